@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.18)
+project(crossprof VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "Sampling profiler that compares builds of MPI+OpenMP programs")
+
+option(CROSSPROF_WERROR "Treat warnings as errors" OFF)
+option(CROSSPROF_TESTS "Build the tests, which need cmocka and pytest" OFF)
+option(CROSSPROF_SANITIZE "Build with ASan and UBSan, for the unit tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # libraries from conda-forge or Spack
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wshadow -Wmissing-prototypes)
+if(CROSSPROF_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CROSSPROF_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+include_directories(include)
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+# The build tree has the installed layout, and the programs find the collector relative to
+# themselves, so either tree can be moved.
+set(COLLECTOR_FOLDER lib/crossprof)
+
+add_subdirectory(collector)
+add_subdirectory(analyzer)
+add_subdirectory(launch)

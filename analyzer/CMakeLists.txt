@@ -1,0 +1,24 @@
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+
+# This part needs only libc, so crossprof-exec may use it.
+add_library(analyzer_base STATIC
+  base/buffer.c base/error.c base/files.c base/interner.c base/map.c base/memory.c base/text.c)
+target_include_directories(analyzer_base PUBLIC .)
+target_compile_definitions(analyzer_base PUBLIC CROSSPROF_VERSION="${PROJECT_VERSION}")
+
+add_library(analyzer STATIC
+  raw/reader.c raw/run.c
+  symbols/binary.c symbols/debug.c symbols/demangle.c symbols/libraries.c symbols/plt.c
+  symbols/references.c symbols/regions.c symbols/relatives.c symbols/resolver.c
+  symbols/signature.c symbols/symtab.c
+  finish/account.c finish/audit.c finish/category.c finish/conclude.c finish/engines.c
+  finish/finish.c finish/ingest.c finish/paths.c finish/survey.c finish/width.c
+  profile/profile.c profile/reader.c profile/schema.c profile/writer.c
+  match/entities.c match/fortran.c match/identity.c match/lines.c match/match.c match/names.c
+  table/cell.c table/import.c table/notes.c table/table.c table/variant.c
+  render/csv.c render/json.c render/pipes.c render/render.c render/shorten.c render/text.c)
+# libstdc++ is there for its demangler alone, and needs no C++ compiler.
+target_link_libraries(analyzer PUBLIC analyzer_base
+  PkgConfig::libdw PkgConfig::sqlite PkgConfig::jansson m -l:libstdc++.so.6)

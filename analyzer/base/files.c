@@ -1,0 +1,115 @@
+#include "base/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+bool path_exists(const char *path)
+{
+	struct stat status;
+	return lstat(path, &status) == 0;
+}
+
+bool path_is_folder(const char *path)
+{
+	struct stat status;
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+int file_open_regular(const char *path)
+{
+	struct stat status;
+	if (stat(path, &status) < 0)
+		return -1;
+	if (S_ISREG(status.st_mode))
+		return open(path, O_RDONLY | O_CLOEXEC);
+	errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+	return -1;
+}
+
+struct error *file_read(const char *path, size_t limit, struct buffer *content)
+{
+	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return error_from_errno("cannot open %s", path);
+	char block[65536];
+	ssize_t got;
+	while ((got = read(fd, block, sizeof block)) > 0) {
+		buffer_add_bytes(content, block, (size_t)got);
+		if (content->length > limit)
+			return error_new("%s is larger than the limit of %zu MiB", path,
+					 limit >> 20);
+	}
+	return got < 0 ? error_from_errno("cannot read %s", path) : NULL;
+}
+
+char *file_aside_name(const char *path)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_REALTIME, &now);
+	return xformat("%s.%d.%ld.part", path, getpid(), now.tv_nsec);
+}
+
+struct error *file_publish(const char *aside, const char *path)
+{
+	AUTO_CLOSE int fd = open(aside, O_RDONLY | O_CLOEXEC);
+	if (fd >= 0 && (fsync(fd) == 0 || errno == EINVAL) && rename(aside, path) == 0)
+		return NULL;
+	struct error *error = error_from_errno("cannot write %s", path);
+	unlink(aside);
+	return error;
+}
+
+static bool write_to(const char *path, const struct buffer *content)
+{
+	FILE *file = fopen(path, "we");
+	if (!file)
+		return false;
+	bool written = fwrite(buffer_text(content), 1, content->length, file) == content->length;
+	return fclose(file) == 0 && written;
+}
+
+struct error *file_write(const char *path, const struct buffer *content)
+{
+	struct stat status;
+	if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+		return write_to(path, content) ? NULL : error_from_errno("cannot write %s", path);
+
+	AUTO_FREE char *aside = file_aside_name(path);
+	if (write_to(aside, content))
+		return file_publish(aside, path);
+	struct error *error = error_from_errno("cannot write %s", path);
+	unlink(aside);
+	return error;
+}
+
+struct error *folder_list(const char *path, string_list *names)
+{
+	DIR *folder = opendir(path);
+	if (!folder)
+		return error_from_errno("cannot read the folder %s", path);
+	for (struct dirent *entry; errno = 0, entry = readdir(folder);)
+		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+			ARRAY_PUSH(names, xstrdup(entry->d_name));
+	struct error *error = errno ? error_from_errno("cannot read the folder %s", path) : NULL;
+	closedir(folder);
+	string_list_sort(names);
+	return error;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+	return remove(path) < 0 && errno != ENOENT ? -1 : 0;
+}
+
+struct error *tree_remove(const char *path)
+{
+	if (nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS) < 0 && errno != ENOENT)
+		return error_from_errno("cannot remove %s", path);
+	return NULL;
+}

@@ -1,0 +1,29 @@
+// Files and folders.
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+bool path_exists(const char *path);
+bool path_is_folder(const char *path);
+
+/** Open for reading. Fails, without waiting, on anything but a regular file. */
+int file_open_regular(const char *path);
+
+/** Read all of @path, which may be a pipe, refusing more than @limit bytes. */
+struct error *file_read(const char *path, size_t limit, struct buffer *content);
+
+/** A name beside @path that no other process, on any host, is using. */
+char *file_aside_name(const char *path);
+
+/** Make @aside durable and rename it to @path. It is removed on failure. */
+struct error *file_publish(const char *aside, const char *path);
+
+/** Replace @path, or leave it as it was. Devices, pipes and links are written through. */
+struct error *file_write(const char *path, const struct buffer *content);
+
+/** The names in a folder, sorted, without "." and "..". */
+struct error *folder_list(const char *path, string_list *names);
+
+/** Remove @path and all below it, following no link. Its absence is no error. */
+struct error *tree_remove(const char *path);

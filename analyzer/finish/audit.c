@@ -1,0 +1,187 @@
+#include "finish/audit.h"
+
+#include "base/text.h"
+
+#define MAX_LISTED 12
+#define MAX_LAUNCH_SIZE (1 << 26)
+
+char *ranks_describe(const index_list *ranks)
+{
+	struct buffer text = {0};
+	buffer_format(&text, "rank%s ", plural(ranks->count));
+	for (uint32_t first = 0, listed = 0; first < ranks->count; listed++) {
+		if (listed == MAX_LISTED) {
+			buffer_format(&text, " and %u more", ranks->count - first);
+			break;
+		}
+		uint32_t last = first;
+		while (last + 1 < ranks->count && ranks->items[last + 1] == ranks->items[last] + 1)
+			last++;
+		buffer_format(&text, "%s%u", first ? ", " : "", ranks->items[first]);
+		if (last > first)
+			buffer_format(&text, "-%u", ranks->items[last]);
+		first = last + 1;
+	}
+	return buffer_take(&text);
+}
+
+static int compare_indexes(const void *a, const void *b)
+{
+	return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static void sort_distinct(index_list *list)
+{
+	ARRAY_SORT(list, compare_indexes);
+	uint32_t kept = 0;
+	ARRAY_EACH(index, list)
+		if (!kept || list->items[kept - 1] != *index)
+			list->items[kept++] = *index;
+	list->count = kept;
+}
+
+static bool same_launch(const struct survey_process *a, const struct survey_process *b)
+{
+	return a->launch == b->launch && a->size == b->size && a->recording == b->recording;
+}
+
+static bool check_launch(const struct survey *survey, const struct survey_process *first,
+			 string_list *warnings)
+{
+	AUTO_FREE bool *seen = xcalloc((size_t)first->size, sizeof *seen);
+	ARRAY_EACH(process, &survey->processes)
+		if (same_launch(process, first) && process->rank >= 0 &&
+		    process->rank < first->size)
+			seen[process->rank] = true;
+	AUTO_ARRAY index_list missing = {0};
+	for (uint32_t rank = 0; rank < first->size; rank++)
+		if (!seen[rank])
+			ARRAY_PUSH(&missing, rank);
+	if (!missing.count)
+		return true;
+	AUTO_FREE char *ranks = ranks_describe(&missing);
+	ARRAY_PUSH(warnings,
+		   xformat("the run is incomplete: %s of %lld missing. Unless the job was killed "
+			   "in its "
+			   "first second, check that every host can write to the run's folder, has "
+			   "crossprof at the same path, and is passed the environment.",
+			   ranks, (long long)first->size));
+	return false;
+}
+
+static bool check_launches(const struct survey *survey, string_list *warnings)
+{
+	bool whole = true;
+	AUTO_ARRAY ARRAY(const struct survey_process *) launches = {0};
+	ARRAY_EACH(process, &survey->processes) {
+		bool known =
+			!process->selected || process->size < 1 || process->size > MAX_LAUNCH_SIZE;
+		ARRAY_EACH(first, &launches)
+			known |= same_launch(*first, process);
+		if (known)
+			continue;
+		ARRAY_PUSH(&launches, process);
+		whole &= check_launch(survey, process, warnings);
+	}
+	return whole;
+}
+
+/** Warn of the processes that came to @end. Returns whether there were any. */
+static bool check_endings(const struct survey *survey, enum raw_end end, string_list *warnings)
+{
+	AUTO_ARRAY index_list ranks = {0};
+	const struct survey_process *example = NULL;
+	uint32_t count = 0;
+	ARRAY_EACH(process, &survey->processes) {
+		// Programs end their own forked workers with signals, and that loses nothing.
+		if (!process->selected || process->end != end ||
+		    (end == RAW_END_SIGNAL && process->forked))
+			continue;
+		example = process;
+		count++;
+		if (process->rank >= 0)
+			ARRAY_PUSH(&ranks, (uint32_t)process->rank);
+	}
+	if (!example)
+		return false;
+	sort_distinct(&ranks);
+	AUTO_FREE char *who = ranks.count ? ranks_describe(&ranks)
+			      : count > 1 ? xformat("%u processes", count)
+					  : xformat("process %lld", (long long)example->pid);
+	if (end == RAW_END_SIGNAL)
+		ARRAY_PUSH(warnings,
+			   xformat("the run is incomplete: %s cut short by signal %u (%s). The "
+				   "samples up to then are all there.",
+				   who, example->end_detail, strsignal((int)example->end_detail)));
+	else
+		ARRAY_PUSH(warnings,
+			   xformat("the run is incomplete: %s cut short (killed, unable to write, "
+				   "or still "
+				   "running). The samples since the last flush are missing.",
+				   who));
+	return true;
+}
+
+static bool check_damage(const struct survey *survey, string_list *warnings)
+{
+	uint32_t count = 0;
+	ARRAY_EACH(process, &survey->processes) {
+		if ((!process->damaged_bytes && process->file_size) || ++count > MAX_LISTED)
+			continue;
+		ARRAY_PUSH(warnings, xformat("%s is %s: %llu of its %llu bytes are unreadable. Its "
+					     "intact chunks were used.",
+					     process->file,
+					     process->truncated || !process->file_size ? "truncated"
+										       : "damaged",
+					     (unsigned long long)process->damaged_bytes,
+					     (unsigned long long)process->file_size));
+	}
+	if (count > MAX_LISTED)
+		ARRAY_PUSH(warnings, xformat("%u more raw files are damaged.", count - MAX_LISTED));
+	return count > 0;
+}
+
+static void note_left_out(const struct survey *survey, string_list *warnings)
+{
+	uint64_t selected_ns = 0, other_ns = 0;
+	const struct survey_process *largest = NULL;
+	ARRAY_EACH(process, &survey->processes) {
+		*(process->selected ? &selected_ns : &other_ns) += process->cpu_ns;
+		if (!process->selected && (!largest || process->cpu_ns > largest->cpu_ns))
+			largest = process;
+	}
+	const uint64_t worth_saying_ns = 250000000;
+	if (largest && other_ns > selected_ns / 100 && other_ns > worth_saying_ns)
+		ARRAY_PUSH(warnings,
+			   xformat("%.2f s of CPU time in the job's other programs, such as %s, "
+				   "is not in the table. Record them by themselves to see it.",
+				   (double)other_ns / 1e9, base_name(largest->program)));
+}
+
+struct audit audit_run(const struct survey *survey, const struct manifest *manifest,
+		       string_list *warnings)
+{
+	bool all_started = check_launches(survey, warnings);
+	bool all_ended = !check_endings(survey, RAW_END_NONE, warnings);
+	bool signalled = check_endings(survey, RAW_END_SIGNAL, warnings);
+	bool damaged = check_damage(survey, warnings);
+	bool abandoned = manifest->command && !manifest->ended;
+	if (abandoned && all_started && all_ended && !signalled)
+		ARRAY_PUSH(warnings,
+			   xstrdup("the run is incomplete: `crossprof record` was killed, or is "
+				   "still running. Later launches of the job may be missing."));
+	if (manifest->ended && manifest->status && !signalled)
+		ARRAY_PUSH(warnings,
+			   xformat("the command exited with status %d, so the program may not "
+				   "have done all its work.",
+				   manifest->status));
+	note_left_out(survey, warnings);
+
+	AUTO_ARRAY index_list ranks = {0};
+	ARRAY_EACH(process, &survey->processes)
+		if (process->selected && process->rank >= 0)
+			ARRAY_PUSH(&ranks, (uint32_t)process->rank);
+	sort_distinct(&ranks);
+	bool settled = all_started && all_ended && !abandoned && !damaged;
+	return (struct audit){ranks.count ? ranks.count : 1, settled && !signalled, settled};
+}

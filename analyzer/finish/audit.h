@@ -1,0 +1,16 @@
+// What a survey shows to be missing from a run, said as warnings.
+#pragma once
+
+#include "finish/survey.h"
+
+struct audit {
+	uint64_t ranks;
+	bool complete;
+	bool settled; // nothing more can be written to the run
+};
+
+struct audit audit_run(const struct survey *survey, const struct manifest *manifest,
+		       string_list *warnings);
+
+/** "rank 3", or "ranks 0-2, 7" and so on, for the sorted and distinct @ranks. */
+char *ranks_describe(const index_list *ranks);

@@ -1,0 +1,166 @@
+#include "finish/conclude.h"
+
+#include "base/text.h"
+#include "symbols/relatives.h"
+
+#include <time.h>
+
+static void choose_binary(struct ingest *ingest)
+{
+	const uint64_t *largest = NULL;
+	ARRAY_EACH(program_ns, &ingest->program_ns)
+		if (*program_ns && (!largest || *program_ns > *largest))
+			largest = program_ns;
+	if (largest)
+		ingest->profile->modules.items[largest - ingest->program_ns.items].kind =
+			MODULE_BINARY;
+}
+
+static bool check_missing_files(struct ingest *ingest)
+{
+	struct profile *profile = ingest->profile;
+	AUTO_FREE uint64_t *module_ns = xcalloc(profile->modules.count, sizeof *module_ns);
+	ARRAY_EACH(frame, &profile->frames)
+		module_ns[profile->functions.items[frame->function].module] += frame->self_ns;
+
+	bool all_found = true;
+	for (uint32_t index = 0; index < profile->modules.count; index++) {
+		const struct profile_module *module = &profile->modules.items[index];
+		if (!ingest->resolver.modules.items[index].missing || module->kind == MODULE_VDSO)
+			continue;
+		all_found = false;
+		ARRAY_PUSH(&profile->warnings,
+			   xformat("%s is gone, damaged, or no longer the file that ran, so %.1f%% "
+				   "of the "
+				   "time is unknown_function. Put that file back, or go to a host "
+				   "that has "
+				   "it, and run `crossprof finish` again.",
+				   module->path,
+				   100.0 * (double)module_ns[index] / (double)ingest->total_ns));
+	}
+	return all_found;
+}
+
+static void write_modules(struct ingest *ingest)
+{
+	for (uint32_t id = 0; id < ingest->profile->modules.count; id++) {
+		const struct profile_module *module = &ingest->profile->modules.items[id];
+		const struct binary *binary = &ingest->resolver.modules.items[id].binary;
+		AUTO_FREE char *comment = binary->elf ? binary_comment(binary) : NULL;
+		PROFILE_INSERT(ingest->writer, "module", value_number(id),
+			       value_text(module_kind_names[module->kind]),
+			       value_text(profile_module_name(module)), value_text(module->path),
+			       value_text(module->kind == MODULE_KERNEL ? "" : module->build_id),
+			       value_number(module->has_debug), value_text(comment));
+	}
+}
+
+static void write_addresses(struct ingest *ingest)
+{
+	AUTO_MAP struct map files = {0};
+	for (uint32_t id = 0; id < ingest->resolver.addresses.count; id++) {
+		const struct address *address = &ingest->resolver.addresses.items[id];
+		uint32_t *file = address->file ? map_at(&files, interned_key(address->file)) : NULL;
+		if (file && *file == NONE) {
+			*file = (uint32_t)files.count - 1;
+			PROFILE_INSERT(ingest->writer, "file", value_number(*file),
+				       value_text(address->file));
+		}
+		// Kernel addresses would give away the host's layout to whoever is sent the
+		// profile.
+		uint32_t module = resolver_host(&ingest->resolver, id)->module;
+		bool shown = address->value &&
+			     ingest->profile->modules.items[module].kind != MODULE_KERNEL;
+		PROFILE_INSERT(ingest->writer, "address", value_number(id),
+			       value_number(address->frame), value_number_if(shown, address->value),
+			       value_index(file ? *file : NONE),
+			       value_number_if(address->line, address->line),
+			       value_number(address->self_ns));
+	}
+	ARRAY_EACH(function, &ingest->profile->functions)
+		if (ingest->profile->modules.items[function->module].kind == MODULE_KERNEL)
+			function->address = function->size = 0;
+
+	for (uint32_t id = 0; id < ingest->paths.nodes.count; id++) {
+		const struct path_node *node = &ingest->paths.nodes.items[id];
+		PROFILE_INSERT(ingest->writer, "path", value_number(id), value_index(node->parent),
+			       value_number(node->address), value_number(node->self_ns));
+	}
+}
+
+static void write_hosts(struct ingest *ingest)
+{
+	struct profile_summary *summary = &ingest->profile->summary;
+	AUTO(string_list_fini) string_list cpus = {0};
+	for (uint32_t id = 0; id < ingest->survey->hosts.count; id++) {
+		const struct survey_host *host = &ingest->survey->hosts.items[id];
+		if (!host->end_ns)
+			continue;
+		PROFILE_INSERT(ingest->writer, "host", value_number(id), value_text(host->name),
+			       value_text(host->cpu), value_text(host->machine),
+			       value_text(host->kernel));
+		summary->hosts++;
+		summary->width += width_value(&ingest->widths[id]);
+		if (host->end_ns - host->start_ns > summary->wall_ns)
+			summary->wall_ns = host->end_ns - host->start_ns;
+		if (*host->cpu)
+			string_list_add_once(&cpus, xstrdup(host->cpu));
+	}
+	summary->width += !summary->width;
+
+	struct buffer text = {0};
+	ARRAY_EACH(cpu, &cpus) {
+		buffer_separate(&text, "; ");
+		buffer_add(&text, *cpu);
+	}
+	summary->cpu = intern_owned(&ingest->profile->strings, buffer_take(&text));
+}
+
+static void write_run(struct ingest *ingest, const struct manifest *manifest,
+		      const struct audit *audit)
+{
+	const struct profile_summary *summary = &ingest->profile->summary;
+	char date[32] = "";
+	struct tm fields;
+	if (ingest->date_ns &&
+	    gmtime_r(&(time_t){(time_t)(ingest->date_ns / 1000000000u)}, &fields))
+		strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", &fields);
+	PROFILE_INSERT(ingest->writer, "run",
+		       value_text(manifest->command ? manifest->command : summary->command),
+		       value_text(date), value_text(summary->cpu), value_text(summary->engine),
+		       value_text(summary->kernel_time), value_number(summary->wall_ns),
+		       value_number(summary->hosts), value_number(audit->ranks),
+		       value_number(summary->threads), value_number(summary->width),
+		       value_number(summary->samples), value_number(summary->path_ns),
+		       value_number(summary->complete_path_ns), value_number(audit->complete),
+		       value_number((uint64_t)ingest->rate_hz),
+		       value_number((uint64_t)ingest->path_rate_hz),
+		       value_number_if(manifest->ended, (uint64_t)manifest->status),
+		       value_text(CROSSPROF_VERSION));
+	ARRAY_EACH(process, &ingest->survey->processes)
+		PROFILE_INSERT(ingest->writer, "raw_file", value_text(process->file),
+			       value_number(process->file_size));
+}
+
+bool conclude(struct ingest *ingest, const struct manifest *manifest, const struct audit *audit)
+{
+	struct profile *profile = ingest->profile;
+	choose_binary(ingest);
+	relatives_add(&ingest->resolver);
+	paths_find_parents(&ingest->paths, &ingest->resolver);
+	resolver_list_sources(&ingest->resolver);
+	string_list_sort(&profile->settings);
+
+	engines_describe(&ingest->engines, profile);
+	bool all_found = check_missing_files(ingest);
+	char *unsampled = account_warning(ingest->gap_ns, ingest->total_ns);
+	if (unsampled)
+		ARRAY_PUSH(&profile->warnings, unsampled);
+
+	write_modules(ingest);
+	write_addresses(ingest);
+	write_hosts(ingest);
+	write_run(ingest, manifest, audit);
+	profile_writer_add_names(ingest->writer, profile);
+	return all_found;
+}

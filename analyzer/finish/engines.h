@@ -1,0 +1,25 @@
+// Which engines a run's threads had, and what stood in the way of the one that was asked for.
+#pragma once
+
+#include "profile/profile.h"
+#include "raw/reader.h"
+
+/** Zeroed, it has seen no thread. */
+struct engines {
+	uint64_t threads;
+	uint64_t by_source[RAW_SOURCE_TIMER + 1];
+	uint64_t slowed;
+	struct obstacle {
+		uint64_t threads;
+		uint64_t unsampled_threads;
+		uint32_t error;
+		int64_t paranoid;
+	} obstacles[RAW_OBSTACLE_TIMER + 1];
+	bool no_unwinder;
+};
+
+void engines_note(struct engines *engines, const struct raw_file *file,
+		  const struct raw_thread *thread);
+
+/** Set the summary's engine and kernel_time, and add the warnings. */
+void engines_describe(const struct engines *engines, struct profile *profile);

@@ -1,0 +1,208 @@
+#include "finish/finish.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "finish/conclude.h"
+#include "profile/reader.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+static struct error *check_is_run(const char *run)
+{
+	AUTO_FREE char *profile = xformat("%s/" RUN_PROFILE, run);
+	AUTO(string_list_fini) string_list names = {0};
+	struct error *error = folder_list(run, &names);
+	if (error)
+		return error_advise(error, "Give the folder that `crossprof record -o` made.");
+	// In this order, a finish that is under way cannot hide both.
+	if (run_has_raw(run) || path_exists(profile))
+		return NULL;
+	error = error_new("%s is not a crossprof run: it has neither " RUN_PROFILE " nor raw files",
+			  run);
+	ARRAY_EACH(name, &names) {
+		AUTO_FREE char *inner = xformat("%s/%s", run, *name);
+		AUTO_FREE char *inner_profile = xformat("%s/" RUN_PROFILE, inner);
+		if (path_exists(inner_profile))
+			error_advise(error, "It holds runs, such as %s. Name each of them.", inner);
+	}
+	return error_advise(error, "Give the folder that `crossprof record -o` made.");
+}
+
+/** The first raw file that the present profile was made from and @files lack, or NULL. */
+static char *find_vanished_file(const char *profile, const string_list *files)
+{
+	AUTO_PROFILE_READER struct profile_reader reader;
+	AUTO(string_list_fini) string_list used = {0};
+	uint64_t size;
+	struct error *error = profile_reader_init(&reader, profile);
+	if (!error)
+		error = profile_reader_raw_files(&reader, &used, &size);
+	error_free(error);
+	AUTO_INTERNER struct interner present = {0};
+	ARRAY_EACH(name, files)
+		intern_owned(&present, valid_utf8(base_name(*name)));
+	ARRAY_EACH(name, &used)
+		if (interner_find(&present, base_name(*name)) == NONE)
+			return xstrdup(*name);
+	return NULL;
+}
+
+static struct error *check_replaceable(const char *run, const char *profile,
+				       const string_list *files)
+{
+	if (file_is_database(profile)) {
+		// Its own error says that it is newer than us, or somebody else's.
+		AUTO_PROFILE_READER struct profile_reader reader;
+		TRY(profile_reader_init(&reader, profile));
+	}
+	AUTO_FREE char *vanished = find_vanished_file(profile, files);
+	if (!vanished)
+		return NULL;
+	return error_advise(
+		error_new("%s was made from raw files that are gone, such as %s, and a new "
+			  "one would lack their samples",
+			  profile, vanished),
+		"To keep both, move %s/" RAW_FOLDER " into a new folder and finish that.", run);
+}
+
+static struct error *no_samples(const char *run, const struct survey *survey,
+				const struct profile *notes)
+{
+	struct error *error = error_new("%s has no samples", run);
+	if (notes->warnings.count)
+		error_advise(error, "Note that %s",
+			     notes->warnings.items[notes->warnings.count - 1]);
+	uint64_t cpu_ns = 0;
+	ARRAY_EACH(process, &survey->processes)
+		cpu_ns += process->cpu_ns;
+	return error_advise(
+		error, "The program used %.1f ms of CPU time. Give it more work, or raise --rate.",
+		(double)cpu_ns / 1e6);
+}
+
+static struct error *build(const char *run, const char *path, const struct survey *survey,
+			   const struct manifest *manifest, bool *raw_is_spent)
+{
+	AUTO(profile_fini) struct profile profile = {0};
+	AUTO(profile_writer_fini) struct profile_writer writer;
+	TRY(profile_writer_init(&writer, path));
+	AUTO(ingest_fini) struct ingest ingest;
+	ingest_init(&ingest, survey, run, &profile, &writer);
+
+	struct audit audit = audit_run(survey, manifest, &profile.warnings);
+	ARRAY_EACH(process, &survey->processes)
+		if (process->selected)
+			TRY(ingest_process(&ingest, process));
+	if (!profile.summary.samples) {
+		engines_describe(&ingest.engines, &profile);
+		return no_samples(run, survey, &profile);
+	}
+	*raw_is_spent = conclude(&ingest, manifest, &audit) && audit.settled;
+	// Where locks do not work, another finish may have taken the kept binaries from under us.
+	if (!run_has_raw(run))
+		return error_new("the raw files of %s were removed while it was being finished",
+				 run);
+	return profile_writer_publish(&writer);
+}
+
+static bool raw_size_is(const char *run, size_t count, uint64_t size)
+{
+	AUTO(string_list_fini) string_list files = {0};
+	error_free(run_list_raw(run, &files));
+	ARRAY_EACH(name, &files) {
+		AUTO_FREE char *path = xformat("%s/%s", run, *name);
+		struct stat status;
+		size -= stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
+	}
+	return files.count == count && size == 0;
+}
+
+static struct error *finish_locked(const char *run, const char *path,
+				   const struct finish_options *options,
+				   enum finish_outcome *outcome)
+{
+	// Before the files are listed: a command that had ended by then has written them all.
+	AUTO(manifest_fini) struct manifest manifest;
+	manifest_read(run, &manifest);
+	AUTO(string_list_fini) string_list files = {0};
+	TRY(run_list_raw(run, &files));
+	if (!files.count && !path_exists(path)) {
+		*outcome = FINISH_NO_FILES;
+		return error_advise(
+			error_new("%s has no samples: no process was recorded", run),
+			"A job that is running writes its first samples after a second.");
+	}
+	TRY(check_replaceable(run, path, &files));
+
+	AUTO_SURVEY struct survey survey = {0};
+	TRY(survey_take(&survey, run, &files));
+	if (!options->merge && survey_is_mixed(&survey)) {
+		AUTO_FREE char *quoted = shell_word(run);
+		return error_advise(
+			error_new("separate jobs wrote into %s", run),
+			"Give each job a folder of its own. To treat these as one, run: "
+			"crossprof finish --merge %s",
+			quoted);
+	}
+	bool raw_is_spent = false;
+	TRY(build(run, path, &survey, &manifest, &raw_is_spent));
+
+	uint64_t size = 0;
+	ARRAY_EACH(process, &survey.processes)
+		size += process->file_size;
+	raw_is_spent = raw_is_spent && raw_size_is(run, files.count, size);
+	*outcome = raw_is_spent ? FINISH_DONE : FINISH_KEPT_RAW;
+	return raw_is_spent && !options->keep_raw ? run_remove_raw(run) : NULL;
+}
+
+struct error *finish_run(const char *run, const struct finish_options *options,
+			 enum finish_outcome *outcome)
+{
+	*outcome = FINISH_FAILED;
+	TRY(check_is_run(run));
+	AUTO_CLOSE int folder = open(run, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	flock(folder, LOCK_EX); // only saves work: it is safe without
+
+	AUTO_FREE char *path = xformat("%s/" RUN_PROFILE, run);
+	struct error *error = run_has_raw(run) ? finish_locked(run, path, options, outcome) : NULL;
+	if (*outcome == FINISH_FAILED && !run_has_raw(run) && path_exists(path)) {
+		error_free(TAKE(error));
+		*outcome = FINISH_ALREADY;
+	}
+	return error;
+}
+
+static bool profile_is_current(const char *run)
+{
+	AUTO_FREE char *path = xformat("%s/" RUN_PROFILE, run);
+	if (!path_exists(path))
+		return false;
+	if (!run_has_raw(run))
+		return true;
+	AUTO_PROFILE_READER struct profile_reader reader;
+	AUTO(string_list_fini) string_list used = {0};
+	uint64_t size = 0;
+	struct error *error = profile_reader_init(&reader, path);
+	if (!error)
+		error = profile_reader_raw_files(&reader, &used, &size);
+	error_free(error);
+	if (error || raw_size_is(run, used.count, size))
+		return true; // whoever reads the profile reports its error
+
+	// Raw files that were thinned out by hand, or by a purge, add nothing.
+	AUTO(string_list_fini) string_list files = {0};
+	error_free(run_list_raw(run, &files));
+	AUTO_FREE char *vanished = find_vanished_file(path, &files);
+	return vanished != NULL;
+}
+
+struct error *finish_if_needed(const char *run)
+{
+	enum finish_outcome outcome;
+	// Reading a run never removes anything from it.
+	return profile_is_current(run)
+		       ? NULL
+		       : finish_run(run, &(struct finish_options){.keep_raw = true}, &outcome);
+}

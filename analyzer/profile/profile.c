@@ -1,0 +1,20 @@
+#include "profile/profile.h"
+
+#include "base/text.h"
+
+void profile_fini(struct profile *profile)
+{
+	interner_fini(&profile->strings);
+	free(profile->modules.items);
+	free(profile->functions.items);
+	free(profile->frames.items);
+	free(profile->units.items);
+	free(profile->lambdas.items);
+	string_list_fini(&profile->settings);
+	string_list_fini(&profile->warnings);
+}
+
+const char *profile_module_name(const struct profile_module *module)
+{
+	return module->kind == MODULE_BINARY ? NAME_BINARY : base_name(module->path);
+}

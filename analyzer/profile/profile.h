@@ -1,0 +1,129 @@
+// A finished run in memory: everything in profile.db that does not grow with the number of threads.
+//
+// It holds facts as the binaries gave them. Which of them belong in one row is decided when
+// variants are compared, so that old profiles gain from better rules. Strings are the profile's.
+#pragma once
+
+#include "base/interner.h"
+
+enum module_kind {
+	MODULE_LIBRARY,
+	MODULE_BINARY,  // the executable with most time
+	MODULE_PROGRAM, // any other executable
+	MODULE_KERNEL,
+	MODULE_VDSO,
+	MODULE_NONE, // time in no file
+	MODULE_KINDS,
+};
+
+struct profile_module {
+	enum module_kind kind;
+	const char *path;
+	const char *build_id; // or another mark of this very file; may be empty
+	bool has_debug;
+};
+
+enum function_kind {
+	FUNCTION_SYMBOL,
+	FUNCTION_INLINED,  // known from debug data alone
+	FUNCTION_STRIPPED, // known from the unwind table alone
+	FUNCTION_NAMELESS, // unknown_function, unsampled and the like
+	FUNCTION_KINDS,
+};
+
+enum language {
+	LANGUAGE_UNKNOWN,
+	LANGUAGE_C,
+	LANGUAGE_CXX,
+	LANGUAGE_FORTRAN,
+	LANGUAGES,
+};
+
+#define NAME_UNKNOWN_FUNCTION "unknown_function"
+#define NAME_UNKNOWN_KERNEL "unknown_kernel_region"
+#define NAME_UNSAMPLED "unsampled"
+#define NAME_UNKNOWN_MODULE "Unknown module"
+#define NAME_BINARY "binary"
+
+/** Longer symbols are cut to this, and given a hash of the rest. */
+#define MAX_NAME_LENGTH 65536
+
+/** Strings other than the name are NULL where unknown. */
+struct profile_function {
+	uint32_t module;
+	enum function_kind kind;
+	const char *name;    // the symbol; for an inlined function its linkage name, else signature
+	const char *aliases; // other symbols at its address, separated by spaces
+	uint64_t address;
+	uint64_t size;
+	bool local;
+	enum language language;
+	const char *unit;      // the file that was compiled
+	const char *signature; // its qualified name in the debug data; see symbols/signature.h
+	const char *file;      // where it is declared
+	uint32_t line;
+	uint32_t parent; // of an OpenMP region: the function that it was written in, or NONE
+};
+
+/** A function, and the chain of those that it is inlined into. */
+struct profile_frame {
+	uint32_t function;
+	uint32_t outer; // an earlier frame, or NONE for code that runs on its own
+	uint32_t call_line;
+	uint64_t self_ns; // over all threads
+};
+
+/** Every file compiled into a module, sampled or not. */
+struct profile_unit {
+	uint32_t module;
+	const char *path;
+	const char *producer;
+};
+
+/** Every C++ lambda in the units that were read. */
+struct profile_lambda {
+	uint32_t module;
+	uint32_t line;
+	const char *file;
+};
+
+struct profile_summary {
+	const char *command;
+	const char *date;
+	const char *cpu;
+	const char *engine;      // perf, timer or mixed
+	const char *kernel_time; // how it was seen: functions, total, callers or mixed
+	uint64_t wall_ns;
+	uint64_t hosts;
+	uint64_t ranks;
+	uint64_t threads; // those with samples
+	uint64_t width;
+	uint64_t samples;
+	uint64_t path_ns;
+	uint64_t complete_path_ns;
+	uint64_t complete;
+};
+
+struct profile {
+	struct interner strings;
+	struct profile_summary summary;
+	ARRAY(struct profile_module) modules;
+	ARRAY(struct profile_function) functions;
+	ARRAY(struct profile_frame) frames;
+	ARRAY(struct profile_unit) units;
+	ARRAY(struct profile_lambda) lambdas;
+	string_list settings; // OMP_NAME=VALUE
+	string_list warnings;
+};
+
+void profile_fini(struct profile *profile);
+
+/** What the Module column says. */
+const char *profile_module_name(const struct profile_module *module);
+
+struct frame_weight {
+	uint32_t frame;
+	uint64_t weight_ns;
+};
+
+typedef ARRAY(struct frame_weight) weight_list;

@@ -1,0 +1,333 @@
+#include "profile/reader.h"
+
+#include "base/cursor.h"
+#include "base/files.h"
+#include "base/text.h"
+
+#include <unistd.h>
+
+#define HEADER_SIZE 72
+#define VERSION_OFFSET 60
+#define APPLICATION_ID_OFFSET 68
+
+static bool read_header(const char *path, uint8_t header[HEADER_SIZE])
+{
+	AUTO_CLOSE int fd = file_open_regular(path);
+	return fd >= 0 && read(fd, header, HEADER_SIZE) == HEADER_SIZE &&
+	       memcmp(header, "SQLite format 3", 16) == 0;
+}
+
+static uint32_t big_endian(const uint8_t *bytes)
+{
+	return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 |
+	       bytes[3];
+}
+
+bool file_is_database(const char *path)
+{
+	uint8_t header[HEADER_SIZE];
+	return read_header(path, header);
+}
+
+bool file_is_profile(const char *path)
+{
+	uint8_t header[HEADER_SIZE];
+	return read_header(path, header) &&
+	       big_endian(header + APPLICATION_ID_OFFSET) == PROFILE_APPLICATION_ID;
+}
+
+static struct error *damaged(const struct profile_reader *reader, struct error *error)
+{
+	return error_advise(
+		error_wrap(error, "%s is damaged", reader->path),
+		"Copy it again, or run `crossprof finish` if the run has its raw files.");
+}
+
+/** A table replaced by a view could make a query run for ever. */
+static int allow_plain_reads(void *unused, int action, const char *a, const char *b,
+			     const char *database, const char *view)
+{
+	return !view && (action == SQLITE_SELECT || action == SQLITE_READ) ? SQLITE_OK
+									   : SQLITE_DENY;
+}
+
+struct error *profile_reader_init(struct profile_reader *reader, const char *path)
+{
+	*reader = (struct profile_reader){.path = xstrdup(path)};
+	uint8_t header[HEADER_SIZE];
+	if (access(path, R_OK) < 0)
+		return error_advise(error_from_errno("cannot read %s", path),
+				    "Check the path and its permissions.");
+	if (!read_header(path, header))
+		return damaged(reader, error_new("it is not an SQLite database"));
+	if (big_endian(header + APPLICATION_ID_OFFSET) != PROFILE_APPLICATION_ID)
+		return error_advise(error_new("%s is not a crossprof profile", path),
+				    "Give a run's folder or its profile.db.");
+	uint32_t version = big_endian(header + VERSION_OFFSET);
+	if (version > PROFILE_VERSION)
+		return error_advise(error_new("%s is from a newer version of crossprof (format %u; "
+					      "this one reads up to %u)",
+					      path, version, PROFILE_VERSION),
+				    "Upgrade crossprof to read it.");
+
+	AUTO_BUFFER struct buffer uri = {0};
+	buffer_add(&uri, path[0] == '/' ? "file://" : "file:./");
+	for (const char *c = path; *c; c++)
+		buffer_format(&uri, strchr("%?#", *c) ? "%%%02x" : "%c", *c);
+	buffer_add(&uri, "?immutable=1");
+	int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
+	if (sqlite3_open_v2(uri.bytes, &reader->database, flags, NULL) != SQLITE_OK)
+		return damaged(reader, database_error(reader->database));
+	sqlite3_exec(reader->database, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
+	sqlite3_set_authorizer(reader->database, allow_plain_reads, NULL);
+	return NULL;
+}
+
+void profile_reader_fini(struct profile_reader *reader)
+{
+	sqlite3_close(reader->database);
+	free(reader->path);
+}
+
+/** One row being read, a column at a time. As with a cursor, a failure stays set. */
+struct row {
+	sqlite3_stmt *statement;
+	struct profile *profile;
+	void *argument;
+	int column;
+	bool failed;
+};
+
+static uint64_t next_number(struct row *row)
+{
+	return (uint64_t)sqlite3_column_int64(row->statement, row->column++);
+}
+
+static uint64_t next_count(struct row *row)
+{
+	uint64_t count = next_number(row);
+	row->failed |= count > INT64_MAX;
+	return count;
+}
+
+static uint32_t next_optional_index(struct row *row, uint32_t count)
+{
+	bool null = sqlite3_column_type(row->statement, row->column) == SQLITE_NULL;
+	uint64_t index = next_number(row);
+	row->failed |= !null && index >= count;
+	return null ? NONE : (uint32_t)index;
+}
+
+static uint32_t next_index(struct row *row, uint32_t count)
+{
+	uint32_t index = next_optional_index(row, count);
+	row->failed |= index == NONE;
+	return index;
+}
+
+static const char *next_plain_text(struct row *row)
+{
+	return (const char *)sqlite3_column_text(row->statement, row->column++);
+}
+
+static const char *next_optional_text(struct row *row)
+{
+	return intern(&row->profile->strings, next_plain_text(row));
+}
+
+static const char *next_text(struct row *row)
+{
+	const char *text = next_optional_text(row);
+	return text ? text : intern(&row->profile->strings, "");
+}
+
+static int next_choice(struct row *row, const char *const *names, int count)
+{
+	const char *text = next_plain_text(row);
+	for (int i = 0; i < count; i++)
+		if (compare_optional(text, names[i]) == 0)
+			return i;
+	row->failed = true;
+	return 0;
+}
+
+static struct error *each_row(struct profile_reader *reader, const char *columns, const char *table,
+			      void (*load)(struct row *), struct profile *profile, void *argument)
+{
+	AUTO_FREE char *sql = xformat("SELECT %s FROM %s", columns, table);
+	AUTO_STATEMENT sqlite3_stmt *statement = NULL;
+	if (sqlite3_prepare_v2(reader->database, sql, -1, &statement, NULL) != SQLITE_OK)
+		return damaged(reader, database_error(reader->database));
+	int result;
+	while ((result = sqlite3_step(statement)) == SQLITE_ROW) {
+		struct row row = {statement, profile, argument, 0, false};
+		load(&row);
+		if (row.failed)
+			return damaged(reader, error_new("a row of `%s` makes no sense", table));
+	}
+	return result == SQLITE_DONE ? NULL : damaged(reader, database_error(reader->database));
+}
+
+static void load_run(struct row *row)
+{
+	struct profile_summary *summary = &row->profile->summary;
+	const char **texts[] = {&summary->command, &summary->date, &summary->cpu, &summary->engine,
+				&summary->kernel_time};
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		*texts[i] = next_text(row);
+	uint64_t *numbers[] = {
+		&summary->wall_ns, &summary->hosts,   &summary->ranks,   &summary->threads,
+		&summary->width,   &summary->samples, &summary->path_ns, &summary->complete_path_ns,
+		&summary->complete};
+	for (size_t i = 0; i < COUNT_OF(numbers); i++)
+		*numbers[i] = next_count(row);
+}
+
+static void load_string(struct row *row)
+{
+	string_list *list = row->argument;
+	ARRAY_PUSH(list, xstrdup(next_text(row)));
+}
+
+static void load_module(struct row *row)
+{
+	row->failed |= next_number(row) != row->profile->modules.count;
+	struct profile_module module;
+	module.kind = (enum module_kind)next_choice(row, module_kind_names, MODULE_KINDS);
+	module.path = next_text(row);
+	module.build_id = next_text(row);
+	module.has_debug = next_number(row);
+	ARRAY_PUSH(&row->profile->modules, module);
+}
+
+static void load_unit(struct row *row)
+{
+	struct profile_unit unit = {.module = next_index(row, row->profile->modules.count)};
+	unit.path = next_text(row);
+	unit.producer = next_optional_text(row);
+	ARRAY_PUSH(&row->profile->units, unit);
+}
+
+static void load_lambda(struct row *row)
+{
+	struct profile_lambda lambda = {.module = next_index(row, row->profile->modules.count)};
+	lambda.file = next_text(row);
+	lambda.line = (uint32_t)next_number(row);
+	ARRAY_PUSH(&row->profile->lambdas, lambda);
+}
+
+static void load_function(struct row *row)
+{
+	row->failed |= next_number(row) != row->profile->functions.count;
+	struct profile_function function = {.module = next_index(row, row->profile->modules.count)};
+	function.kind = (enum function_kind)next_choice(row, function_kind_names, FUNCTION_KINDS);
+	function.name = next_text(row);
+	function.aliases = next_optional_text(row);
+	function.address = next_number(row);
+	function.size = next_number(row);
+	function.local = next_number(row);
+	function.language = (enum language)next_choice(row, language_names, LANGUAGES);
+	function.unit = next_optional_text(row);
+	function.signature = next_optional_text(row);
+	function.file = next_optional_text(row);
+	function.line = (uint32_t)next_number(row);
+	function.parent = next_optional_index(row, NONE);
+	ARRAY_PUSH(&row->profile->functions, function);
+}
+
+static void load_frame(struct row *row)
+{
+	row->failed |= next_number(row) != row->profile->frames.count;
+	struct profile_frame frame = {.function = next_index(row, row->profile->functions.count)};
+	frame.outer = next_optional_index(row, row->profile->frames.count);
+	frame.call_line = (uint32_t)next_number(row);
+	frame.self_ns = next_count(row);
+	ARRAY_PUSH(&row->profile->frames, frame);
+}
+
+struct error *profile_reader_load(struct profile_reader *reader, struct profile *profile)
+{
+	TRY(each_row(
+		reader,
+		"command, date, cpu, engine, kernel_time, wall_ns, hosts, ranks, threads, width,"
+		" samples, path_ns, complete_path_ns, complete",
+		"run", load_run, profile, NULL));
+	TRY(each_row(reader, "text", "setting", load_string, profile, &profile->settings));
+	TRY(each_row(reader, "text", "warning", load_string, profile, &profile->warnings));
+	TRY(each_row(reader, "id, kind, path, build_id, has_debug", "module", load_module, profile,
+		     NULL));
+	TRY(each_row(reader, "module, path, producer", "unit", load_unit, profile, NULL));
+	TRY(each_row(reader, "module, file, line", "lambda", load_lambda, profile, NULL));
+	TRY(each_row(reader,
+		     "id, module, kind, name, aliases, address, size, local, language, unit,"
+		     " signature, file, line, parent",
+		     "function", load_function, profile, NULL));
+	TRY(each_row(reader, "id, function, outer_frame, call_line, self_ns", "frame", load_frame,
+		     profile, NULL));
+
+	ARRAY_EACH(function, &profile->functions)
+		if (function->parent != NONE && function->parent >= profile->functions.count)
+			return damaged(reader, error_new("a function's parent is missing"));
+	if (!profile->summary.width || !profile->frames.count)
+		return damaged(reader, error_new("it describes no run"));
+	return NULL;
+}
+
+struct thread_visit {
+	const struct profile *profile;
+	thread_visitor *visit;
+	void *argument;
+	weight_list weights;
+};
+
+static void load_thread(struct row *row)
+{
+	struct thread_visit *visit = row->argument;
+	bool sampled = next_number(row) > 0;
+	struct cursor cursor = {.at = sqlite3_column_blob(row->statement, row->column)};
+	cursor.left = (size_t)sqlite3_column_bytes(row->statement, row->column);
+
+	visit->weights.count = 0;
+	for (uint64_t frame = 0; cursor.left && !row->failed;) {
+		frame += cursor_number(&cursor, NONE);
+		ARRAY_PUSH(
+			&visit->weights,
+			(struct frame_weight){(uint32_t)frame, cursor_number(&cursor, INT64_MAX)});
+		row->failed = cursor.failed || frame >= visit->profile->frames.count;
+	}
+	if (!row->failed)
+		visit->visit(&visit->weights, sampled, visit->argument);
+}
+
+struct error *profile_reader_each_thread(struct profile_reader *reader,
+					 const struct profile *profile, thread_visitor *visit,
+					 void *argument)
+{
+	struct thread_visit state = {profile, visit, argument, {0}};
+	struct error *error =
+		each_row(reader, "samples, weights", "thread", load_thread, NULL, &state);
+	free(state.weights.items);
+	return error;
+}
+
+struct raw_list {
+	string_list *names;
+	uint64_t size;
+};
+
+static void load_raw_file(struct row *row)
+{
+	struct raw_list *list = row->argument;
+	const char *name = next_plain_text(row);
+	ARRAY_PUSH(list->names, xstrdup(name ? name : ""));
+	list->size += next_count(row);
+}
+
+struct error *profile_reader_raw_files(struct profile_reader *reader, string_list *names,
+				       uint64_t *size)
+{
+	struct raw_list list = {names, 0};
+	TRY(each_row(reader, "name, size", "raw_file", load_raw_file, NULL, &list));
+	*size = list.size;
+	return NULL;
+}

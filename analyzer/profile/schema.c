@@ -1,0 +1,47 @@
+#include "profile/schema.h"
+
+const char schema_sql[] =
+	"CREATE TABLE run (command TEXT, date TEXT, cpu TEXT, engine TEXT, kernel_time TEXT,"
+	" wall_ns INTEGER, hosts INTEGER, ranks INTEGER, threads INTEGER, width INTEGER,"
+	" samples INTEGER, path_ns INTEGER, complete_path_ns INTEGER, complete INTEGER,"
+	" rate_hz INTEGER, path_rate_hz INTEGER, status INTEGER, crossprof_version TEXT);"
+	"CREATE TABLE setting (text TEXT);"
+	"CREATE TABLE warning (text TEXT);"
+	"CREATE TABLE raw_file (name TEXT, size INTEGER);"
+	"CREATE TABLE host (id INTEGER PRIMARY KEY, name TEXT, cpu TEXT, machine TEXT, kernel "
+	"TEXT);"
+	"CREATE TABLE module (id INTEGER PRIMARY KEY, kind TEXT, name TEXT, path TEXT,"
+	" build_id TEXT, has_debug INTEGER, comment TEXT);"
+	"CREATE TABLE unit (module INTEGER, path TEXT, producer TEXT);"
+	"CREATE TABLE lambda (module INTEGER, file TEXT, line INTEGER);"
+	"CREATE TABLE function (id INTEGER PRIMARY KEY, module INTEGER, kind TEXT, name TEXT,"
+	" aliases TEXT, address INTEGER, size INTEGER, local INTEGER, language TEXT, unit TEXT,"
+	" signature TEXT, file TEXT, line INTEGER, parent INTEGER);"
+	"CREATE TABLE frame (id INTEGER PRIMARY KEY, function INTEGER, outer_frame INTEGER,"
+	" call_line INTEGER, self_ns INTEGER);"
+	"CREATE TABLE file (id INTEGER PRIMARY KEY, path TEXT);"
+	"CREATE TABLE address (id INTEGER PRIMARY KEY, frame INTEGER, address INTEGER,"
+	" file INTEGER, line INTEGER, self_ns INTEGER);"
+	"CREATE TABLE path (id INTEGER PRIMARY KEY, parent INTEGER, address INTEGER,"
+	" self_ns INTEGER);"
+	"CREATE TABLE process (id INTEGER PRIMARY KEY, host INTEGER, pid INTEGER, rank INTEGER,"
+	" size INTEGER, launch TEXT, module INTEGER, start_ns INTEGER, end_ns INTEGER, ending TEXT,"
+	" ending_detail INTEGER, mpi_init_end_ns INTEGER, mpi_finalize_start_ns INTEGER);"
+	"CREATE TABLE mpi_call (process INTEGER, path INTEGER, weight_ns INTEGER);"
+	"CREATE TABLE thread (id INTEGER PRIMARY KEY, process INTEGER, tid INTEGER, role TEXT,"
+	" start_routine INTEGER, start_ns INTEGER, end_ns INTEGER, affinity BLOB, source TEXT,"
+	" samples INTEGER, cpu_ns INTEGER, weights BLOB, categories BLOB);";
+
+const char *const module_kind_names[] = {"library", "binary", "program", "kernel", "vdso", "none"};
+const char *const function_kind_names[] = {"symbol", "inlined", "stripped", "nameless"};
+const char *const language_names[] = {NULL, "c", "c++", "fortran"};
+
+void statement_fini(sqlite3_stmt **statement)
+{
+	sqlite3_finalize(*statement);
+}
+
+struct error *database_error(sqlite3 *database)
+{
+	return error_new("%s", sqlite3_errmsg(database));
+}

@@ -1,0 +1,257 @@
+#include "raw/reader.h"
+
+#include "base/buffer.h"
+#include "base/cursor.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// 18 years. Larger times are damage, and sums of them would overflow.
+#define MAX_NS (1ull << 59)
+
+#define WINDOW_SIZE (2 * (size_t)RAW_MAX_PAYLOAD)
+
+static const char *read_string(struct raw_file *file, struct cursor *cursor)
+{
+	struct cursor bytes = cursor_bytes(cursor);
+	return intern_owned(&file->strings, xstrndup((const char *)bytes.at, bytes.left));
+}
+
+static uint64_t read_location(struct cursor *cursor)
+{
+	uint32_t module = (uint32_t)cursor_number(cursor, RAW_MAX_MODULES - 1);
+	return raw_location(module, cursor_number(cursor, raw_location_address(UINT64_MAX)));
+}
+
+static void parse_process(struct raw_file *file, struct cursor *cursor)
+{
+	if (file->facts.count)
+		return;
+	while (cursor->left) {
+		const char *name = read_string(file, cursor);
+		ARRAY_PUSH(&file->facts, (struct raw_fact){name, read_string(file, cursor)});
+	}
+}
+
+static void parse_module(struct raw_file *file, struct cursor *cursor)
+{
+	uint32_t number = (uint32_t)cursor_number(cursor, RAW_MAX_MODULES - 1);
+	struct raw_module module = {.flags = (uint32_t)cursor_number(cursor, UINT32_MAX)};
+	module.path = read_string(file, cursor);
+	struct cursor id = cursor_bytes(cursor);
+	struct buffer hex = {0};
+	for (size_t i = 0; i < id.left && i < RAW_MAX_BUILD_ID; i++)
+		buffer_format(&hex, "%02x", id.at[i]);
+	module.build_id = intern_owned(&file->strings, buffer_take(&hex));
+	module.file_size = cursor_number(cursor, UINT64_MAX);
+	module.modified_ns = cursor_number(cursor, UINT64_MAX);
+	if (cursor->failed || number < RAW_MODULE_FIRST)
+		return;
+	ARRAY_EXTEND(&file->modules, number + 1);
+	file->modules.items[number] = module;
+}
+
+/** With NULL for @samples, only check them. */
+static void parse_samples(struct cursor *cursor, struct raw_samples *samples)
+{
+	for (uint64_t left = cursor_number(cursor, cursor->left); left && !cursor->failed; left--) {
+		struct raw_flat flat = {.location = read_location(cursor)};
+		flat.weight_ns = cursor_number(cursor, MAX_NS);
+		if (samples)
+			ARRAY_PUSH(&samples->flat, flat);
+	}
+	uint32_t count = (uint32_t)cursor_number(cursor, cursor->left);
+	for (uint32_t i = 0; i < count && !cursor->failed; i++) {
+		uint32_t back = (uint32_t)cursor_number(cursor, i + 1);
+		cursor->failed |= back == 0;
+		struct raw_node node = {.parent = back > i ? NONE : i - back};
+		node.location = read_location(cursor);
+		node.weight_ns = cursor_number(cursor, MAX_NS);
+		if (node.weight_ns) {
+			node.first_ms = (uint32_t)cursor_number(cursor, UINT32_MAX);
+			node.last_ms = node.first_ms + (uint32_t)cursor_number(cursor, UINT32_MAX);
+		}
+		if (samples)
+			ARRAY_PUSH(&samples->nodes, node);
+	}
+}
+
+/** @end_offset is where the payload ends in the file. */
+static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t time_ns,
+			 uint64_t end_offset)
+{
+	uint32_t number = (uint32_t)cursor_number(cursor, UINT32_MAX);
+	struct raw_thread latest = {.end_ns = time_ns};
+	latest.tid = (uint32_t)cursor_number(cursor, UINT32_MAX);
+	latest.flags = (uint32_t)cursor_number(cursor, UINT32_MAX);
+	latest.source = (enum raw_source)cursor_number(cursor, RAW_SOURCE_TIMER);
+	latest.obstacle = (enum raw_obstacle)cursor_number(cursor, RAW_OBSTACLE_TIMER);
+	latest.obstacle_errno = (uint32_t)cursor_number(cursor, INT32_MAX);
+	uint64_t *totals[] = {&latest.start_ns,  &latest.cpu_ns,  &latest.early_ns,
+			      &latest.system_ns, &latest.lost_ns, &latest.samples};
+	for (size_t i = 0; i < COUNT_OF(totals); i++)
+		*totals[i] = cursor_number(cursor, MAX_NS);
+	latest.start_routine = read_location(cursor);
+	struct cursor affinity = cursor_bytes(cursor);
+	struct raw_chunk chunk = {end_offset - cursor->left, (uint32_t)cursor->left};
+	parse_samples(cursor, NULL);
+	if (cursor->failed)
+		return;
+
+	uint32_t *index = map_at(&file->thread_by_number, number);
+	if (*index == NONE)
+		*index = ARRAY_PUSH(&file->threads, (struct raw_thread){0});
+	struct raw_thread *thread = &file->threads.items[*index];
+	latest.affinity = thread->affinity;
+	latest.chunks = thread->chunks;
+	*thread = latest;
+	ARRAY_PUSH(&thread->chunks, chunk);
+	for (size_t i = 0; i < affinity.left && i < RAW_MAX_CPUS / 8; i++) {
+		ARRAY_EXTEND(&thread->affinity, i + 1);
+		thread->affinity.items[i] |= affinity.at[i];
+	}
+	// More samples after an end chunk: that was an exec() which failed.
+	file->end = RAW_END_NONE;
+}
+
+static void parse_end(struct raw_file *file, struct cursor *cursor)
+{
+	file->end = (enum raw_end)cursor_number(cursor, RAW_END_EXEC);
+	file->end_detail = (uint32_t)cursor_number(cursor, INT32_MAX);
+	file->cpu_ns = cursor_number(cursor, MAX_NS);
+}
+
+static bool parse_chunk(struct raw_file *file, const struct raw_chunk_header *header,
+			const uint8_t *payload, uint64_t end_offset)
+{
+	struct cursor cursor = {payload, header->payload_size, header->time_ns > MAX_NS};
+	if (header->type == RAW_PROCESS)
+		parse_process(file, &cursor);
+	else if (header->type == RAW_MODULE)
+		parse_module(file, &cursor);
+	else if (header->type == RAW_THREAD)
+		parse_thread(file, &cursor, header->time_ns, end_offset);
+	else if (header->type == RAW_END)
+		parse_end(file, &cursor);
+	if (cursor.failed)
+		return false;
+	if (!file->first_ns)
+		file->first_ns = header->time_ns;
+	if (header->time_ns > file->last_ns)
+		file->last_ns = header->time_ns;
+	return true;
+}
+
+/** The size of the intact chunk at @bytes, or 0. */
+static size_t intact_size(const uint8_t *bytes, size_t available, struct raw_chunk_header *header)
+{
+	if (available < sizeof *header)
+		return 0;
+	memcpy(header, bytes, sizeof *header);
+	size_t size = sizeof *header + header->payload_size;
+	if (header->magic != RAW_MAGIC || header->payload_size > RAW_MAX_PAYLOAD ||
+	    size > available)
+		return 0;
+	uint32_t checksum = raw_checksum(bytes + RAW_CHECKSUM_START, size - RAW_CHECKSUM_START);
+	return checksum == header->checksum ? size : 0;
+}
+
+static struct error *read_exactly(int fd, uint8_t *bytes, size_t size, uint64_t offset)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t got = pread(fd, bytes + done, size - done, (off_t)(offset + done));
+		if (got <= 0)
+			return got ? error_from_errno("cannot read it")
+				   : error_new("it became shorter while it was read");
+		done += (size_t)got;
+	}
+	return NULL;
+}
+
+struct error *raw_file_init(struct raw_file *file, int fd)
+{
+	*file = (struct raw_file){.fd = fd};
+	struct stat status;
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return error_from_errno("cannot open it");
+	file->size = (uint64_t)status.st_size;
+
+	// The window always holds the largest chunk that could start at `offset`.
+	AUTO_FREE uint8_t *window =
+		xrealloc(NULL, file->size < WINDOW_SIZE ? file->size : WINDOW_SIZE, 1);
+	uint64_t window_start = 0;
+	uint64_t window_end = 0;
+	for (uint64_t offset = 0; offset < file->size;) {
+		struct raw_chunk_header header;
+		if (window_end < file->size &&
+		    window_end - offset < sizeof header + RAW_MAX_PAYLOAD) {
+			window_start = offset;
+			window_end = file->size - offset < WINDOW_SIZE ? file->size
+								       : offset + WINDOW_SIZE;
+			TRY(read_exactly(fd, window, window_end - window_start, window_start));
+		}
+		const uint8_t *bytes = window + (offset - window_start);
+		size_t size = intact_size(bytes, window_end - offset, &header);
+		if (size && header.version > RAW_VERSION)
+			return error_advise(error_new("a newer crossprof wrote it (raw format %u; "
+						      "this one reads up to %u)",
+						      header.version, RAW_VERSION),
+					    "Finish the run with that version, or upgrade.");
+		file->truncated =
+			!size || !parse_chunk(file, &header, bytes + sizeof header, offset + size);
+		size += !size;
+		if (file->truncated)
+			file->damaged_bytes += size;
+		offset += size;
+	}
+	return NULL;
+}
+
+void raw_file_fini(struct raw_file *file)
+{
+	close_descriptor(&file->fd);
+	ARRAY_EACH(thread, &file->threads) {
+		free(thread->affinity.items);
+		free(thread->chunks.items);
+	}
+	free(file->threads.items);
+	free(file->modules.items);
+	free(file->facts.items);
+	map_fini(&file->thread_by_number);
+	interner_fini(&file->strings);
+}
+
+const char *raw_fact(const struct raw_file *file, const char *name)
+{
+	ARRAY_EACH(fact, &file->facts)
+		if (strcmp(fact->name, name) == 0)
+			return fact->value;
+	return "";
+}
+
+int64_t raw_fact_number(const struct raw_file *file, const char *name, int64_t otherwise)
+{
+	const char *text = raw_fact(file, name);
+	char *end;
+	errno = 0;
+	long long value = strtoll(text, &end, 10);
+	return *text && !*end && !errno ? value : otherwise;
+}
+
+void raw_samples_fini(struct raw_samples *samples)
+{
+	free(samples->flat.items);
+	free(samples->nodes.items);
+}
+
+struct error *raw_file_read_samples(const struct raw_file *file, const struct raw_chunk *chunk,
+				    struct raw_samples *samples)
+{
+	samples->flat.count = samples->nodes.count = 0;
+	AUTO_FREE uint8_t *bytes = xrealloc(NULL, chunk->size, 1);
+	TRY(read_exactly(file->fd, bytes, chunk->size, chunk->offset));
+	struct cursor cursor = {bytes, chunk->size, false};
+	parse_samples(&cursor, samples);
+	return cursor.failed ? error_new("it changed while it was read") : NULL;
+}

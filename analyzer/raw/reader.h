@@ -1,0 +1,96 @@
+// Reading one raw file. Killed jobs and full disks leave damaged ones, so the reader takes every
+// intact chunk and counts the bytes between them. Opening reads all but the samples, which are
+// then fetched a chunk at a time: memory does not grow with the length of the run.
+#pragma once
+
+#include "base/error.h"
+#include "base/interner.h"
+#include "raw_format.h"
+
+struct raw_module {
+	const char *path;     // NULL for a number that the file does not describe
+	const char *build_id; // hexadecimal; empty without one
+	uint32_t flags;
+	uint64_t file_size;
+	uint64_t modified_ns;
+};
+
+struct raw_chunk {
+	uint64_t offset; // of its samples
+	uint32_t size;
+};
+
+/** As of its latest chunk. See struct thread_state in the collector. */
+struct raw_thread {
+	uint32_t tid;
+	uint32_t flags;
+	enum raw_source source;
+	enum raw_obstacle obstacle;
+	uint32_t obstacle_errno;
+	uint64_t start_ns;
+	uint64_t end_ns;
+	uint64_t start_routine;
+	uint64_t cpu_ns;
+	uint64_t early_ns;
+	uint64_t system_ns;
+	uint64_t lost_ns;
+	uint64_t samples;
+	ARRAY(uint8_t) affinity; // every CPU that it was allowed at some flush
+	ARRAY(struct raw_chunk) chunks;
+};
+
+struct raw_fact {
+	const char *name;
+	const char *value;
+};
+
+struct raw_file {
+	int fd;
+	uint64_t size;
+	uint64_t damaged_bytes;
+	bool truncated; // the damage is at the end
+	struct interner strings;
+	ARRAY(struct raw_fact) facts;
+	ARRAY(struct raw_module) modules; // by number
+	ARRAY(struct raw_thread) threads;
+	struct map thread_by_number;
+	uint64_t first_ns;
+	uint64_t last_ns;
+	enum raw_end end;
+	uint32_t end_detail;
+	uint64_t cpu_ns; // of the whole process, if it ended
+};
+
+#define AUTO_RAW_FILE AUTO(raw_file_fini)
+
+/** Takes @fd over. Call raw_file_fini() whatever the result. */
+struct error *raw_file_init(struct raw_file *file, int fd);
+void raw_file_fini(struct raw_file *file);
+
+/** "" if absent. */
+const char *raw_fact(const struct raw_file *file, const char *name);
+int64_t raw_fact_number(const struct raw_file *file, const char *name, int64_t otherwise);
+
+struct raw_flat {
+	uint64_t location;
+	uint64_t weight_ns;
+};
+
+struct raw_node {
+	uint64_t location;
+	uint64_t weight_ns;
+	uint32_t parent; // an earlier index, or NONE
+	uint32_t first_ms;
+	uint32_t last_ms;
+};
+
+struct raw_samples {
+	ARRAY(struct raw_flat) flat;
+	ARRAY(struct raw_node) nodes;
+};
+
+void raw_samples_fini(struct raw_samples *samples);
+
+/** Replace @samples with those of @chunk. */
+struct error *raw_file_read_samples(const struct raw_file *file, const struct raw_chunk *chunk,
+				    struct raw_samples *samples);

@@ -1,0 +1,33 @@
+// A run's folder:
+//
+//	profile.db	the finished run
+//	raw/NAME.xpr	one file per process, until then; any depth of subfolders will do
+//	raw/kept/	the user's binaries
+//	raw/record.json	what `record` knows and the processes do not
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+#define RUN_PROFILE "profile.db"
+
+/** Whether @run has raw files, or the folders made to receive them. */
+bool run_has_raw(const char *run);
+
+/** The raw files' paths relative to @run, sorted. */
+struct error *run_list_raw(const char *run, string_list *names);
+
+/** Remove the raw folder, at a stroke as far as any reader can tell. */
+struct error *run_remove_raw(const char *run);
+
+struct manifest {
+	char *command; // NULL if `record` did not start this run
+	bool ended;    // `record` saw the command end
+	int status;
+};
+
+void manifest_fini(struct manifest *manifest);
+
+/** A missing or damaged manifest reads as none. */
+void manifest_read(const char *run, struct manifest *manifest);
+struct error *manifest_write(const char *run, const struct manifest *manifest);

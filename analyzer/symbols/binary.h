@@ -1,0 +1,68 @@
+// An ELF file that was mapped during the run, opened with whatever debug data belongs to it.
+// Addresses are those of the file itself.
+#pragma once
+
+#include "raw/reader.h"
+
+#include <elfutils/libdwfl.h>
+
+/** Extra folders of separate debug files, separated by colons. */
+#define DEBUG_PATH_VARIABLE "CROSSPROF_DEBUG_PATH"
+
+struct binary {
+	Dwfl *session;
+	Dwfl_Module *module;
+	Elf *elf;
+	uint64_t bias; // libdwfl's addresses less the file's
+	int machine;
+};
+
+/**
+ * Open the very file that @recorded describes: the one kept in @run, or the one at its path. False
+ * if neither is that file any more.
+ */
+bool binary_init(struct binary *binary, const struct raw_module *recorded, const char *run);
+void binary_fini(struct binary *binary);
+
+/** The name under which the collector keeps @recorded. The caller frees it. */
+char *binary_mark(const struct raw_module *recorded);
+
+struct section {
+	const char *name;
+	GElf_Shdr header;
+	Elf_Data *data; // NULL if the file holds none
+	Elf_Scn *handle;
+};
+
+/** Step through the sections, from a zeroed @section. */
+bool binary_next_section(const struct binary *binary, struct section *section);
+
+/** The @size bytes that are loaded at @address, or NULL. */
+const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, uint64_t size);
+
+/** What the compilers wrote in .comment, a line each. The caller frees it. */
+char *binary_comment(const struct binary *binary);
+
+struct range {
+	uint64_t start;
+	uint64_t end;
+};
+
+/** The last of @count @items, which start with a range and are sorted, to start by @address. */
+void *range_before(const void *items, size_t count, size_t item_size, uint64_t address);
+
+/** The item of a sorted array that holds @address, or NULL. */
+#define RANGE_FIND(array, address)                                                                 \
+	({                                                                                         \
+		__typeof__((array)->items) nearest = range_before(                                 \
+			(array)->items, (array)->count, sizeof *(array)->items, address);          \
+		nearest && (address) < ((const struct range *)nearest)->end ? nearest : NULL;      \
+	})
+
+/** For sorting such items. */
+int range_compare(const void *a, const void *b);
+
+typedef ARRAY(struct range) range_list;
+
+/** The bounds of every function that has an entry in the unwind table, sorted. */
+void binary_unwind_ranges(const struct binary *binary, range_list *ranges);

@@ -1,0 +1,358 @@
+#include "symbols/debug.h"
+
+#include "base/text.h"
+
+#include <dwarf.h>
+
+// Damaged debug data can nest, or refer to itself, without end.
+#define MAX_NESTING 256
+
+const char *debug_string(Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+	return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+}
+
+uint64_t debug_number(Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+	Dwarf_Word value;
+	return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &value) == 0 ? value
+											  : 0;
+}
+
+bool debug_flag(Dwarf_Die *die, unsigned attribute)
+{
+	Dwarf_Attribute found;
+	bool value;
+	return dwarf_formflag(dwarf_attr_integrate(die, attribute, &found), &value) == 0 && value;
+}
+
+bool debug_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target)
+{
+	Dwarf_Attribute found;
+	return dwarf_formref_die(dwarf_attr_integrate(die, attribute, &found), target);
+}
+
+Dwarf_Die debug_declaration(Dwarf_Die *die)
+{
+	Dwarf_Die at = *die;
+	Dwarf_Attribute link;
+	for (int i = 0; i < 16 && (dwarf_attr(&at, DW_AT_abstract_origin, &link) ||
+				   dwarf_attr(&at, DW_AT_specification, &link));
+	     i++) {
+		Dwarf_Die next;
+		if (!dwarf_formref_die(&link, &next))
+			break;
+		at = next;
+	}
+	return at;
+}
+
+/** @path made absolute, without its "." and ".." steps. */
+static const char *resolve_path(struct debug *debug, Dwarf_Die *unit, const char *path)
+{
+	if (!path)
+		return NULL;
+	const char *folder = path[0] == '/' ? NULL : debug_string(unit, DW_AT_comp_dir);
+	AUTO_FREE char *whole = xformat("%s%s%s", folder ? folder : "", folder ? "/" : "", path);
+	struct buffer clean = {0};
+	for (const char *step = whole; *step;) {
+		size_t length = strcspn(step, "/");
+		const char *slash = strrchr(buffer_text(&clean), '/');
+		if (is_one_of(step, length, "..") && slash) {
+			buffer_truncate(&clean, (size_t)(slash - clean.bytes));
+		} else if (length && !is_one_of(step, length, ".")) {
+			if (clean.length || whole[0] == '/')
+				buffer_add_char(&clean, '/');
+			buffer_add_bytes(&clean, step, length);
+		}
+		step += length + (step[length] == '/');
+	}
+	return intern_owned(debug->strings, buffer_take(&clean));
+}
+
+/** dwarf_decl_file() in libdw 0.188 refuses file 0, which clang's DWARF 5 uses. */
+const char *debug_declared_file(struct debug *debug, Dwarf_Die *die)
+{
+	Dwarf_Attribute found;
+	Dwarf_Word index;
+	Dwarf_Die unit;
+	Dwarf_Half version;
+	Dwarf_Files *files;
+	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &found), &index) != 0 ||
+	    !dwarf_cu_die(found.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+	    (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+		return NULL;
+	return resolve_path(debug, &unit, dwarf_filesrc(files, index, NULL, NULL));
+}
+
+const char *debug_unit_path(struct debug *debug, Dwarf_Die *die)
+{
+	// After link-time optimisation, only the declaration is in the unit that it came from.
+	Dwarf_Die declaration = debug_declaration(die);
+	Dwarf_Die unit;
+	const char *name =
+		dwarf_diecu(&declaration, &unit, NULL, NULL) ? dwarf_diename(&unit) : NULL;
+	return name && name[0] != '<' ? resolve_path(debug, &unit, name) : NULL;
+}
+
+enum language debug_language(Dwarf_Die *die)
+{
+	Dwarf_Die declaration = debug_declaration(die);
+	Dwarf_Die unit;
+	const int c_plus_plus_17 = 0x2a, c_plus_plus_20 = 0x2b, c17 = 0x2c, fortran_18 = 0x2d;
+	int code = dwarf_diecu(&declaration, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+	if (code == DW_LANG_C || code == DW_LANG_C89 || code == DW_LANG_C99 ||
+	    code == DW_LANG_C11 || code == c17)
+		return LANGUAGE_C;
+	if (code == DW_LANG_C_plus_plus || code == DW_LANG_C_plus_plus_03 ||
+	    code == DW_LANG_C_plus_plus_11 || code == DW_LANG_C_plus_plus_14 ||
+	    code == c_plus_plus_17 || code == c_plus_plus_20)
+		return LANGUAGE_CXX;
+	if (code == DW_LANG_Fortran77 || code == DW_LANG_Fortran90 || code == DW_LANG_Fortran95 ||
+	    code == DW_LANG_Fortran03 || code == DW_LANG_Fortran08 || code == fortran_18)
+		return LANGUAGE_FORTRAN;
+	return LANGUAGE_UNKNOWN;
+}
+
+static void add_ranges(debug_range_list *list, Dwarf_Die *die, uint32_t index)
+{
+	Dwarf_Addr base, start, end;
+	ptrdiff_t next = 0;
+	// Code that the linker dropped is left at address 0 or 1.
+	while ((next = dwarf_ranges(die, next, &base, &start, &end)) > 0)
+		if (start > 1 && start < end)
+			ARRAY_PUSH(list, (struct debug_range){{start, end}, index});
+}
+
+void debug_init(struct debug *debug, const struct binary *binary, struct interner *strings)
+{
+	*debug = (struct debug){.strings = strings};
+	Dwarf_Addr bias;
+	if (!(debug->dwarf = dwfl_module_getdwarf(binary->module, &bias)))
+		return;
+	debug->shift = binary->bias - bias;
+
+	Dwarf_CU *at = NULL;
+	uint8_t type;
+	Dwarf_Die die, split;
+	while (dwarf_get_units(debug->dwarf, at, &at, NULL, &type, &die, &split) == 0) {
+		if (type != DW_UT_compile && type != DW_UT_skeleton)
+			continue;
+		struct debug_unit unit = {
+			die, type == DW_UT_skeleton && split.addr ? split : die, {0}};
+		add_ranges(&debug->unit_ranges, &die, ARRAY_PUSH(&debug->units, unit));
+	}
+	ARRAY_SORT(&debug->unit_ranges, range_compare);
+}
+
+void debug_fini(struct debug *debug)
+{
+	ARRAY_EACH(unit, &debug->units)
+		free(unit->functions.items);
+	free(debug->units.items);
+	free(debug->unit_ranges.items);
+	free(debug->scopes.items);
+	free(debug->lambdas.items);
+	map_fini(&debug->scope_by_die);
+	map_fini(&debug->walked_trees);
+}
+
+static bool is_closure(Dwarf_Die *type)
+{
+	const char *name = dwarf_diename(type);
+	if (name && !starts_with(name, "<lambda"))
+		return false;
+	Dwarf_Die member;
+	for (int end = dwarf_child(type, &member); !end; end = dwarf_siblingof(&member, &member)) {
+		const char *member_name = dwarf_diename(&member);
+		if (dwarf_tag(&member) == DW_TAG_subprogram && member_name &&
+		    starts_with_any(member_name, "operator() ~<lambda>"))
+			return true;
+	}
+	// Clang omits the call operator of a lambda whose code is gone.
+	return dwarf_tag(type) == DW_TAG_class_type && !name;
+}
+
+static void walk(struct debug *debug, Dwarf_Die *outer, uint32_t parent, int nesting)
+{
+	Dwarf_Die die;
+	if (nesting > MAX_NESTING)
+		return;
+	for (int end = dwarf_child(outer, &die); !end; end = dwarf_siblingof(&die, &die)) {
+		int tag = dwarf_tag(&die);
+		bool aggregate = tag == DW_TAG_class_type || tag == DW_TAG_structure_type ||
+				 tag == DW_TAG_union_type;
+		if (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine)
+			walk(debug, &die, parent, nesting + 1);
+		if (!aggregate && tag != DW_TAG_subprogram && tag != DW_TAG_namespace &&
+		    tag != DW_TAG_module && tag != DW_TAG_enumeration_type)
+			continue;
+		uint32_t scope = ARRAY_PUSH(&debug->scopes, (struct debug_scope){die, parent});
+		*map_at(&debug->scope_by_die, (uintptr_t)die.addr) = scope;
+		const char *file =
+			aggregate && is_closure(&die) ? debug_declared_file(debug, &die) : NULL;
+		if (file)
+			ARRAY_PUSH(&debug->lambdas,
+				   (struct debug_lambda){
+					   file, (uint32_t)debug_number(&die, DW_AT_decl_line),
+					   scope});
+		walk(debug, &die, scope, nesting + 1);
+	}
+}
+
+/** The index of the first of the unit's scopes, which follow one another. */
+static uint32_t walk_unit(struct debug *debug, Dwarf_Die *tree)
+{
+	uint32_t *first = map_at(&debug->walked_trees, (uintptr_t)tree->addr);
+	if (*first != NONE)
+		return *first;
+	uint32_t start = *first = debug->scopes.count;
+	walk(debug, tree, NONE, 0);
+	return start;
+}
+
+static uint32_t scope_of(struct debug *debug, Dwarf_Die *die)
+{
+	Dwarf_Die tree;
+	if (dwarf_diecu(die, &tree, NULL, NULL))
+		walk_unit(debug, &tree);
+	return map_get(&debug->scope_by_die, (uintptr_t)die->addr);
+}
+
+bool debug_parent(struct debug *debug, Dwarf_Die *die, Dwarf_Die *parent)
+{
+	uint32_t scope = scope_of(debug, die);
+	if (scope == NONE || debug->scopes.items[scope].parent == NONE)
+		return false;
+	*parent = debug->scopes.items[debug->scopes.items[scope].parent].die;
+	return true;
+}
+
+bool debug_is_lambda(struct debug *debug, Dwarf_Die *die, uint32_t *on_line)
+{
+	uint32_t scope = scope_of(debug, die);
+	const struct debug_lambda *own = NULL;
+	ARRAY_EACH(lambda, &debug->lambdas)
+		if (lambda->scope == scope)
+			own = lambda;
+	if (!own)
+		return false;
+
+	// gcc gives columns; clang does not, and lists them as it meets them.
+	*on_line = 0;
+	uint64_t column = debug_number(die, DW_AT_decl_column);
+	ARRAY_EACH(lambda, &debug->lambdas) {
+		struct debug_scope *other = &debug->scopes.items[lambda->scope];
+		if (lambda->file != own->file || lambda->line != own->line ||
+		    other->die.cu != die->cu || other->parent != debug->scopes.items[scope].parent)
+			continue;
+		uint64_t other_column = debug_number(&other->die, DW_AT_decl_column);
+		*on_line += other_column < column || (other_column == column && lambda < own);
+	}
+	return true;
+}
+
+static struct debug_unit *unit_at(struct debug *debug, uint64_t address)
+{
+	const struct debug_range *found = RANGE_FIND(&debug->unit_ranges, address);
+	return found ? &debug->units.items[found->index] : NULL;
+}
+
+static void index_functions(struct debug *debug, struct debug_unit *unit)
+{
+	for (uint32_t i = walk_unit(debug, &unit->tree);
+	     i < debug->scopes.count && debug->scopes.items[i].die.cu == unit->tree.cu; i++)
+		if (dwarf_tag(&debug->scopes.items[i].die) == DW_TAG_subprogram)
+			add_ranges(&unit->functions, &debug->scopes.items[i].die, i);
+	// An empty range stands for "indexed".
+	ARRAY_PUSH(&unit->functions, (struct debug_range){{0, 0}, 0});
+	ARRAY_SORT(&unit->functions, range_compare);
+}
+
+/** The inlined call directly below @outer that holds @address. */
+static bool find_inlined(Dwarf_Die *outer, uint64_t address, int nesting, Dwarf_Die *found)
+{
+	Dwarf_Die die;
+	for (int end = dwarf_child(outer, &die); !end; end = dwarf_siblingof(&die, &die)) {
+		int tag = dwarf_tag(&die);
+		if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&die, address) > 0) {
+			*found = die;
+			return true;
+		}
+		if (tag != DW_TAG_lexical_block || nesting > MAX_NESTING)
+			continue;
+		bool bounded =
+			dwarf_hasattr(&die, DW_AT_low_pc) || dwarf_hasattr(&die, DW_AT_ranges);
+		if ((!bounded || dwarf_haspc(&die, address) > 0) &&
+		    find_inlined(&die, address, nesting + 1, found))
+			return true;
+	}
+	return false;
+}
+
+static bool read_row(struct debug *debug, struct debug_unit *unit, Dwarf_Line *row,
+		     const char **file, uint32_t *line)
+{
+	int number;
+	if (!row || dwarf_lineno(row, &number) != 0 || number <= 0)
+		return false;
+	*file = resolve_path(debug, &unit->die, dwarf_linesrc(row, NULL, NULL));
+	*line = (uint32_t)number;
+	return *file;
+}
+
+void debug_locate(struct debug *debug, uint64_t address, struct debug_place *place)
+{
+	place->file = NULL;
+	place->line = place->depth = 0;
+	address += debug->shift;
+	struct debug_unit *unit = unit_at(debug, address);
+	if (!unit)
+		return;
+	read_row(debug, unit, dwarf_getsrc_die(&unit->die, address), &place->file, &place->line);
+
+	if (!unit->functions.count)
+		index_functions(debug, unit);
+	const struct debug_range *function = RANGE_FIND(&unit->functions, address);
+	if (!function)
+		return;
+	place->functions[place->depth++] = debug->scopes.items[function->index].die;
+	while (place->depth < MAX_INLINE_DEPTH &&
+	       find_inlined(&place->functions[place->depth - 1], address, 0,
+			    &place->functions[place->depth]))
+		place->depth++;
+}
+
+static uint64_t row_address(Dwarf_Lines *rows, size_t index)
+{
+	Dwarf_Addr address = 0;
+	dwarf_lineaddr(dwarf_onesrcline(rows, index), &address);
+	return address;
+}
+
+bool debug_entry_line(struct debug *debug, uint64_t address, const char **file, uint32_t *line)
+{
+	address += debug->shift;
+	struct debug_unit *unit = unit_at(debug, address);
+	Dwarf_Lines *rows;
+	size_t count;
+	if (!unit || dwarf_getsrclines(&unit->die, &rows, &count) != 0)
+		return false;
+	size_t low = 0;
+	for (size_t high = count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		if (row_address(rows, middle) < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < count && row_address(rows, low) == address; low++) {
+		bool ends_previous = false;
+		dwarf_lineendsequence(dwarf_onesrcline(rows, low), &ends_previous);
+		if (!ends_previous)
+			return read_row(debug, unit, dwarf_onesrcline(rows, low), file, line);
+	}
+	return false;
+}

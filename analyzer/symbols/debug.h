@@ -1,0 +1,81 @@
+// A binary's DWARF, indexed for our questions. Units are found by their own ranges, since clang
+// writes no .debug_aranges, and a unit's tree is walked once, when it is first needed.
+#pragma once
+
+#include "profile/profile.h"
+#include "symbols/binary.h"
+
+struct debug_range {
+	struct range range;
+	uint32_t index; // of a unit, or of a scope
+};
+
+typedef ARRAY(struct debug_range) debug_range_list;
+
+struct debug_unit {
+	Dwarf_Die die;  // with split DWARF, the skeleton
+	Dwarf_Die tree; // where its functions are
+	debug_range_list functions;
+};
+
+/** A function, type, namespace or module. Blocks are skipped over. */
+struct debug_scope {
+	Dwarf_Die die;
+	uint32_t parent;
+};
+
+struct debug_lambda {
+	const char *file;
+	uint32_t line;
+	uint32_t scope;
+};
+
+struct debug {
+	Dwarf *dwarf;   // NULL without debug data
+	uint64_t shift; // added to an address of the file to give DWARF's
+	ARRAY(struct debug_unit) units;
+	debug_range_list unit_ranges;
+	ARRAY(struct debug_scope) scopes;
+	ARRAY(struct debug_lambda) lambdas;
+	struct map scope_by_die;
+	struct map walked_trees;
+	struct interner *strings;
+};
+
+/** Strings that it returns are put in @strings. */
+void debug_init(struct debug *debug, const struct binary *binary, struct interner *strings);
+void debug_fini(struct debug *debug);
+
+#define MAX_INLINE_DEPTH 64
+
+struct debug_place {
+	const char *file; // or NULL
+	uint32_t line;
+	uint32_t depth;                        // 0 if no function is described here
+	Dwarf_Die functions[MAX_INLINE_DEPTH]; // the one that runs on its own, then those inlined
+};
+
+void debug_locate(struct debug *debug, uint64_t address, struct debug_place *place);
+
+/** The first line-table row at @address, which for an OpenMP region is its directive's. */
+bool debug_entry_line(struct debug *debug, uint64_t address, const char **file, uint32_t *line);
+
+/** The entry that @die is a concrete instance or the definition of; else @die itself. */
+Dwarf_Die debug_declaration(Dwarf_Die *die);
+
+/** The scope that encloses @die. False at the top of its unit. */
+bool debug_parent(struct debug *debug, Dwarf_Die *die, Dwarf_Die *parent);
+
+/** Whether @die is a C++ closure type, and if so how many precede it on its line. */
+bool debug_is_lambda(struct debug *debug, Dwarf_Die *die, uint32_t *on_line);
+
+// Attributes, followed through origins and specifications. NULL or 0 if absent.
+const char *debug_string(Dwarf_Die *die, unsigned attribute);
+uint64_t debug_number(Dwarf_Die *die, unsigned attribute);
+bool debug_flag(Dwarf_Die *die, unsigned attribute);
+bool debug_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
+const char *debug_declared_file(struct debug *debug, Dwarf_Die *die);
+
+/** The source file that was compiled to give @die, and its language. */
+const char *debug_unit_path(struct debug *debug, Dwarf_Die *die);
+enum language debug_language(Dwarf_Die *die);

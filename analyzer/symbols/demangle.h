@@ -1,0 +1,7 @@
+#pragma once
+
+/**
+ * @symbol as C++ source spells it, or as it is if it is not mangled. A compiler's suffix, such as
+ * ".cold", is shown as " [clone .cold]". The caller frees the result.
+ */
+char *demangle(const char *symbol);

@@ -1,0 +1,15 @@
+// Well-known libraries, by the base name of their file.
+#pragma once
+
+#include <stdbool.h>
+
+bool library_is_glibc(const char *name);
+
+/** An MPI library, or one of the layers below it. */
+bool library_is_mpi(const char *name);
+bool library_is_openmp(const char *name);
+bool library_is_math(const char *name);
+bool library_is_io(const char *name);
+
+/** A language's run-time support, or the operating system's. */
+bool library_is_runtime(const char *name);

@@ -1,0 +1,87 @@
+#include "symbols/regions.h"
+
+#include "base/text.h"
+
+/** PARENT, a marker, then whatever numbers and clone suffixes. */
+static bool parse_suffixed(const char *symbol, struct region_name *region)
+{
+	static const struct {
+		const char *marker;
+		bool fortran;
+		bool entry_line;
+	} spellings[] = {
+		{"._omp_fn.", false, true},        // gcc
+		{".omp_outlined", false, true},    // clang; alone up to clang 16
+		{".omp_task_entry.", false, true}, // clang
+		{"..omp_par", true, false},        // flang
+		{".extracted", false, true},       // icx
+		{".DIR.OMP.", false, true},        // icx and ifx
+		{"__cray$mt$", false, false},      // Cray
+	};
+	const char *first = NULL;
+	for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+		const char *at = strstr(symbol, spellings[i].marker);
+		if (!at || (first && first < at))
+			continue;
+		first = at;
+		*region = (struct region_name){symbol, (size_t)(at - symbol), 0,
+					       spellings[i].fortran, spellings[i].entry_line};
+	}
+	return first;
+}
+
+static bool with_line(struct region_name *region, const char *parent, const char *end,
+		      const char *digits)
+{
+	if (end <= parent || !count_digits(digits))
+		return false;
+	*region = (struct region_name){.parent = parent,
+				       .parent_length = (size_t)(end - parent),
+				       .line = (uint32_t)strtoul(digits, NULL, 10)};
+	return true;
+}
+
+/** The classic Intel compilers: L_PARENT_LINE__par_region0_2_5, or __par_loop, or __task. */
+static bool parse_intel(const char *symbol, struct region_name *region)
+{
+	if (!starts_with(symbol, "L_"))
+		return false;
+	for (const char *at = symbol; (at = strstr(at + 1, "__"));) {
+		if (!starts_with_any(at + 2, "par_region par_loop par_section task"))
+			continue;
+		const char *digits = at;
+		while (digits[-1] >= '0' && digits[-1] <= '9')
+			digits--;
+		return digits[-1] == '_' && with_line(region, symbol + 2, digits - 1, digits);
+	}
+	return false;
+}
+
+/** NVIDIA and classic flang: __nv_PARENT_F1L172_1_. */
+static bool parse_nvidia(const char *symbol, struct region_name *region)
+{
+	if (!starts_with(symbol, "__nv_"))
+		return false;
+	for (const char *at = symbol; (at = strstr(at + 1, "_F"));) {
+		size_t file = count_digits(at + 2);
+		if (file && at[2 + file] == 'L')
+			return with_line(region, symbol + strlen("__nv_"), at, at + 3 + file);
+	}
+	return false;
+}
+
+/** Cray Fortran: PARENT$ck_L172_1. */
+static bool parse_cray(const char *symbol, struct region_name *region)
+{
+	const char *at = strstr(symbol, "$ck_L");
+	return at && with_line(region, symbol, at, at + strlen("$ck_L"));
+}
+
+bool region_parse(const char *symbol, struct region_name *region)
+{
+	struct region_name ignored;
+	if (!region)
+		region = &ignored;
+	return parse_suffixed(symbol, region) || parse_intel(symbol, region) ||
+	       parse_nvidia(symbol, region) || parse_cray(symbol, region);
+}

@@ -1,0 +1,214 @@
+#include "symbols/relatives.h"
+
+#include "base/text.h"
+#include "symbols/demangle.h"
+#include "symbols/references.h"
+#include "symbols/regions.h"
+
+#include <dwarf.h>
+
+#define MAX_REGION_NESTING 16
+
+/** The length of the lambda at @text, "{lambda(int)#2}" or "$_1", or 0. */
+static size_t lambda_length(const char *text, uint32_t *number)
+{
+	if (starts_with(text, "$_") && count_digits(text + 2)) {
+		*number = (uint32_t)strtoul(text + 2, NULL, 10);
+		return 2 + count_digits(text + 2);
+	}
+	if (!starts_with_any(text, "{lambda( {lambda<"))
+		return 0;
+	int depth = 0;
+	for (const char *c = text; *c; c++) {
+		depth += (*c == '{') - (*c == '}');
+		if (depth == 1 && *c == '#')
+			*number = (uint32_t)strtoul(c + 1, NULL, 10);
+		if (depth == 0)
+			return (size_t)(c + 1 - text);
+	}
+	return 0;
+}
+
+char *lambdas_erase(const char *name, index_list *numbers)
+{
+	AUTO_BUFFER struct buffer erased = {0};
+	bool found = false;
+	while (*name) {
+		uint32_t number = 0;
+		size_t length = lambda_length(name, &number);
+		if (!length) {
+			buffer_add_char(&erased, *name++);
+			continue;
+		}
+		buffer_add(&erased, "{lambda}");
+		if (numbers)
+			ARRAY_PUSH(numbers, number);
+		name += length;
+		found = true;
+	}
+	return found ? buffer_take(&erased) : NULL;
+}
+
+/** What a symbol has in common with its relatives. */
+static char *family_of(const char *symbol, bool by_lambdas)
+{
+	struct region_name region;
+	AUTO_FREE char *whole = region_parse(symbol, &region)
+					? xstrndup(region.parent, region.parent_length)
+					: xstrdup(symbol);
+	const char *procedure = strstr(whole, "_MOD_");
+	char *stem =
+		xstrndup(whole, (size_t)(strchrnul(procedure ? procedure : whole, '.') - whole));
+	if (!by_lambdas || !(strstr(stem, "Ul") || strstr(stem, "$_")))
+		return stem;
+	AUTO_FREE char *plain = demangle(stem);
+	char *erased = lambdas_erase(plain, NULL);
+	if (!erased)
+		return stem;
+	free(stem);
+	return erased;
+}
+
+static void add_families(struct resolver *resolver, uint32_t index)
+{
+	struct resolver_module *module = &resolver->modules.items[index];
+	AUTO_INTERNER struct interner families = {0};
+	bool lambdas = false;
+	ARRAY_EACH(function, &resolver->profile->functions) {
+		if (function->module != index || function->kind > FUNCTION_INLINED)
+			continue;
+		lambdas |= strstr(intern_owned(&families, family_of(function->name, true)),
+				  "{lambda}") != NULL;
+	}
+	ARRAY_EACH(symbol, &module->symtab.symbols) {
+		AUTO_FREE char *family = family_of(symbol->name, lambdas);
+		if (interner_find(&families, family) != NONE)
+			resolver_symbol_function(resolver, index, symbol);
+	}
+}
+
+static bool is_region_die(Dwarf_Die *die)
+{
+	const char *name = dwarf_diename(die);
+	if (!name)
+		name = debug_string(die, DW_AT_linkage_name);
+	return name && region_parse(name, NULL);
+}
+
+/** gcc nests a region's entry in that of its function. */
+static uint32_t enclosing_function(struct resolver *resolver, uint32_t index, uint64_t address)
+{
+	struct debug *debug = &resolver->modules.items[index].debug;
+	struct debug_place place;
+	debug_locate(debug, address, &place);
+	if (!place.depth)
+		return NONE;
+	Dwarf_Die die = debug_declaration(&place.functions[0]);
+	while (debug_parent(debug, &die, &die) && dwarf_tag(&die) == DW_TAG_subprogram)
+		if (!is_region_die(&die))
+			return resolver_inlined_function(resolver, index, &die);
+	return NONE;
+}
+
+/** The source function whose code is at @site. It may be a region itself. */
+static uint32_t function_at(struct resolver *resolver, uint32_t index, uint64_t site)
+{
+	struct resolver_module *module = &resolver->modules.items[index];
+	struct debug_place place;
+	debug_locate(&module->debug, site, &place);
+	for (uint32_t depth = place.depth; depth > 1; depth--)
+		if (!is_region_die(&place.functions[depth - 1]))
+			return resolver_inlined_function(resolver, index,
+							 &place.functions[depth - 1]);
+	const struct symbol *symbol = symtab_find(&module->symtab, site);
+	return symbol ? resolver_symbol_function(resolver, index, symbol) : NONE;
+}
+
+/** Whether the code at @site can be where @region is started from. */
+static bool could_start(const struct profile_function *region,
+			const struct profile_function *parent)
+{
+	struct region_name name;
+	if (region_parse(region->name, &name) && name.parent_length)
+		return strncmp(parent->name, name.parent, name.parent_length) == 0 &&
+		       strchr(".", parent->name[name.parent_length]);
+	// An address may be formed early, among the instructions of some inlined call.
+	if (!region->line || !parent->line || !parent->file || region_parse(parent->name, NULL))
+		return true;
+	return parent->file != region->file ? parent->kind == FUNCTION_SYMBOL
+					    : parent->line <= region->line;
+}
+
+/** Of two candidates in one file, the one declared nearer above the directive. */
+static bool is_nearer(const struct profile_function *a, const struct profile_function *b)
+{
+	if (a->kind != b->kind && !a->line != !b->line)
+		return a->line;
+	return a->file == b->file && a->line > b->line;
+}
+
+static void adopt_by_reference(struct resolver *resolver, uint32_t index, const struct map *orphans)
+{
+	struct profile *profile = resolver->profile;
+	AUTO_ARRAY reference_list references = {0};
+	references_find(&resolver->modules.items[index].binary, orphans, &references);
+	AUTO_MAP struct map disputed = {0};
+	ARRAY_EACH(reference, &references) {
+		uint32_t found = function_at(resolver, index, reference->site);
+		struct profile_function *functions = profile->functions.items;
+		struct profile_function *region = &functions[reference->target];
+		if (found == NONE || found == reference->target ||
+		    !could_start(region, &functions[found]))
+			continue;
+		if (region->parent == NONE ||
+		    is_nearer(&functions[found], &functions[region->parent])) {
+			region->parent = found;
+		} else if (!region->line) {
+			// Its function was inlined into two others, and nothing says which it was.
+			AUTO_FREE char *first = family_of(functions[region->parent].name, false);
+			AUTO_FREE char *second = family_of(functions[found].name, false);
+			if (strcmp(first, second) != 0)
+				*map_at(&disputed, reference->target) = true;
+		}
+	}
+	ARRAY_EACH(reference, &references)
+		if (map_get(&disputed, reference->target) != NONE)
+			profile->functions.items[reference->target].parent = NONE;
+}
+
+static void find_parents(struct resolver *resolver, uint32_t index)
+{
+	struct profile *profile = resolver->profile;
+	struct resolver_module *module = &resolver->modules.items[index];
+	AUTO_MAP struct map orphans = {0};
+	for (uint32_t id = 0, count = profile->functions.count; id < count; id++) {
+		struct profile_function function = profile->functions.items[id];
+		struct region_name name;
+		if (function.module != index || function.kind != FUNCTION_SYMBOL ||
+		    !region_parse(function.name, &name))
+			continue;
+		uint32_t parent = enclosing_function(resolver, index, function.address);
+		profile->functions.items[id].parent = parent;
+		if (parent == NONE && (!name.parent_length || module->debug.dwarf))
+			*map_at(&orphans, function.address) = id;
+	}
+	if (orphans.count)
+		adopt_by_reference(resolver, index, &orphans);
+}
+
+void relatives_add(struct resolver *resolver)
+{
+	for (uint32_t index = 0; index < resolver->modules.count; index++) {
+		const struct resolver_module *module = &resolver->modules.items[index];
+		if (!module->binary.elf || !module->wants_debug)
+			continue;
+		// Regions bring in their parents, and parents their own relatives.
+		for (int round = 0; round < MAX_REGION_NESTING; round++) {
+			uint32_t before = resolver->profile->functions.count;
+			add_families(resolver, index);
+			if (round > 0 && resolver->profile->functions.count == before)
+				break;
+			find_parents(resolver, index);
+		}
+	}
+}

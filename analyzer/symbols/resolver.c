@@ -1,0 +1,337 @@
+#include "symbols/resolver.h"
+
+#include "base/text.h"
+#include "symbols/libraries.h"
+#include "symbols/regions.h"
+#include "symbols/signature.h"
+
+#include <dwarf.h>
+
+void resolver_init(struct resolver *resolver, struct profile *profile, const char *run)
+{
+	*resolver = (struct resolver){.profile = profile, .run = run};
+}
+
+void resolver_fini(struct resolver *resolver)
+{
+	ARRAY_EACH(module, &resolver->modules) {
+		debug_fini(&module->debug);
+		symtab_fini(&module->symtab);
+		binary_fini(&module->binary);
+		map_fini(&module->address_by_value);
+		map_fini(&module->function_by_start);
+		map_fini(&module->function_by_die);
+	}
+	free(resolver->modules.items);
+	free(resolver->addresses.items);
+	map_fini(&resolver->module_by_mark);
+	map_fini(&resolver->frame_by_call);
+	map_fini(&resolver->nameless);
+}
+
+static const char *own(struct resolver *resolver, const char *string)
+{
+	return intern(&resolver->profile->strings, string);
+}
+
+static uint32_t module_for(struct resolver *resolver, enum module_kind kind, const char *path,
+			   const char *mark)
+{
+	const char *key =
+		intern_format(&resolver->profile->strings, "%s/%s", mark, base_name(path));
+	uint32_t *index = map_at(&resolver->module_by_mark, interned_key(key));
+	if (*index == NONE) {
+		*index = ARRAY_PUSH(&resolver->profile->modules,
+				    (struct profile_module){kind, own(resolver, path),
+							    own(resolver, mark), false});
+		ARRAY_EXTEND(&resolver->modules, *index + 1);
+	}
+	return *index;
+}
+
+uint32_t resolver_module(struct resolver *resolver, const struct raw_module *recorded)
+{
+	enum module_kind kind = recorded->flags & RAW_MODULE_EXECUTABLE ? MODULE_PROGRAM
+				: recorded->flags & RAW_MODULE_VDSO     ? MODULE_VDSO
+									: MODULE_LIBRARY;
+	AUTO_FREE char *mark = binary_mark(recorded);
+	uint32_t index = module_for(resolver, kind, recorded->path, mark);
+	struct resolver_module *module = &resolver->modules.items[index];
+	if (!module->recorded.path) {
+		module->recorded = *recorded;
+		module->recorded.path = own(resolver, recorded->path);
+		module->recorded.build_id = own(resolver, recorded->build_id);
+		// glibc's debug data is often installed, and takes longer to unpack than all the
+		// rest.
+		module->wants_debug =
+			!(recorded->flags & (RAW_MODULE_COLLECTOR | RAW_MODULE_VDSO)) &&
+			!library_is_glibc(base_name(recorded->path));
+	}
+	return index;
+}
+
+uint32_t resolver_kernel(struct resolver *resolver, bool running_here)
+{
+	uint32_t index = module_for(resolver, MODULE_KERNEL, "kernel", running_here ? "here" : "");
+	resolver->modules.items[index].opened |= !running_here;
+	return index;
+}
+
+uint32_t resolver_no_module(struct resolver *resolver)
+{
+	uint32_t index = module_for(resolver, MODULE_NONE, NAME_UNKNOWN_MODULE, "");
+	resolver->modules.items[index].opened = true;
+	return index;
+}
+
+static struct resolver_module *open_module(struct resolver *resolver, uint32_t index)
+{
+	struct resolver_module *module = &resolver->modules.items[index];
+	if (module->opened)
+		return module;
+	module->opened = true;
+	if (!module->recorded.path) {
+		symtab_init_kernel(&module->symtab);
+	} else if (binary_init(&module->binary, &module->recorded, resolver->run)) {
+		symtab_init(&module->symtab, &module->binary);
+		if (module->wants_debug)
+			debug_init(&module->debug, &module->binary, &resolver->profile->strings);
+	} else {
+		module->missing = true;
+	}
+	return module;
+}
+
+/** Fill in what the debug data says of @function. */
+static void describe(struct resolver *resolver, struct debug *debug, Dwarf_Die *die,
+		     struct profile_function *function)
+{
+	function->signature = intern_owned(&resolver->profile->strings, signature_of(debug, die));
+	function->file = debug_declared_file(debug, die);
+	function->line = (uint32_t)debug_number(die, DW_AT_decl_line);
+	function->language = debug_language(die);
+	function->local = !debug_flag(die, DW_AT_external);
+	const char *unit = debug_unit_path(debug, die);
+	if (unit)
+		function->unit = unit;
+
+	// gcc gives a lambda's position to its type alone.
+	Dwarf_Die declaration = debug_declaration(die);
+	Dwarf_Die closure;
+	if (!function->file && debug_parent(debug, &declaration, &closure) &&
+	    dwarf_tag(&closure) != DW_TAG_subprogram) {
+		function->file = debug_declared_file(debug, &closure);
+		function->line = (uint32_t)debug_number(&closure, DW_AT_decl_line);
+	}
+	resolver->profile->modules.items[function->module].has_debug = true;
+}
+
+static void describe_symbol(struct resolver *resolver, struct resolver_module *module,
+			    struct profile_function *function)
+{
+	struct debug_place place;
+	debug_locate(&module->debug, function->address, &place);
+	if (place.depth)
+		describe(resolver, &module->debug, &place.functions[0], function);
+
+	struct region_name region;
+	if (!region_parse(function->name, &region))
+		return;
+	function->signature = NULL;
+	function->line = 0;
+	if (!region.entry_line)
+		return;
+	// A part split off a region, such as its cold code, starts anywhere within it.
+	uint64_t entry = function->address;
+	Dwarf_Addr base, start, end;
+	if (place.depth && dwarf_ranges(&place.functions[0], 0, &base, &start, &end) > 0)
+		entry = start - module->debug.shift;
+	debug_entry_line(&module->debug, entry, &function->file, &function->line);
+}
+
+uint32_t resolver_symbol_function(struct resolver *resolver, uint32_t index,
+				  const struct symbol *symbol)
+{
+	struct resolver_module *module = &resolver->modules.items[index];
+	uint32_t *id = map_at(&module->function_by_start, symbol->range.start);
+	if (*id != NONE)
+		return *id;
+	struct profile_function function = {
+		.module = index,
+		.kind = FUNCTION_SYMBOL,
+		.name = own(resolver, symbol->name),
+		.aliases = own(resolver, symbol->aliases),
+		.address = symbol->range.start,
+		.size = symbol->range.end - symbol->range.start,
+		.local = symbol->local,
+		.language = symbol->unit                 ? language_of_file(symbol->unit)
+			    : module->symtab.all_fortran ? LANGUAGE_FORTRAN
+							 : LANGUAGE_UNKNOWN,
+		.unit = own(resolver, symbol->unit),
+		.parent = NONE,
+	};
+	describe_symbol(resolver, module, &function);
+	return *id = ARRAY_PUSH(&resolver->profile->functions, function);
+}
+
+uint32_t resolver_inlined_function(struct resolver *resolver, uint32_t index, Dwarf_Die *die)
+{
+	struct resolver_module *module = &resolver->modules.items[index];
+	uint32_t *id = map_at(&module->function_by_die, (uintptr_t)debug_declaration(die).addr);
+	if (*id != NONE)
+		return *id;
+	struct profile_function function = {
+		.module = index, .kind = FUNCTION_INLINED, .parent = NONE};
+	describe(resolver, &module->debug, die, &function);
+	const char *name = debug_string(die, DW_AT_linkage_name);
+	if (!name)
+		name = debug_string(die, DW_AT_MIPS_linkage_name);
+	if (!name && function.language == LANGUAGE_CXX && !function.local)
+		name = dwarf_diename(die); // extern "C"
+	if (!name)
+		name = function.signature ? function.signature : NAME_UNKNOWN_FUNCTION;
+	function.name = own(resolver, name);
+	return *id = ARRAY_PUSH(&resolver->profile->functions, function);
+}
+
+static uint32_t stripped_function(struct resolver *resolver, uint32_t index,
+				  const struct range *range)
+{
+	struct resolver_module *module = &resolver->modules.items[index];
+	// Apart from a symbol that starts there but is shorter.
+	uint32_t *id = map_at(&module->function_by_start, ~range->start);
+	if (*id == NONE)
+		*id = ARRAY_PUSH(
+			&resolver->profile->functions,
+			(struct profile_function){
+				.module = index,
+				.kind = FUNCTION_STRIPPED,
+				.name = intern_format(&resolver->profile->strings, "%s+0x%llx",
+						      base_name(module->recorded.path),
+						      (unsigned long long)range->start),
+				.address = range->start,
+				.size = range->end - range->start,
+				.parent = NONE,
+			});
+	return *id;
+}
+
+static uint32_t frame_for(struct resolver *resolver, uint32_t function, uint32_t outer,
+			  uint32_t call_line)
+{
+	// Two calls from one function share a frame, which gives the first one's line.
+	uint32_t *id = map_at(&resolver->frame_by_call, map_pair(function, outer));
+	if (*id == NONE)
+		*id = ARRAY_PUSH(&resolver->profile->frames,
+				 (struct profile_frame){function, outer, call_line, 0});
+	return *id;
+}
+
+static uint32_t nameless_frame(struct resolver *resolver, uint32_t module, const char *name)
+{
+	uint32_t address = resolver_nameless(resolver, module, name);
+	return resolver->addresses.items[address].frame;
+}
+
+uint32_t resolver_nameless(struct resolver *resolver, uint32_t module, const char *name)
+{
+	struct profile *profile = resolver->profile;
+	uint32_t *id = map_at(&resolver->nameless,
+			      map_pair(module, interner_number(&profile->strings, name)));
+	if (*id == NONE) {
+		uint32_t function =
+			ARRAY_PUSH(&profile->functions, (struct profile_function){
+								.module = module,
+								.kind = FUNCTION_NAMELESS,
+								.name = own(resolver, name),
+								.parent = NONE,
+							});
+		*id = ARRAY_PUSH(&resolver->addresses,
+				 (struct address){.frame = frame_for(resolver, function, NONE, 0)});
+	}
+	return *id;
+}
+
+static struct address resolve(struct resolver *resolver, uint32_t index, uint64_t value)
+{
+	struct resolver_module *module = &resolver->modules.items[index];
+	const struct symbol *symbol = symtab_find(&module->symtab, value);
+	if (!symbol) {
+		const struct range *range = RANGE_FIND(&module->symtab.unwind_ranges, value);
+		const char *name =
+			module->recorded.path ? NAME_UNKNOWN_FUNCTION : NAME_UNKNOWN_KERNEL;
+		uint32_t frame =
+			range ? frame_for(resolver, stripped_function(resolver, index, range), NONE,
+					  0)
+			      : nameless_frame(resolver, index, name);
+		return (struct address){.frame = frame, .value = value};
+	}
+
+	uint32_t frame =
+		frame_for(resolver, resolver_symbol_function(resolver, index, symbol), NONE, 0);
+	struct debug_place place;
+	debug_locate(&module->debug, value, &place);
+	for (uint32_t i = 1; i < place.depth; i++) {
+		Dwarf_Die *call = &place.functions[i];
+		frame = frame_for(resolver, resolver_inlined_function(resolver, index, call), frame,
+				  (uint32_t)debug_number(call, DW_AT_call_line));
+	}
+	return (struct address){frame, place.line, value, place.file, 0};
+}
+
+uint32_t resolver_address(struct resolver *resolver, uint32_t index, uint64_t value)
+{
+	struct resolver_module *module = open_module(resolver, index);
+	uint32_t *id = map_at(&module->address_by_value, value);
+	if (*id == NONE)
+		*id = ARRAY_PUSH(&resolver->addresses, resolve(resolver, index, value));
+	return *id;
+}
+
+const struct profile_function *resolver_host(const struct resolver *resolver, uint32_t address)
+{
+	const struct profile *profile = resolver->profile;
+	const struct profile_frame *frame =
+		&profile->frames.items[resolver->addresses.items[address].frame];
+	while (frame->outer != NONE)
+		frame = &profile->frames.items[frame->outer];
+	return &profile->functions.items[frame->function];
+}
+
+static void list_units(struct resolver *resolver, uint32_t index)
+{
+	struct profile *profile = resolver->profile;
+	struct resolver_module *module = &resolver->modules.items[index];
+	AUTO_INTERNER struct interner listed = {0};
+	ARRAY_EACH(unit, &module->debug.units) {
+		const char *path = debug_unit_path(&module->debug, &unit->tree);
+		const char *producer = own(resolver, debug_string(&unit->tree, DW_AT_producer));
+		if (path) {
+			ARRAY_PUSH(&profile->units, (struct profile_unit){index, path, producer});
+			intern(&listed, base_name(path));
+		}
+	}
+	ARRAY_EACH(path, &module->symtab.units)
+		if (interner_find(&listed, base_name(*path)) == NONE)
+			ARRAY_PUSH(&profile->units,
+				   (struct profile_unit){index, own(resolver, *path), NULL});
+}
+
+void resolver_list_sources(struct resolver *resolver)
+{
+	struct profile *profile = resolver->profile;
+	for (uint32_t index = 0; index < resolver->modules.count; index++) {
+		if (!resolver->modules.items[index].wants_debug)
+			continue;
+		list_units(resolver, index);
+		AUTO_MAP struct map listed = {0};
+		ARRAY_EACH(lambda, &resolver->modules.items[index].debug.lambdas) {
+			uint32_t file = interner_number(&profile->strings, lambda->file);
+			uint32_t *id = map_at(&listed, map_pair(file, lambda->line));
+			if (*id == NONE)
+				*id = ARRAY_PUSH(
+					&profile->lambdas,
+					(struct profile_lambda){index, lambda->line, lambda->file});
+		}
+	}
+}

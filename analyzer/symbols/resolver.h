@@ -1,0 +1,68 @@
+// Turning addresses into the profile's modules, functions and frames. Each distinct address is
+// resolved once, and each binary is opened when its first address turns up.
+#pragma once
+
+#include "symbols/debug.h"
+#include "symbols/symtab.h"
+
+/** What is known of one of the profile's modules, at the same index. */
+struct resolver_module {
+	struct raw_module recorded;
+	bool wants_debug;
+	bool opened;
+	bool missing; // no file is the recorded one any more
+	struct binary binary;
+	struct symtab symtab;
+	struct debug debug;
+	struct map address_by_value;
+	struct map function_by_start;
+	struct map function_by_die;
+};
+
+struct address {
+	uint32_t frame;
+	uint32_t line;
+	uint64_t value;
+	const char *file;
+	uint64_t self_ns;
+};
+
+struct resolver {
+	struct profile *profile;
+	const char *run;
+	ARRAY(struct resolver_module) modules;
+	ARRAY(struct address) addresses;
+	struct map module_by_mark;
+	struct map frame_by_call; // from {function, outer frame}
+	struct map nameless;      // addresses, by {module, name}
+};
+
+void resolver_init(struct resolver *resolver, struct profile *profile, const char *run);
+void resolver_fini(struct resolver *resolver);
+
+/** The module for a recorded file, which is the same in every process that mapped it. */
+uint32_t resolver_module(struct resolver *resolver, const struct raw_module *recorded);
+
+/** The kernel: the one running here, whose symbols can be read, or any other. */
+uint32_t resolver_kernel(struct resolver *resolver, bool running_here);
+
+/** The module of time that lies in no file. */
+uint32_t resolver_no_module(struct resolver *resolver);
+
+uint32_t resolver_address(struct resolver *resolver, uint32_t module, uint64_t value);
+
+/** The address that stands for all of @module's time called @name. */
+uint32_t resolver_nameless(struct resolver *resolver, uint32_t module, const char *name);
+
+/** The function of @symbol, sampled or not. */
+uint32_t resolver_symbol_function(struct resolver *resolver, uint32_t module,
+				  const struct symbol *symbol);
+
+/** The function that the debug data describes with @die. */
+uint32_t resolver_inlined_function(struct resolver *resolver, uint32_t module, Dwarf_Die *die);
+
+/** The function that holds @address's code and runs on its own. */
+const struct profile_function *resolver_host(const struct resolver *resolver, uint32_t address);
+
+/** Add the units and lambdas of the binaries that were opened to the profile. */
+void resolver_list_sources(struct resolver *resolver);

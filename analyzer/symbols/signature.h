@@ -1,0 +1,19 @@
+// A function's name as its source has it, built from the debug data so that compilers agree on it.
+//
+// Mangled names cannot always serve. gcc gives none to an inlined static function, and every
+// compiler numbers lambdas in its own way.
+//
+//	C		force
+//	Fortran		module::host::contained, module.submodule::procedure, main
+//	C++		grid::Mesh<double>::sweep(int, double const*) const
+//	C++ lambdas	{lambda at mesh.cpp:12}::operator()(int) const
+//
+// The second lambda on a line is at "12.2". One inside a template has that instance before it.
+#pragma once
+
+#include "symbols/debug.h"
+
+#define LAMBDA_MARK "{lambda at "
+
+/** NULL if @die has no name. The caller frees it. */
+char *signature_of(struct debug *debug, Dwarf_Die *die);

@@ -1,0 +1,246 @@
+#include "symbols/symtab.h"
+
+#include "base/text.h"
+#include "symbols/plt.h"
+
+#include <stdio.h>
+
+// What flang calls every file that it compiles.
+#define FLANG_UNIT "FIRModule"
+
+enum language language_of_file(const char *path)
+{
+	if (strcmp(path, FLANG_UNIT) == 0)
+		return LANGUAGE_FORTRAN;
+	const char *dot = strrchr(path, '.');
+	const char *extension = dot ? dot + 1 : "";
+	size_t length = strlen(extension);
+	if (strcmp(extension, "c") == 0)
+		return LANGUAGE_C;
+	if (is_one_of(extension, length, "cc cpp cxx c++ C cu"))
+		return LANGUAGE_CXX;
+	if (is_one_of(extension, length, "f for ftn f77 f90 f95 f03 f08 F FOR F77 F90 F95 F03 F08"))
+		return LANGUAGE_FORTRAN;
+	return LANGUAGE_UNKNOWN;
+}
+
+static int compare_symbols(const void *a, const void *b)
+{
+	const struct symbol *left = a, *right = b;
+	if (left->range.start != right->range.start)
+		return ORDER(left->range.start, right->range.start);
+	if (left->preference != right->preference)
+		return ORDER(left->preference, right->preference);
+	size_t lengths[] = {strlen(left->name), strlen(right->name)};
+	return lengths[0] != lengths[1] ? ORDER(lengths[0], lengths[1])
+					: strcmp(left->name, right->name);
+}
+
+/** The name that people call it by: exported, current, and with few underscores. */
+static uint8_t preference_of(const char *name, const GElf_Sym *entry)
+{
+	size_t underscores = starts_with(name, "_Z") ? 0 : strspn(name, "_");
+	const char *version = strchr(name, '@');
+	return (uint8_t)(64 * (GELF_ST_TYPE(entry->st_info) == STT_NOTYPE) +
+			 32 * (GELF_ST_BIND(entry->st_info) == STB_LOCAL) +
+			 16 * (version && version[1] != '@') + 8 * starts_with(name, "__GI_") +
+			 (underscores < 7 ? underscores : 7));
+}
+
+static const char *intern_name(struct symtab *symtab, const char *name)
+{
+	size_t length = strcspn(name + 1, "@") + 1;
+	if (length <= MAX_NAME_LENGTH)
+		return intern_owned(&symtab->names, xstrndup(name, length));
+	return intern_format(&symtab->names, "%.*s#%08x", MAX_NAME_LENGTH, name,
+			     raw_checksum((const uint8_t *)name, length));
+}
+
+/** Note a file symbol, and return the unit of the local symbols that follow it. */
+static const char *note_unit(struct symtab *symtab, const char *name, int *others)
+{
+	enum language language = language_of_file(name);
+	if (language == LANGUAGE_UNKNOWN ||
+	    starts_with_any(base_name(name),
+			    "crtstuff.c elf-init.c abi-note.c init.c static-reloc.c"))
+		return NULL;
+	*others += language != LANGUAGE_FORTRAN;
+	symtab->all_fortran |= language == LANGUAGE_FORTRAN;
+	if (strcmp(name, FLANG_UNIT) == 0)
+		return NULL;
+	const char *unit = intern(&symtab->names, name);
+	ARRAY_PUSH(&symtab->units, unit);
+	return unit;
+}
+
+/** Returns whether the table is a full one, and not just the exports. */
+static bool read_symbols(struct symtab *symtab, const struct binary *binary, struct map *limits)
+{
+	const char *unit = NULL;
+	int other_languages = 0;
+	bool full = false;
+	for (int i = 1, count = dwfl_module_getsymtab(binary->module); i < count; i++) {
+		GElf_Sym entry;
+		GElf_Addr address;
+		GElf_Word section_index;
+		Elf *elf;
+		const char *name = dwfl_module_getsym_info(binary->module, i, &entry, &address,
+							   &section_index, &elf, NULL);
+		int type = name ? GELF_ST_TYPE(entry.st_info) : STT_OBJECT;
+		if (type == STT_FILE) {
+			unit = note_unit(symtab, name, &other_languages);
+			full = true;
+		}
+		bool local = name && GELF_ST_BIND(entry.st_info) == STB_LOCAL;
+		// A local label without a type is a place inside a function, or AArch64's $x.
+		bool function = type == STT_FUNC || type == STT_GNU_IFUNC ||
+				(type == STT_NOTYPE && (!local || entry.st_size));
+		GElf_Shdr section;
+		if (!function || !*name || section_index == SHN_UNDEF ||
+		    !gelf_getshdr(elf_getscn(elf, section_index), &section) ||
+		    !(section.sh_flags & SHF_EXECINSTR))
+			continue;
+
+		address -= binary->bias;
+		uint64_t room = section.sh_addr + section.sh_size - entry.st_value;
+		if (!entry.st_size && room <= section.sh_size && room < NONE)
+			*map_at(limits, address) = (uint32_t)room;
+		ARRAY_PUSH(&symtab->symbols, (struct symbol){
+						     .range = {address, address + entry.st_size},
+						     .name = intern_name(symtab, name),
+						     .unit = local ? unit : NULL,
+						     .local = local,
+						     .preference = preference_of(name, &entry),
+					     });
+	}
+	symtab->all_fortran &= other_languages == 0;
+	return full;
+}
+
+static void merge_aliases(struct symtab *symtab)
+{
+	ARRAY_SORT(&symtab->symbols, compare_symbols);
+	struct symbol *symbols = symtab->symbols.items;
+	uint32_t kept = 0;
+	for (uint32_t i = 0; i < symtab->symbols.count;) {
+		struct symbol first = symbols[i];
+		struct buffer aliases = {0};
+		while (++i < symtab->symbols.count && symbols[i].range.start == first.range.start) {
+			if (symbols[i].range.end > first.range.end)
+				first.range.end = symbols[i].range.end;
+			if (symbols[i].name == symbols[i - 1].name || aliases.length > 1024)
+				continue;
+			buffer_separate(&aliases, " ");
+			buffer_add(&aliases, symbols[i].name);
+		}
+		first.aliases = intern_owned(&symtab->names, aliases.bytes);
+		symbols[kept++] = first;
+	}
+	symtab->symbols.count = kept;
+}
+
+/**
+ * Assembly often has no size. Its unwind entry gives one; failing that, a full table shows where
+ * the next function starts. A sizeless symbol inside another is only a label.
+ */
+static void bound_sizeless(struct symtab *symtab, const struct map *limits, bool full)
+{
+	struct symbol *symbols = symtab->symbols.items;
+	const range_list *entries = &symtab->unwind_ranges;
+	uint32_t kept = 0;
+	for (uint32_t i = 0; i < symtab->symbols.count; i++) {
+		struct range *range = &symbols[i].range;
+		if (range->end == range->start &&
+		    !(kept && range->start < symbols[kept - 1].range.end)) {
+			const struct range *entry = range_before(entries->items, entries->count,
+								 sizeof *entry, range->start);
+			const struct range *next = entry ? entry + 1 : entries->items;
+			uint32_t room = map_get(limits, range->start);
+			if (entry && entry->start == range->start)
+				range->end = entry->end;
+			else if (full && room != NONE)
+				range->end = range->start + room;
+			if (next && next < entries->items + entries->count &&
+			    next->start < range->end)
+				range->end = next->start;
+			if (i + 1 < symtab->symbols.count &&
+			    symbols[i + 1].range.start < range->end)
+				range->end = symbols[i + 1].range.start;
+		}
+		if (range->end > range->start)
+			symbols[kept++] = symbols[i];
+	}
+	symtab->symbols.count = kept;
+}
+
+void symtab_init(struct symtab *symtab, const struct binary *binary)
+{
+	*symtab = (struct symtab){0};
+	binary_unwind_ranges(binary, &symtab->unwind_ranges);
+	AUTO_MAP struct map limits = {0}; // from a sizeless symbol to the end of its section
+	bool full = read_symbols(symtab, binary, &limits);
+	merge_aliases(symtab);
+	bound_sizeless(symtab, &limits, full);
+	plt_add_symbols(symtab, binary);
+	ARRAY_SORT(&symtab->symbols, compare_symbols);
+}
+
+void symtab_init_kernel(struct symtab *symtab)
+{
+	*symtab = (struct symtab){0};
+	FILE *list = fopen("/proc/kallsyms", "re");
+	if (!list)
+		return;
+	AUTO_FREE char *line = NULL;
+	size_t size = 0;
+	for (int zeros = 0; zeros < 10000 && getline(&line, &size, list) > 0;) {
+		char *rest;
+		uint64_t address = strtoull(line, &rest, 16);
+		zeros += !address;
+		if (!address || strlen(rest) < 4)
+			continue;
+		// It gives no sizes. Data and end marks show at least where code stops.
+		char *name = rest + 3;
+		name[strcspn(name, "\t\n ")] = '\0';
+		bool code = strchr("tTwW", rest[1]) &&
+			    !is_one_of(name, strlen(name), "_etext _einittext");
+		address = raw_location_address(address);
+		const uint64_t longest = 65536;
+		ARRAY_PUSH(
+			&symtab->symbols,
+			(struct symbol){
+				.range = {address, address + (code ? longest : 0)},
+				.name = intern(&symtab->names, name),
+				.preference = (uint8_t)(128 * !code +
+							64 * (strstr(name, "text") != NULL) +
+							32 * (rest[1] == 't') + (name[0] == '_')),
+			});
+	}
+	fclose(list);
+	merge_aliases(symtab);
+	for (uint32_t i = 1; i < symtab->symbols.count; i++) {
+		struct symbol *symbol = &symtab->symbols.items[i];
+		if (symbol[-1].range.end > symbol->range.start)
+			symbol[-1].range.end = symbol->range.start;
+	}
+}
+
+void symtab_fini(struct symtab *symtab)
+{
+	free(symtab->symbols.items);
+	free(symtab->unwind_ranges.items);
+	free(symtab->units.items);
+	interner_fini(&symtab->names);
+}
+
+const struct symbol *symtab_find(const struct symtab *symtab, uint64_t address)
+{
+	// A function may have a second entry point, or a smaller function, inside it.
+	const int deepest_nesting = 8;
+	const struct symbol *symbol =
+		range_before(symtab->symbols.items, symtab->symbols.count, sizeof *symbol, address);
+	for (int i = 0; symbol && i < deepest_nesting && i <= symbol - symtab->symbols.items; i++)
+		if (address < symbol[-i].range.end)
+			return symbol - i;
+	return NULL;
+}

@@ -1,0 +1,34 @@
+// A binary's functions by address, each within its true bounds. An address past a symbol's end
+// belongs to no symbol: in a stripped library, the nearest export is some other function.
+#pragma once
+
+#include "profile/profile.h"
+#include "symbols/binary.h"
+
+struct symbol {
+	struct range range;
+	const char *name;    // without a version
+	const char *aliases; // or NULL
+	const char *unit;    // of a local symbol, where the table says; else NULL
+	bool local;
+	uint8_t preference; // among aliases, the lowest gives the name
+};
+
+struct symtab {
+	ARRAY(struct symbol) symbols; // sorted, one for each start address
+	range_list unwind_ranges;
+	ARRAY(const char *) units; // the source files that the table names
+	bool all_fortran;          // every one of the user's own is Fortran
+	struct interner names;
+};
+
+void symtab_init(struct symtab *symtab, const struct binary *binary);
+
+/** The running kernel's, if it shows its addresses to this user. */
+void symtab_init_kernel(struct symtab *symtab);
+void symtab_fini(struct symtab *symtab);
+
+const struct symbol *symtab_find(const struct symtab *symtab, uint64_t address);
+
+/** The language that a source file's name implies. */
+enum language language_of_file(const char *path);

@@ -1,0 +1,59 @@
+// One function in one variant, and the running statistics that make it from threads.
+#pragma once
+
+#include "base/memory.h"
+
+/** The order is that of the columns. */
+enum metric {
+	METRIC_COVERAGE,
+	METRIC_TIME,
+	METRIC_MAX_TIME,
+	METRIC_THREADS,
+	METRIC_GFLOPS,
+	METRIC_DEV_COVERAGE,
+	METRIC_DEV_TIME,
+	METRIC_CPU, // in JSON and CSV only
+	METRICS,
+};
+
+struct metric_names {
+	const char *key;
+	const char *title;
+	const char *short_title;
+	const char *other_title; // what some reports call it, or NULL
+};
+
+extern const struct metric_names metric_names[METRICS];
+
+/** A symbol whose time is in a cell. */
+struct cell_symbol {
+	const char *name;
+	unsigned reasons; // merge_reason
+	double coverage_pct;
+};
+
+struct cell {
+	bool present;
+	double values[METRICS]; // NAN for NA
+	ARRAY(struct cell_symbol) symbols;
+};
+
+/** Zeroed, it has seen no thread. */
+struct spread {
+	double cpu_s;
+	double max_s;
+	double threads;
+	struct moments { // Welford's, which lose no precision over many nearly equal threads
+		double mean;
+		double squares;
+	} time, coverage;
+};
+
+/** A thread spent @time_s of its @total_s here. It counts as a thread only if @sampled. */
+void spread_add(struct spread *spread, double time_s, double total_s, bool sampled);
+
+/** Fill @cell, given the variant's total CPU time and width. */
+void cell_from_spread(struct cell *cell, const struct spread *spread, double total_s, double width);
+
+/** Add a line of an imported table. What cannot be derived for a sum of lines becomes NA. */
+void cell_add_imported(struct cell *cell, const double values[METRICS]);

@@ -1,0 +1,138 @@
+#include "table/variant.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "finish/finish.h"
+#include "raw/run.h"
+#include "table/import.h"
+
+#include <math.h>
+
+void variant_list_fini(variant_list *variants)
+{
+	ARRAY_EACH(variant, variants) {
+		free(variant->name);
+		free(variant->path);
+		free(variant->lines.items);
+		profile_fini(&variant->profile);
+	}
+	free(variants->items);
+}
+
+static bool name_is_taken(const variant_list *variants, const char *name)
+{
+	ARRAY_EACH(variant, variants)
+		if (strcmp(variant->name, name) == 0)
+			return true;
+	return false;
+}
+
+static struct variant *add_variant(variant_list *variants, const char *name, const char *path)
+{
+	char *unique = xstrdup(name);
+	for (unsigned copy = 2; name_is_taken(variants, unique); copy++) {
+		free(unique);
+		unique = xformat("%s#%u", name, copy);
+	}
+	uint32_t index =
+		ARRAY_PUSH(variants, (struct variant){.name = unique, .path = xstrdup(path)});
+	return &variants->items[index];
+}
+
+static struct error *add_profile(variant_list *variants, const char *name, const char *path)
+{
+	AUTO_PROFILE_READER struct profile_reader reader;
+	TRY(profile_reader_init(&reader, path));
+	return profile_reader_load(&reader, &add_variant(variants, name, path)->profile);
+}
+
+static uint32_t imported_module(struct profile *profile, struct map *modules, const char *name)
+{
+	uint32_t *index = map_at(modules, interned_key(name));
+	if (*index == NONE) {
+		enum module_kind kind =
+			strcmp(name, NAME_BINARY) == 0 ? MODULE_BINARY : MODULE_LIBRARY;
+		const char *own = intern(&profile->strings, name);
+		*index = ARRAY_PUSH(&profile->modules,
+				    (struct profile_module){kind, own, "", false});
+	}
+	return *index;
+}
+
+static struct profile_function imported_function(struct profile *profile,
+						 const struct imported_row *row)
+{
+	struct profile_function function = {
+		.name = intern(&profile->strings, row->name), .address = row->line, .parent = NONE};
+	if (is_one_of(row->name, strlen(row->name),
+		      NAME_UNKNOWN_FUNCTION " " NAME_UNKNOWN_KERNEL " " NAME_UNSAMPLED))
+		function.kind = FUNCTION_NAMELESS;
+	else if (starts_with(row->name, row->module) &&
+		 starts_with(row->name + strlen(row->module), "+0x"))
+		function.kind = FUNCTION_STRIPPED;
+	return function;
+}
+
+static void fill_imported(struct variant *variant, const struct imported_table *table,
+			  uint32_t column)
+{
+	struct profile *profile = &variant->profile;
+	variant->imported = true;
+	AUTO_MAP struct map modules = {0};
+	ARRAY_EACH(row, &table->rows) {
+		struct imported_values line;
+		memcpy(line.values, row->values[column], sizeof line.values);
+		bool present = false;
+		for (int metric = 0; metric < METRICS; metric++)
+			present |= !isnan(line.values[metric]);
+		if (!present)
+			continue;
+		struct profile_function function = imported_function(profile, row);
+		function.module = imported_module(profile, &modules, row->module);
+		double weight = fmin(fmax(line.values[METRIC_COVERAGE], 0), 100) * 1e9;
+		uint32_t index = ARRAY_PUSH(&profile->functions, function);
+		ARRAY_PUSH(&profile->frames,
+			   (struct profile_frame){index, NONE, 0, (uint64_t)weight});
+		ARRAY_PUSH(&variant->lines, line);
+	}
+}
+
+static struct error *add_table(variant_list *variants, const char *name, const char *path)
+{
+	AUTO_BUFFER struct buffer content = {0};
+	struct error *error = file_read(path, IMPORT_MAX_SIZE, &content);
+	if (error)
+		return error_advise(error, "Give a run's folder, its profile.db, or a table.");
+	AUTO(import_fini) struct imported_table table = {0};
+	if ((error = import_parse(buffer_text(&content), content.length, &table)))
+		return error_wrap(error, "%s", path);
+
+	for (uint32_t column = 0; column < table.variants.count; column++) {
+		const char *own = table.variants.items[column];
+		AUTO_FREE char *full = !name                       ? xstrdup(own)
+				       : table.variants.count == 1 ? xstrdup(name)
+								   : xformat("%s/%s", name, own);
+		fill_imported(add_variant(variants, full, path), &table, column);
+	}
+	return NULL;
+}
+
+struct error *variants_add(variant_list *variants, const char *argument)
+{
+	const char *path = argument;
+	AUTO_FREE char *name = NULL;
+	const char *equals = strchr(argument, '=');
+	if (equals && equals > argument && equals[1] && !path_exists(argument)) {
+		name = xstrndup(argument, (size_t)(equals - argument));
+		path = equals + 1;
+	}
+	if (path_is_folder(path)) {
+		TRY(finish_if_needed(path));
+		AUTO_FREE char *profile =
+			xformat("%s%s" RUN_PROFILE, path, ends_with(path, "/") ? "" : "/");
+		return add_profile(variants, name ? name : path, profile);
+	}
+	if (file_is_database(path) || ends_with(path, ".db"))
+		return add_profile(variants, name ? name : path, path);
+	return add_table(variants, name, path);
+}

@@ -1,0 +1,44 @@
+set(arch ${CMAKE_SYSTEM_PROCESSOR})
+if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/arch/${arch}.c)
+  message(FATAL_ERROR "crossprof runs on x86_64 and aarch64, not on ${arch}")
+endif()
+
+# libunwind is loaded at run time, never linked.
+find_path(LIBUNWIND_INCLUDE_DIR libunwind-${arch}.h REQUIRED)
+find_library(LIBUNWIND_LIBRARY unwind-${arch} REQUIRED)
+get_filename_component(libunwind_folder ${LIBUNWIND_LIBRARY} DIRECTORY)
+set(libunwind_definitions
+  LIBUNWIND_FOLDER="${libunwind_folder}" LIBUNWIND_SONAME="libunwind-${arch}.so.8")
+set(libunwind_definitions ${libunwind_definitions} PARENT_SCOPE)
+
+add_library(collector_sigsafe OBJECT
+  arch/${arch}.c
+  sigsafe/calltree.c sigsafe/chunks.c sigsafe/elf_image.c sigsafe/flat.c sigsafe/gate.c
+  sigsafe/handlers.c sigsafe/keep.c sigsafe/maps.c sigsafe/modules.c sigsafe/output.c
+  sigsafe/probe.c sigsafe/process.c sigsafe/ring.c sigsafe/rule_cache.c sigsafe/sampler.c
+  sigsafe/samplers.c sigsafe/sys.c sigsafe/text.c sigsafe/ticker.c sigsafe/unwind.c)
+target_include_directories(collector_sigsafe PUBLIC .)
+target_include_directories(collector_sigsafe SYSTEM PUBLIC ${LIBUNWIND_INCLUDE_DIR})
+
+add_library(collector SHARED
+  collector.c describe.c libunwind_loader.c
+  interpose/descriptors.c interpose/leave.c interpose/real.c interpose/signal_actions.c
+  interpose/signal_masks.c interpose/signal_stack.c interpose/threads.c interpose/unload.c)
+target_compile_definitions(collector PRIVATE ${libunwind_definitions})
+target_link_libraries(collector PRIVATE collector_sigsafe Threads::Threads ${CMAKE_DL_LIBS})
+
+foreach(target collector collector_sigsafe)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  # Fortification renames functions that we define. Paths and cancellation unwind through us.
+  target_compile_options(${target} PRIVATE -U_FORTIFY_SOURCE -fasynchronous-unwind-tables)
+endforeach()
+
+# "now": lazy binding would enter the loader from a handler.
+target_link_options(collector PRIVATE
+  LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs LINKER:-z,noexecstack
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(collector PROPERTIES
+  OUTPUT_NAME crossprof
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${COLLECTOR_FOLDER})
+install(TARGETS collector LIBRARY DESTINATION ${COLLECTOR_FOLDER})

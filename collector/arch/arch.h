@@ -1,0 +1,41 @@
+// All that the collector knows about a processor. Everything here is signal-safe.
+//
+// To port: write arch/NAME.c with these definitions, where NAME is CMAKE_SYSTEM_PROCESSOR and the
+// suffix of libunwind's library; add the processor to analyzer/symbols/references.c and plt.c; and
+// check cpu_timers_are_harmless() in include/kernel_support.h.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#define ARCH_MAX_REGISTERS 33
+
+/** How many registers, beside the stack pointer, are followed from frame to frame. */
+#define ARCH_FOLLOWED 2
+
+/** Registers are numbered as in DWARF and libunwind. */
+struct arch {
+	uint8_t pc;
+	uint8_t sp;
+	uint8_t followed[ARCH_FOLLOWED]; // the frame pointer first
+	uint8_t red_zone;                // bytes below the stack pointer that a leaf may use
+	bool frame_records; // the ABI chains {frame pointer, return address} pairs in every build
+};
+
+extern const struct arch arch;
+
+/** A system call that leaves errno alone and that no other tool intercepts. Fails as -errno. */
+long arch_syscall(long number, long a, long b, long c, long d, long e, long f);
+
+/** Call @function(@argument) on the stack that ends at @top, a multiple of 16. */
+void arch_call_on_stack(void (*function)(void *), void *argument, void *top);
+
+void arch_read_registers(const ucontext_t *context, uintptr_t registers[ARCH_MAX_REGISTERS]);
+
+/** @address without any pointer-authentication signature. */
+uintptr_t arch_strip_return_address(uintptr_t address);
+
+#define ARCH_CPU_MODEL_SIZE 64
+void arch_cpu_model(char model[ARCH_CPU_MODEL_SIZE]);

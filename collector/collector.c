@@ -1,0 +1,198 @@
+#include "collector.h"
+
+#include "describe.h"
+#include "interpose/real.h"
+#include "interpose/signal_actions.h"
+#include "interpose/signal_stack.h"
+#include "job.h"
+#include "libunwind_loader.h"
+#include "sigsafe/handlers.h"
+#include "sigsafe/keep.h"
+#include "sigsafe/output.h"
+#include "sigsafe/probe.h"
+#include "sigsafe/process.h"
+#include "sigsafe/samplers.h"
+#include "sigsafe/text.h"
+
+#include <gnu/libc-version.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+extern void *__libc_stack_end;
+
+static bool passing_through;
+static pthread_key_t thread_end_key;
+
+/** gcc's AddressSanitizer otherwise refuses to run behind a preloaded library. */
+EXPORT const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+	return "verify_asan_link_order=0";
+}
+
+static void on_thread_end(void *sampler)
+{
+	// Come last, after the destructors of the program's own keys.
+	static THREAD_LOCAL int rounds;
+	if (++rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1) {
+		pthread_setspecific(thread_end_key, sampler);
+		return;
+	}
+	gate_forget_thread();
+	if (!process_is_ours())
+		return;
+	sys_sigset mask = sys_block_signals();
+	sampler_stop(sampler);
+	if (signal_stack_remove(sampler))
+		samplers_return(sampler);
+	sys_restore_signals(mask);
+}
+
+void collector_adopt_thread(struct sampler *sampler, bool main_thread)
+{
+	sys_sigset mask = sys_block_signals();
+	program_blocks_samples |= (mask & sys_signal_bit(SAMPLE_SIGNAL)) != 0;
+	signal_stack_install(sampler);
+	sampler_start(sampler, main_thread);
+	pthread_setspecific(thread_end_key, sampler);
+	sys_restore_signals(mask & ~sys_signal_bit(SAMPLE_SIGNAL));
+}
+
+static void read_inherited_cpu(void)
+{
+	const char *text = environment_get(environ, INHERITED_VARIABLE);
+	if (!text || text_read_decimal(&text) != (uint64_t)SYS(getpid) || *text++ != ':')
+		return;
+	process.inherited_cpu_ns = text_read_decimal(&text);
+	text += *text == ':';
+	process.inherited_main_cpu_ns = text_read_decimal(&text);
+}
+
+static bool find_modules(void)
+{
+	uintptr_t entry = getauxval(AT_ENTRY);
+	// The program, the collector, libc and the loader.
+	const uintptr_t permanent[] = {entry, (uintptr_t)collector_start,
+				       (uintptr_t)gnu_get_libc_version, _r_debug.r_brk};
+	if (!modules_init(permanent, sizeof permanent / sizeof *permanent))
+		return false;
+
+	struct module_cache cache = {0};
+	struct module *own = modules_find(&cache, (uintptr_t)collector_start);
+	if (own)
+		own->identity.flags |= RAW_MODULE_COLLECTOR;
+	struct module *executable = modules_find(&cache, entry);
+	if (executable) {
+		executable->identity.flags |= RAW_MODULE_EXECUTABLE;
+		executable->used = true;
+		keep_by_link(executable);
+		keep_by_copy(executable);
+	}
+	return true;
+}
+
+/** Returns the sampler for the main thread, or NULL where the collector stays out. */
+static struct sampler *start(void)
+{
+	const char *settings = environment_get(environ, SETTINGS_VARIABLE);
+	if (!settings || !settings_parse(settings, &process.settings))
+		return NULL;
+	static char program[PATH_MAX];
+	SYS(readlinkat, AT_FDCWD, "/proc/self/exe", program, sizeof program - 1);
+	passing_through = program_is_plumbing(program);
+	if (passing_through)
+		return NULL;
+
+	sys_page_size = getauxval(AT_PAGESZ);
+	process.system_program = path_is_system(program);
+	read_inherited_cpu();
+	// Loading the program took about as long as the CPU time it used.
+	process.start_ns = sys_now_ns() - process_cpu_ns();
+	process_note_stderr();
+	describe_process(program);
+
+	if (!find_modules()) {
+		process_warn("cannot read ", "/proc/thread-self/maps", -ENOENT,
+			     "The program goes on unprofiled. Mount /proc where it runs.");
+		return NULL;
+	}
+	struct sampler *sampler = samplers_take();
+	if (!sampler || pthread_key_create(&thread_end_key, on_thread_end) != 0)
+		return NULL;
+	process.pid = (pid_t)SYS(getpid);
+	output_reset();
+	signal_actions_take_over();
+	uintptr_t top = (uintptr_t)__libc_stack_end;
+	sampler->stack = (struct stack_bounds){top & ~(sys_page_size - 1), top, true};
+	return sampler;
+}
+
+void collector_start(void)
+{
+	static atomic_bool started;
+	if (!environ || atomic_exchange(&started, true))
+		return;
+	int saved_errno = errno;
+	sys_sigset mask = sys_block_signals();
+	struct sampler *sampler = start();
+	sys_restore_signals(mask);
+	if (sampler)
+		collector_adopt_thread(sampler, true);
+	errno = saved_errno;
+}
+
+bool collector_is_passing_through(void)
+{
+	return passing_through;
+}
+
+static void after_fork_in_child(void)
+{
+	sys_sigset mask = sys_block_signals();
+	gate_reset_after_fork();
+	gate_reopen();
+	probe_reset_after_fork();
+	struct sampler *sampler = current_sampler;
+	current_sampler = NULL;
+	samplers_reset_after_fork(sampler);
+
+	process.pid = (pid_t)SYS(getpid);
+	process.sampled = false;
+	process.forked = true;
+	process.inherited_cpu_ns = process.inherited_main_cpu_ns = 0;
+	process.start_ns = sys_now_ns();
+	output_reset();
+	if (sampler && !process.stopped)
+		sampler_start(sampler, true);
+	sys_restore_signals(mask);
+}
+
+static void on_process_exit(int status, void *unused)
+{
+	samplers_end(RAW_END_EXIT, (uint32_t)status & 0xff);
+}
+
+static void on_quick_exit(void)
+{
+	on_process_exit(0, NULL);
+}
+
+__attribute__((constructor)) static void collector_construct(void)
+{
+	int saved_errno = errno;
+	real_resolve_all();
+	collector_start();
+	if (process.pid) {
+		pthread_atfork(gate_shut, gate_reopen, after_fork_in_child);
+		// Unlike a destructor or atexit() here, this runs after every library's
+		// destructors.
+		on_exit(on_process_exit, NULL);
+		at_quick_exit(on_quick_exit);
+		if (process.settings.path_rate_hz)
+			libunwind_load();
+	}
+	errno = saved_errno;
+}

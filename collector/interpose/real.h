@@ -1,0 +1,42 @@
+// The functions that the collector wraps, and the definitions that come next after its own.
+//
+// They are found by reading the loaded libraries' symbol tables. dlsym() would take the loader's
+// lock and, before glibc 2.34, allocate; and a wrapper can be called by the allocator itself.
+#pragma once
+
+#include <dlfcn.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
+#include <threads.h>
+#include <unistd.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+// Newer than the oldest glibc that we build with.
+int close_range(unsigned first, unsigned last, int flags);
+void closefrom(int first);
+int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags);
+
+#define REAL_FUNCTIONS(X)                                                                          \
+	X(_exit)                                                                                   \
+	X(close) X(close_range) X(closefrom) X(dlclose) X(dup2) X(dup3) X(epoll_pwait) X(execve)   \
+		X(execveat) X(execvpe) X(fexecve) X(pipe2) X(ppoll) X(pselect) X(pthread_create)   \
+			X(pthread_sigmask) X(sigaction) X(sigaltstack) X(sigsuspend)               \
+				X(sigtimedwait) X(thrd_create)
+
+#define REAL_INDEX(name) REAL_##name,
+enum real_function {
+	REAL_FUNCTIONS(REAL_INDEX) REAL_COUNT
+};
+
+/** NULL if no later library has it. */
+void *real_address(enum real_function function);
+
+#define REAL(name) ((__typeof__(name) *)real_address(REAL_##name))
+
+/** Look all of them up while the list of libraries is at rest. */
+void real_resolve_all(void);

@@ -1,0 +1,191 @@
+#include "interpose/signal_actions.h"
+
+#include "interpose/real.h"
+#include "sigsafe/handlers.h"
+#include "sigsafe/process.h"
+
+/** Signals whose handler has the sampling signal in its mask only because we put it there. */
+static _Atomic sys_sigset masked_by_us;
+
+static bool is_handler(const struct sigaction *action)
+{
+	return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
+static bool stands_in(int signo, const struct sigaction *wanted)
+{
+	if (signo == SAMPLE_SIGNAL)
+		return true;
+	// The first process of a container is immune to default actions, and must stay so.
+	if (!signal_is_fatal(signo) || process.pid == 1)
+		return false;
+	// After a one-shot handler the kernel would restore the default without us.
+	return wanted->sa_handler == SIG_DFL ||
+	       (is_handler(wanted) && (wanted->sa_flags & SA_RESETHAND));
+}
+
+/** What to install so that the program gets @wanted. */
+static struct sigaction translate(int signo, const struct sigaction *wanted)
+{
+	struct sigaction actual = *wanted;
+	if (stands_in(signo, wanted)) {
+		actual.sa_sigaction = signo == SAMPLE_SIGNAL ? on_sample_signal : on_fatal_signal;
+		// sigfillset() leaves out the signal that cancels threads.
+		memset(&actual.sa_mask, 0xff, sizeof actual.sa_mask);
+		int flags = is_handler(wanted) ? wanted->sa_flags : SA_RESTART | SA_ONSTACK;
+		actual.sa_flags = SA_SIGINFO | (flags & (SA_RESTART | SA_ONSTACK)) |
+				  (signo == SAMPLE_SIGNAL ? SA_ONSTACK : 0);
+	} else if (is_handler(wanted) && (wanted->sa_flags & SA_ONSTACK)) {
+		// A small alternate stack has no room for a second signal frame.
+		sigaddset(&actual.sa_mask, SAMPLE_SIGNAL);
+	}
+	return actual;
+}
+
+static void translate_back(int signo, struct sigaction *action)
+{
+	if (action->sa_sigaction == on_sample_signal || action->sa_sigaction == on_fatal_signal)
+		*action = program_actions[signo];
+	else if (masked_by_us & sys_signal_bit(signo))
+		sigdelset(&action->sa_mask, SAMPLE_SIGNAL);
+}
+
+static int change_action(int signo, const struct sigaction *wanted, struct sigaction *old)
+{
+	if (!process.pid || signo < 1 || signo >= NSIG)
+		return REAL(sigaction)(signo, wanted, old);
+
+	// The child of vfork() has actions of its own, but shares our notes with its parent.
+	bool ours = wanted && process_is_ours();
+	struct sigaction actual = ours ? translate(signo, wanted) : (struct sigaction){0};
+	struct sigaction previous = {0};
+	sys_sigset mask = sys_block_signals();
+	int result = REAL(sigaction)(signo, ours ? &actual : wanted, &previous);
+	translate_back(signo, &previous);
+	if (result == 0 && ours) {
+		if (stands_in(signo, wanted))
+			program_actions[signo] = *wanted;
+		masked_by_us &= ~sys_signal_bit(signo);
+		if (sigismember(&actual.sa_mask, SAMPLE_SIGNAL) &&
+		    !sigismember(&wanted->sa_mask, SAMPLE_SIGNAL))
+			masked_by_us |= sys_signal_bit(signo);
+	}
+	sys_restore_signals(mask);
+	if (result == 0 && old)
+		*old = previous;
+	return result;
+}
+
+void signal_actions_take_over(void)
+{
+	for (int signo = 1; signo < 32; signo++) {
+		struct sigaction action;
+		if (REAL(sigaction)(signo, NULL, &action) == 0 &&
+		    (stands_in(signo, &action) || (action.sa_flags & SA_ONSTACK))) {
+			program_actions[signo] = action;
+			change_action(signo, &action, NULL);
+		}
+	}
+}
+
+static void block_samples(int how)
+{
+	sys_sigset samples = sys_signal_bit(SAMPLE_SIGNAL);
+	SYS(rt_sigprocmask, how, &samples, NULL, sizeof samples);
+}
+
+void signal_actions_before_exec(void)
+{
+	if (!process_is_ours())
+		return;
+	if (program_blocks_samples)
+		block_samples(SIG_BLOCK);
+	if (program_actions[SAMPLE_SIGNAL].sa_handler == SIG_IGN)
+		REAL(sigaction)(SAMPLE_SIGNAL, &program_actions[SAMPLE_SIGNAL], NULL);
+}
+
+void signal_actions_after_failed_exec(void)
+{
+	if (!process_is_ours())
+		return;
+	struct sigaction action = program_actions[SAMPLE_SIGNAL];
+	change_action(SAMPLE_SIGNAL, &action, NULL);
+	if (program_blocks_samples)
+		block_samples(SIG_UNBLOCK);
+}
+
+EXPORT int sigaction(int signo, const struct sigaction *action, struct sigaction *old)
+{
+	return change_action(signo, action, old);
+}
+
+/** Signals that siginterrupt() has asked signal() not to restart calls for. */
+static _Atomic sys_sigset interrupting;
+
+static sighandler_t set_handler(int signo, sighandler_t handler, int flags)
+{
+	struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
+	struct sigaction old;
+	if (handler == SIG_ERR || signo < 1 || signo >= NSIG) {
+		errno = EINVAL;
+		return SIG_ERR;
+	}
+	if (flags & SA_RESTART)
+		sigaddset(&action.sa_mask, signo);
+	if (interrupting & sys_signal_bit(signo))
+		action.sa_flags &= ~SA_RESTART;
+	return change_action(signo, &action, &old) == 0 ? old.sa_handler : SIG_ERR;
+}
+
+EXPORT sighandler_t signal(int signo, sighandler_t handler)
+{
+	return set_handler(signo, handler, SA_RESTART);
+}
+
+EXPORT sighandler_t bsd_signal(int signo, sighandler_t handler);
+sighandler_t bsd_signal(int signo, sighandler_t handler)
+{
+	return set_handler(signo, handler, SA_RESTART);
+}
+
+EXPORT sighandler_t sysv_signal(int signo, sighandler_t handler)
+{
+	return set_handler(signo, handler, (int)(SA_RESETHAND | SA_NODEFER));
+}
+
+/** What signal() becomes in a strict ISO C build. */
+EXPORT sighandler_t __sysv_signal(int signo, sighandler_t handler)
+{
+	return set_handler(signo, handler, (int)(SA_RESETHAND | SA_NODEFER));
+}
+
+EXPORT int sigignore(int signo)
+{
+	return set_handler(signo, SIG_IGN, 0) == SIG_ERR ? -1 : 0;
+}
+
+EXPORT sighandler_t sigset(int signo, sighandler_t handler)
+{
+	sigset_t one, before;
+	struct sigaction old;
+	struct sigaction action = {.sa_handler = handler};
+	bool hold = handler == SIG_HOLD;
+	sigemptyset(&one);
+	if (sigaddset(&one, signo) < 0 || change_action(signo, hold ? NULL : &action, &old) < 0 ||
+	    sigprocmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &one, &before) < 0)
+		return SIG_ERR;
+	return sigismember(&before, signo) ? SIG_HOLD : old.sa_handler;
+}
+
+EXPORT int siginterrupt(int signo, int interrupt)
+{
+	struct sigaction action;
+	if (change_action(signo, NULL, &action) < 0)
+		return -1;
+	if (interrupt)
+		interrupting |= sys_signal_bit(signo);
+	else
+		interrupting &= ~sys_signal_bit(signo);
+	action.sa_flags = interrupt ? action.sa_flags & ~SA_RESTART : action.sa_flags | SA_RESTART;
+	return change_action(signo, &action, NULL);
+}

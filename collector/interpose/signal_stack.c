@@ -1,0 +1,67 @@
+#include "interpose/signal_stack.h"
+
+#include "interpose/real.h"
+#include "sigsafe/process.h"
+
+#include <sys/auxv.h>
+
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
+
+/** What the program set, while ours is installed in its place. No size: it set none. */
+static THREAD_LOCAL stack_t program_stack;
+
+static bool has_room(const stack_t *stack)
+{
+	// Kernels that do not give the size of a signal frame have none above AVX-512's.
+	size_t frame_size = getauxval(AT_MINSIGSTKSZ);
+	const size_t handler_size = 512;
+	return !(stack->ss_flags & SS_DISABLE) &&
+	       stack->ss_size >= (frame_size ? frame_size : 4096) + handler_size;
+}
+
+void signal_stack_install(const struct sampler *sampler)
+{
+	stack_t present = {.ss_flags = SS_DISABLE};
+	SYS(sigaltstack, NULL, &present);
+	if (has_room(&present) || SYS(sigaltstack, &sampler->signal_stack, NULL) < 0)
+		return;
+	program_stack = present.ss_flags & SS_DISABLE ? (stack_t){0} : present;
+}
+
+bool signal_stack_remove(const struct sampler *sampler)
+{
+	stack_t present = {0};
+	SYS(sigaltstack, NULL, &present);
+	if (present.ss_sp != sampler->signal_stack.ss_sp)
+		return true;
+	stack_t restored =
+		program_stack.ss_size ? program_stack : (stack_t){.ss_flags = SS_DISABLE};
+	return SYS(sigaltstack, &restored, NULL) == 0;
+}
+
+EXPORT int sigaltstack(const stack_t *stack, stack_t *old)
+{
+	const struct sampler *sampler = current_sampler;
+	if (!sampler)
+		return REAL(sigaltstack)(stack, old);
+
+	int saved_errno = errno;
+	sys_sigset mask = sys_block_signals();
+	stack_t previous;
+	int result = REAL(sigaltstack)(stack, &previous);
+	if (result == 0 && previous.ss_sp == sampler->signal_stack.ss_sp) {
+		int in_use = previous.ss_flags & SS_ONSTACK;
+		previous = program_stack;
+		previous.ss_flags |= previous.ss_size ? in_use : SS_DISABLE;
+	}
+	if (result == 0 && stack && process_is_ours()) {
+		signal_stack_install(sampler);
+		errno = saved_errno;
+	}
+	sys_restore_signals(mask);
+	if (result == 0 && old)
+		*old = previous;
+	return result;
+}

@@ -1,0 +1,10 @@
+// Each thread takes its samples on an alternate stack, so that they need no room on its own.
+// The program's alternate stack replaces ours if it is large enough for a signal frame.
+#pragma once
+
+#include "sigsafe/sampler.h"
+
+void signal_stack_install(const struct sampler *sampler);
+
+/** False if the thread is running on @sampler's stack, which then cannot be reused. */
+bool signal_stack_remove(const struct sampler *sampler);

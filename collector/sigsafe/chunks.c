@@ -1,0 +1,121 @@
+#include "sigsafe/chunks.h"
+
+#include "sigsafe/text.h"
+
+#include <string.h>
+
+static uint8_t *put_bytes(uint8_t *out, const void *bytes, size_t size)
+{
+	out = raw_put_number(out, size);
+	memcpy(out, bytes, size);
+	return out + size;
+}
+
+static uint8_t *put_location(uint8_t *out, uint64_t location)
+{
+	out = raw_put_number(out, raw_location_module(location));
+	return raw_put_number(out, raw_location_address(location));
+}
+
+static uint8_t *payload_of(uint8_t *chunk)
+{
+	return chunk + sizeof(struct raw_chunk_header);
+}
+
+static size_t seal(uint8_t *chunk, const uint8_t *end, enum raw_chunk_type type, uint64_t time_ns)
+{
+	struct raw_chunk_header header = {
+		.magic = RAW_MAGIC,
+		.version = RAW_VERSION,
+		.type = (uint16_t)type,
+		.payload_size = (uint32_t)(end - payload_of(chunk)),
+		.time_ns = time_ns,
+	};
+	size_t size = (size_t)(end - chunk);
+	memcpy(chunk, &header, sizeof header);
+	header.checksum = raw_checksum(chunk + RAW_CHECKSUM_START, size - RAW_CHECKSUM_START);
+	memcpy(chunk, &header, RAW_CHECKSUM_START);
+	return size;
+}
+
+void facts_add(struct facts *facts, const char *name, const char *value)
+{
+	const size_t length_prefixes = 6;
+	if (!value ||
+	    facts->size + strlen(name) + strlen(value) + length_prefixes > CHUNK_MAX_FACTS)
+		return;
+	uint8_t *out = put_bytes(facts->bytes + facts->size, name, strlen(name));
+	facts->size = (size_t)(put_bytes(out, value, strlen(value)) - facts->bytes);
+}
+
+void facts_add_number(struct facts *facts, const char *name, uint64_t value)
+{
+	char digits[24];
+	struct text text = text_begin(digits, sizeof digits);
+	text_add_number(&text, value, 10, 0);
+	facts_add(facts, name, digits);
+}
+
+size_t chunk_process(uint8_t *out, uint64_t time_ns, const struct facts *facts)
+{
+	memcpy(payload_of(out), facts->bytes, facts->size);
+	return seal(out, payload_of(out) + facts->size, RAW_PROCESS, time_ns);
+}
+
+size_t chunk_module(uint8_t *out, uint64_t time_ns, uint32_t number,
+		    const struct module_identity *module)
+{
+	uint8_t *at = raw_put_number(payload_of(out), number);
+	at = raw_put_number(at, module->flags);
+	at = put_bytes(at, module->path, strlen(module->path));
+	at = put_bytes(at, module->build_id, module->build_id_size);
+	at = raw_put_number(at, module->file_size);
+	at = raw_put_number(at, module->modified_ns);
+	return seal(out, at, RAW_MODULE, time_ns);
+}
+
+static uint8_t *put_calltree(uint8_t *at, const struct calltree *tree)
+{
+	at = raw_put_number(at, tree->count);
+	for (uint32_t i = 0; i < tree->count; i++) {
+		const struct calltree_node *node = &tree->nodes[i];
+		at = raw_put_number(at, i + 1 - node->parent);
+		at = put_location(at, node->location);
+		at = raw_put_number(at, node->weight_ns);
+		if (node->weight_ns) {
+			at = raw_put_number(at, node->first_ms);
+			at = raw_put_number(at, node->last_ms - node->first_ms);
+		}
+	}
+	return at;
+}
+
+size_t chunk_thread(uint8_t *out, uint64_t time_ns, const struct thread_state *thread,
+		    const struct flat *flat, const struct calltree *tree)
+{
+	const uint64_t numbers[] = {
+		thread->number,    thread->tid,      thread->flags,
+		thread->source,    thread->obstacle, thread->obstacle_errno,
+		thread->start_ns,  thread->cpu_ns,   thread->early_ns,
+		thread->system_ns, thread->lost_ns,  thread->samples,
+	};
+	uint8_t *at = payload_of(out);
+	for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+		at = raw_put_number(at, numbers[i]);
+	at = put_location(at, thread->start_routine);
+	at = put_bytes(at, thread->affinity, thread->affinity_size);
+
+	at = raw_put_number(at, flat->count);
+	for (uint32_t i = 0; i < flat->count; i++) {
+		at = put_location(at, flat->entries[i].location);
+		at = raw_put_number(at, flat->entries[i].weight_ns);
+	}
+	return seal(out, put_calltree(at, tree), RAW_THREAD, time_ns);
+}
+
+size_t chunk_end(uint8_t *out, uint64_t time_ns, enum raw_end end, uint32_t detail, uint64_t cpu_ns)
+{
+	uint8_t *at = raw_put_number(payload_of(out), end);
+	at = raw_put_number(at, detail);
+	return seal(out, raw_put_number(at, cpu_ns), RAW_END, time_ns);
+}

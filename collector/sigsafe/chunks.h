@@ -1,0 +1,59 @@
+// The writer of the raw format: each function encodes one chunk at @out and returns its size.
+// It knows nothing of live processes, so tests and generators write real files through it.
+#pragma once
+
+#include "raw_format.h"
+#include "sigsafe/calltree.h"
+#include "sigsafe/flat.h"
+
+#define CHUNK_MAX_FACTS 16384
+
+/** No chunk is larger. */
+#define CHUNK_MAX_SIZE (2048 + FLAT_CAPACITY * 20 + CALLTREE_CAPACITY * 32)
+
+/** Named strings that describe a process. Those that do not fit are dropped. */
+struct facts {
+	size_t size;
+	uint8_t bytes[CHUNK_MAX_FACTS];
+};
+
+void facts_add(struct facts *facts, const char *name, const char *value);
+void facts_add_number(struct facts *facts, const char *name, uint64_t value);
+
+struct module_identity {
+	const char *path;
+	uint32_t flags; // raw_module_flags
+	uint8_t build_id_size;
+	uint8_t build_id[RAW_MAX_BUILD_ID];
+	uint64_t file_size; // with modified_ns, the identity of a file that has no build id
+	uint64_t modified_ns;
+};
+
+/** Every figure is the thread's total so far, so that a lost chunk loses no CPU time. */
+struct thread_state {
+	uint32_t number; // unique in the process, as a tid is not
+	uint32_t tid;
+	uint32_t flags; // raw_thread_flags
+	enum raw_source source;
+	enum raw_obstacle obstacle;
+	uint32_t obstacle_errno;
+	uint64_t start_ns;
+	uint64_t start_routine; // a location
+	uint64_t cpu_ns;
+	uint64_t early_ns;  // the part of cpu_ns before sampling began
+	uint64_t system_ns; // the part of the rest spent in the kernel
+	uint64_t lost_ns;   // the part of the rest whose samples are known to be lost
+	uint64_t samples;
+	uint32_t affinity_size;
+	uint8_t affinity[RAW_MAX_CPUS / 8];
+};
+
+size_t chunk_process(uint8_t *out, uint64_t time_ns, const struct facts *facts);
+size_t chunk_module(uint8_t *out, uint64_t time_ns, uint32_t number,
+		    const struct module_identity *module);
+size_t chunk_thread(uint8_t *out, uint64_t time_ns, const struct thread_state *thread,
+		    const struct flat *flat, const struct calltree *tree);
+
+/** @detail is the exit status or the signal. @cpu_ns is that of all threads, sampled or not. */
+size_t chunk_end(uint8_t *out, uint64_t time_ns, enum raw_end end, uint32_t detail,
+		 uint64_t cpu_ns);

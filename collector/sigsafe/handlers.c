@@ -1,0 +1,108 @@
+#include "sigsafe/handlers.h"
+
+#include "sigsafe/process.h"
+#include "sigsafe/samplers.h"
+
+struct sigaction program_actions[NSIG];
+THREAD_LOCAL bool program_blocks_samples;
+
+bool signal_is_fatal(int signo)
+{
+	static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP, SIGABRT,
+				    SIGBUS,  SIGFPE,  SIGUSR1, SIGSEGV, SIGUSR2, SIGPIPE,
+				    SIGALRM, SIGTERM, SIGXCPU, SIGXFSZ, SIGSYS};
+	for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++)
+		if (fatal[i] == signo)
+			return true;
+	return false;
+}
+
+/** The kernel may have delivered the signal on the program's own small alternate stack. */
+static void call_on_own_stack(void (*function)(void *), void *argument)
+{
+	const stack_t *own = current_sampler ? &current_sampler->signal_stack : NULL;
+	if (!own || (uintptr_t)__builtin_frame_address(0) - (uintptr_t)own->ss_sp < own->ss_size)
+		function(argument);
+	else
+		arch_call_on_stack(function, argument, (char *)own->ss_sp + own->ss_size);
+}
+
+static sys_sigset kernel_mask(const sigset_t *set)
+{
+	sys_sigset mask;
+	memcpy(&mask, set, sizeof mask);
+	return mask;
+}
+
+/** Run the program's handler as the kernel would have. */
+static void deliver(int signo, siginfo_t *info, ucontext_t *context)
+{
+	struct sigaction action = program_actions[signo];
+	if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
+		return;
+	if ((action.sa_flags & SA_RESETHAND) && process_is_ours())
+		program_actions[signo].sa_handler = SIG_DFL;
+	sys_sigset mask = kernel_mask(&context->uc_sigmask) | kernel_mask(&action.sa_mask);
+	if (!(action.sa_flags & SA_NODEFER))
+		mask |= sys_signal_bit(signo);
+	if (action.sa_flags & SA_ONSTACK)
+		mask |= sys_signal_bit(SAMPLE_SIGNAL);
+	sys_restore_signals(mask);
+	action.sa_sigaction(signo, info, context);
+}
+
+static void send_again(int signo, siginfo_t *info, bool to_this_thread)
+{
+	long pid = SYS(getpid);
+	long tid = SYS(gettid);
+	if (to_this_thread && SYS(rt_tgsigqueueinfo, pid, tid, signo, info) < 0)
+		SYS(tgkill, pid, tid, signo);
+	if (!to_this_thread && SYS(rt_sigqueueinfo, pid, signo, info) < 0)
+		SYS(kill, pid, signo);
+}
+
+static void tick(void *context)
+{
+	int saved_errno = errno;
+	sampler_tick(current_sampler, context);
+	errno = saved_errno;
+}
+
+void on_sample_signal(int signo, siginfo_t *info, void *context)
+{
+	ucontext_t *interrupted = context;
+	if (ticker_sent(info)) {
+		if (current_sampler)
+			call_on_own_stack(tick, context);
+	} else if (program_blocks_samples) {
+		// The program wants this one left pending, so the block becomes real for a while.
+		sys_sigset mask = kernel_mask(&interrupted->uc_sigmask) | sys_signal_bit(signo);
+		memcpy(&interrupted->uc_sigmask, &mask, sizeof mask);
+		send_again(signo, info, info->si_code == SI_TKILL);
+	} else {
+		deliver(signo, info, context);
+	}
+}
+
+static void end_by_signal(void *info)
+{
+	samplers_end(RAW_END_SIGNAL, (uint32_t)((siginfo_t *)info)->si_signo);
+}
+
+void on_fatal_signal(int signo, siginfo_t *info, void *context)
+{
+	if (program_actions[signo].sa_handler != SIG_DFL) {
+		deliver(signo, info, context);
+		return;
+	}
+	sys_block_signals();
+	call_on_own_stack(end_by_signal, info);
+
+	// It arrives as this handler returns, so that a core file shows the original fault.
+	const uint64_t default_action[4] = {0};
+	SYS(rt_sigaction, signo, default_action, NULL, sizeof(sys_sigset));
+	send_again(signo, info, true);
+	ucontext_t *interrupted = context;
+	sys_sigset mask = kernel_mask(&interrupted->uc_sigmask) & ~sys_signal_bit(signo);
+	memcpy(&interrupted->uc_sigmask, &mask, sizeof mask);
+}

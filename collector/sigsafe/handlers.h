@@ -1,0 +1,20 @@
+// The collector's signal handlers, and the program's view of the signals they stand in for.
+//
+// The sampling signal always has our handler and stays unblocked; what the program asked for is
+// remembered, and a signal that no ticker sent is treated as the program would expect. Signals that
+// end the process have our handler while their action is the default, to write the last samples.
+#pragma once
+
+#include "sigsafe/sys.h"
+
+/** The actions that the program believes it has. Only those we stand in for are kept here. */
+extern struct sigaction program_actions[NSIG];
+
+/** Whether the program believes that this thread has the sampling signal blocked. */
+extern THREAD_LOCAL bool program_blocks_samples;
+
+/** Whether the default action of @signo ends the process, and we would save the samples. */
+bool signal_is_fatal(int signo);
+
+void on_sample_signal(int signo, siginfo_t *info, void *context);
+void on_fatal_signal(int signo, siginfo_t *info, void *context);

@@ -1,0 +1,14 @@
+// Keeping the user's binaries in the run, so that rebuilding them costs no names. Each is kept
+// once, under its build id or else SIZE-MODIFIED_NS. Call everything inside the gate.
+#pragma once
+
+#include "sigsafe/modules.h"
+
+/** Note the size and modification time of @path, for a file without a build id. */
+void keep_identify(const char *path, struct module_identity *identity);
+
+/** Link the executable or a library of the user's own. Where that fails, set wants_copy. */
+void keep_by_link(struct module *module);
+
+/** Copy @module if it wants that. Slow: for the start and the end of the process only. */
+void keep_by_copy(struct module *module);

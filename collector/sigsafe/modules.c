@@ -1,0 +1,217 @@
+#include "sigsafe/modules.h"
+
+#include "sigsafe/elf_image.h"
+#include "sigsafe/keep.h"
+#include "sigsafe/maps.h"
+#include "sigsafe/sys.h"
+
+#include <string.h>
+
+#define CAPACITY (RAW_MAX_MODULES - RAW_MODULE_FIRST)
+#define PATH_STORAGE (1u << 20)
+#define MAX_GENERATED 64
+
+// A scan that finds nothing buys this many times its own duration without another.
+#define FRUITLESS_BACKOFF 200
+
+static struct module *table;
+static atomic_uint count;
+static atomic_uint generation = 1;
+static char *paths;
+static size_t paths_used;
+static _Atomic uint64_t next_scan_ns;
+
+// Executable memory that is no ELF file. It can go without notice, so this knowledge expires.
+static struct {
+	_Atomic uintptr_t start;
+	_Atomic uintptr_t end;
+} generated[MAX_GENERATED];
+static atomic_uint generated_count;
+static _Atomic uint64_t generated_expiry_ns;
+
+static bool holds(const struct module *module, uintptr_t address)
+{
+	return address >= module->layout.code_start && address < module->layout.code_end &&
+	       (module->permanent || module->generation == generation);
+}
+
+struct module *modules_find(struct module_cache *cache, uintptr_t address)
+{
+	const unsigned ways = sizeof cache->recent / sizeof(struct module *);
+	for (unsigned i = 0; i < ways && cache->recent[i]; i++)
+		if (holds(cache->recent[i], address))
+			return cache->recent[i];
+	for (unsigned i = 0, known = count; i < known; i++)
+		if (holds(&table[i], address))
+			return cache->recent[cache->next++ % ways] = &table[i];
+	return NULL;
+}
+
+struct scan {
+	unsigned generation;
+	unsigned generated_count;
+	uint64_t seen[RAW_MAX_MODULES / 64];
+	struct mapping header; // the last one that shows the start of a file
+};
+
+static void see(struct scan *scan, struct module *module)
+{
+	size_t index = (size_t)(module - table);
+	scan->seen[index / 64] |= 1ull << index % 64;
+	module->generation = scan->generation;
+}
+
+static struct module *append(const struct module *candidate, const struct mapping *mapping)
+{
+	size_t path_size = strlen(mapping->path) + 1;
+	if (count == CAPACITY || paths_used + path_size > PATH_STORAGE)
+		return NULL;
+	struct module *module = &table[count];
+	memcpy(module, candidate, sizeof *module);
+	module->number = RAW_MODULE_FIRST + count;
+	module->identity.path = memcpy(paths + paths_used, mapping->path, path_size);
+	paths_used += path_size;
+	if (!mapping->deleted)
+		keep_by_link(module);
+	count++;
+	return module;
+}
+
+static bool same_module(const struct module *a, const struct module *b)
+{
+	return a->layout.bias == b->layout.bias && a->inode == b->inode &&
+	       memcmp(a->identity.build_id, b->identity.build_id, RAW_MAX_BUILD_ID) == 0 &&
+	       a->identity.modified_ns == b->identity.modified_ns;
+}
+
+/** The module that @mapping, which is executable, belongs to. */
+static struct module *module_of(const struct mapping *mapping, const struct scan *scan)
+{
+	for (unsigned i = 0; i < count; i++) {
+		struct module *module = &table[i];
+		// Huge-page tools move a program's code to anonymous memory at the same address.
+		bool moved = !mapping->inode && module->from_start;
+		if ((module->inode == mapping->inode || moved) &&
+		    (holds(module, mapping->start) || holds(module, mapping->end - 1) ||
+		     (holds(module, module->layout.code_start) &&
+		      module->layout.code_start - mapping->start < mapping->end - mapping->start)))
+			return module;
+	}
+
+	bool vdso = strcmp(mapping->path, "[vdso]") == 0;
+	if (!vdso && (!mapping->inode || scan->header.inode != mapping->inode))
+		return NULL;
+	struct module candidate = {.inode = mapping->inode};
+	candidate.identity.flags = vdso ? RAW_MODULE_VDSO : 0;
+	if (!elf_image_read(scan->header.start, mapping, &candidate.layout, &candidate.identity))
+		return NULL;
+	if (!candidate.identity.build_id_size && !mapping->deleted)
+		keep_identify(mapping->path, &candidate.identity);
+
+	for (unsigned i = 0; i < count; i++)
+		if (same_module(&table[i], &candidate))
+			return &table[i];
+	return append(&candidate, mapping);
+}
+
+static void visit(const struct mapping *mapping, void *argument)
+{
+	struct scan *scan = argument;
+	if (mapping->offset == 0 && mapping->readable)
+		scan->header = *mapping;
+	if (!mapping->executable)
+		return;
+	struct module *module = module_of(mapping, scan);
+	if (module) {
+		see(scan, module);
+	} else if (scan->generated_count < MAX_GENERATED) {
+		generated[scan->generated_count].start = mapping->start;
+		generated[scan->generated_count++].end = mapping->end;
+	}
+}
+
+static bool scan_mappings(void)
+{
+	struct scan scan = {.generation = generation};
+	generated_count = 0;
+	if (!maps_read(visit, &scan))
+		return false;
+	generated_count = scan.generated_count;
+	// libc unloads its character converters without going through dlclose().
+	for (unsigned i = 0; i < count; i++)
+		if (!(scan.seen[i / 64] >> i % 64 & 1))
+			table[i].generation = 0;
+	return true;
+}
+
+static bool is_generated(uintptr_t address)
+{
+	for (unsigned i = 0; i < generated_count; i++)
+		if (address >= generated[i].start && address < generated[i].end)
+			return true;
+	return false;
+}
+
+bool modules_resolve(struct module_cache *cache, uintptr_t address, enum patience patience,
+		     struct module **found)
+{
+	if ((*found = modules_find(cache, address)))
+		return true;
+	uint64_t start_ns = sys_now_ns();
+	if (start_ns < generated_expiry_ns && is_generated(address))
+		return true;
+	if ((patience == IMPATIENT && start_ns < next_scan_ns) || !gate_enter(patience))
+		return patience == PATIENT;
+
+	// The CPU clock, or being descheduled once would put scans off for seconds.
+	uint64_t cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	scan_mappings();
+	uint64_t backoff_ns = FRUITLESS_BACKOFF * (sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns);
+	*found = modules_find(cache, address);
+	generated_expiry_ns = start_ns + backoff_ns;
+	next_scan_ns = *found || is_generated(address) ? 0 : start_ns + backoff_ns;
+	gate_leave();
+	return true;
+}
+
+bool modules_init(const uintptr_t *permanent, size_t permanent_count)
+{
+	table = sys_allocate(CAPACITY * sizeof *table);
+	paths = sys_allocate(PATH_STORAGE);
+	if (!table || !paths || !scan_mappings())
+		return false;
+	for (unsigned i = 0; i < count; i++) {
+		table[i].from_start = true;
+		for (size_t j = 0; j < permanent_count; j++)
+			table[i].permanent |= holds(&table[i], permanent[j]);
+	}
+	return true;
+}
+
+void modules_next_generation(void)
+{
+	generation++;
+	next_scan_ns = 0;
+}
+
+struct module *modules_next(struct module *previous)
+{
+	struct module *next = previous ? previous + 1 : table;
+	return next < table + count ? next : NULL;
+}
+
+struct module *modules_next_unwritten(struct module *previous)
+{
+	struct module *module = previous;
+	while ((module = modules_next(module)) && (module->written || !module->used))
+		;
+	if (module)
+		module->written = true;
+	return module;
+}
+
+void modules_forget_written(void)
+{
+	for (unsigned i = 0; i < count; i++)
+		table[i].written = false;
+}

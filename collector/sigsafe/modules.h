@@ -1,0 +1,74 @@
+// The ELF files mapped in the process, in a table that handlers read without a lock.
+//
+// The table only grows, so a module's number names one file for the life of the process, whatever
+// is mapped at its address later. It is filled from /proc when an unknown address turns up. The
+// loader is never asked, and dlopen() is not wrapped, which would change its search path.
+//
+// Unloading begins a new generation. A module counts as mapped only if a scan has seen it in the
+// present one, or if it can never be unloaded.
+#pragma once
+
+#include "sigsafe/chunks.h"
+#include "sigsafe/gate.h"
+
+#include <stdatomic.h>
+
+/** Where a module lies in memory. */
+struct module_layout {
+	uintptr_t bias; // added to the addresses in the file
+	uintptr_t code_start;
+	uintptr_t code_end;
+	uintptr_t eh_frame_hdr; // 0 without one
+	uintptr_t tables_start; // the segment that holds it
+	uintptr_t tables_end;
+};
+
+struct module {
+	struct module_layout layout;
+	atomic_uint generation;
+	uint32_t number;
+	atomic_bool used; // some sample refers to it
+	bool permanent;
+	bool from_start;
+	bool written;
+	bool wants_copy; // the user's file, which could not be linked into the run
+	uint64_t inode;
+	struct module_identity identity;
+};
+
+/** The modules that one thread met lately. Zeroed memory is empty. */
+struct module_cache {
+	struct module *recent[8];
+	unsigned next;
+};
+
+/** First scan. The modules that hold the @count addresses in @permanent never go away. */
+bool modules_init(const uintptr_t *permanent, size_t count);
+
+/** The mapped module whose code holds @address, as far as the table knows. */
+struct module *modules_find(struct module_cache *cache, uintptr_t address);
+
+/**
+ * The same, scanning if need be. *@found is NULL for an address in no module. False if there is no
+ * telling at present, because an IMPATIENT caller could not scan.
+ */
+bool modules_resolve(struct module_cache *cache, uintptr_t address, enum patience patience,
+		     struct module **found);
+
+/** @address, in @module or in none, as a location. */
+static inline uint64_t module_locate(struct module *module, uintptr_t address)
+{
+	if (!module)
+		return raw_location(RAW_MODULE_UNKNOWN, 0);
+	if (!atomic_load_explicit(&module->used, memory_order_relaxed))
+		module->used = true;
+	return raw_location(module->number, address - module->layout.bias);
+}
+
+/** Something has been unloaded. */
+void modules_next_generation(void);
+
+// Inside the gate only. Iteration starts from NULL.
+struct module *modules_next(struct module *previous);
+struct module *modules_next_unwritten(struct module *previous); // and marks it written
+void modules_forget_written(void);

@@ -1,0 +1,147 @@
+#include "sigsafe/output.h"
+
+#include "sigsafe/modules.h"
+#include "sigsafe/process.h"
+#include "sigsafe/text.h"
+
+#include <sched.h>
+#include <sys/wait.h>
+
+// clone() under the name that sanitizers do not intercept.
+extern int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
+
+static uint8_t buffer[2 * CHUNK_MAX_SIZE];
+static size_t gathered;
+static bool described;
+static bool created;
+static uint64_t last_commit_ns;
+static char path[PATH_MAX];
+
+void output_reset(void)
+{
+	gathered = 0;
+	described = false;
+	created = false;
+	last_commit_ns = process.start_ns;
+	modules_forget_written();
+
+	struct text text = text_begin(path, sizeof path);
+	text_add(&text, process.settings.run);
+	text_add(&text, "/" RAW_FOLDER "/");
+	size_t host_start = text.length;
+	text_add(&text, process.host);
+	for (size_t i = host_start; i < text.length; i++)
+		if (path[i] == '/')
+			path[i] = '_';
+	text_add(&text, ".");
+	text_add_number(&text, (uint64_t)process.pid, 10, 0);
+	text_add(&text, ".");
+	text_add_number(&text, sys_clock_ns(CLOCK_REALTIME), 16, 0);
+	text_add(&text, RAW_SUFFIX);
+}
+
+static int append(void)
+{
+	// A file that has vanished is not made again: its first chunks went with it.
+	int flags = O_WRONLY | O_APPEND | O_CLOEXEC | (created ? 0 : O_CREAT | O_EXCL);
+	long fd = SYS(openat, AT_FDCWD, path, flags, 0666);
+	if (fd < 0)
+		return (int)fd;
+	created = true;
+	int error = sys_write_all((int)fd, buffer, gathered);
+	long closed = SYS(close, fd);
+	return error ? error : (int)closed;
+}
+
+static int append_in_helper(void *result)
+{
+	SYS(close, 0);
+	*(int *)result = append();
+	return 0;
+}
+
+/**
+ * The program has used every descriptor that it may. A helper that lives for one append, with a
+ * copy of the table, can free a number there. It sends no SIGCHLD and wait() does not see it.
+ */
+static int append_without_descriptor(void)
+{
+	static _Alignas(16) char stack[16384];
+	int result = -EMFILE;
+	int helper =
+		__clone(append_in_helper, stack + sizeof stack, CLONE_VM | CLONE_VFORK, &result);
+	if (helper > 0)
+		SYS(wait4, helper, NULL, __WCLONE, NULL);
+	return result;
+}
+
+void output_commit(uint64_t now_ns)
+{
+	int error = gathered && !process.stopped ? append() : 0;
+	if (error == -EMFILE)
+		error = append_without_descriptor();
+	gathered = 0;
+	last_commit_ns = now_ns;
+	if (error) {
+		process.stopped = true;
+		process_warn("cannot write to ", process.settings.run, error,
+			     "The program goes on unprofiled. Record to a folder with room, which "
+			     "every host can write to.");
+	}
+}
+
+void output_commit_if_stale(uint64_t now_ns)
+{
+	if (now_ns >= last_commit_ns + output_interval_ns(now_ns))
+		output_commit(now_ns);
+}
+
+static uint8_t *room(uint64_t now_ns)
+{
+	if (sizeof buffer - gathered < CHUNK_MAX_SIZE)
+		output_commit(now_ns);
+	return buffer + gathered;
+}
+
+void output_advance(size_t size)
+{
+	gathered += size;
+}
+
+static void describe_process(uint64_t now_ns)
+{
+	size_t shared_size = process.facts.size;
+	facts_add_number(&process.facts, "pid", (uint64_t)process.pid);
+	facts_add_number(&process.facts, "start_ns", process.start_ns);
+	facts_add_number(&process.facts, "date_ns",
+			 sys_clock_ns(CLOCK_REALTIME) - (sys_now_ns() - process.start_ns));
+	facts_add_number(&process.facts, "forked", process.forked);
+	output_advance(chunk_process(room(now_ns), now_ns, &process.facts));
+	process.facts.size = shared_size;
+	described = true;
+}
+
+uint8_t *output_reserve(uint64_t now_ns)
+{
+	if (!described)
+		describe_process(now_ns);
+	for (struct module *module = NULL; (module = modules_next_unwritten(module));)
+		output_advance(
+			chunk_module(room(now_ns), now_ns, module->number, &module->identity));
+	return room(now_ns);
+}
+
+void output_end(uint64_t now_ns, enum raw_end end, uint32_t detail)
+{
+	// Damage to the file's start then costs no names.
+	described = false;
+	modules_forget_written();
+	output_advance(chunk_end(output_reserve(now_ns), now_ns, end, detail, process_cpu_ns()));
+	output_commit(now_ns);
+}
+
+uint64_t output_interval_ns(uint64_t now_ns)
+{
+	uint64_t share_ns = (now_ns - process.start_ns) / 50;
+	return share_ns > NS_PER_S ? share_ns : NS_PER_S;
+}

@@ -1,0 +1,26 @@
+// The process's raw file. Chunks gather in one buffer, and each commit opens the file, appends
+// them and closes it. The file is made by the first commit. Call everything inside the gate.
+#pragma once
+
+#include "raw_format.h"
+
+#include <stdbool.h>
+
+/** Start a new file, for a new process. */
+void output_reset(void);
+
+/** Room for one chunk, after those of the modules that it may refer to. */
+uint8_t *output_reserve(uint64_t now_ns);
+void output_advance(size_t size);
+
+/** Append what has gathered. After a failure, warn and stop the process's sampling. */
+void output_commit(uint64_t now_ns);
+
+/** Commit, unless the last commit is recent: threads may end by the thousand. */
+void output_commit_if_stale(uint64_t now_ns);
+
+/** Commit with an end chunk, and with a second copy of what names the samples. */
+void output_end(uint64_t now_ns, enum raw_end end, uint32_t detail);
+
+/** How long a thread waits between flushes: a second, or 2% of the time elapsed. */
+uint64_t output_interval_ns(uint64_t now_ns);

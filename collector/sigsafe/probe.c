@@ -1,0 +1,271 @@
+#include "sigsafe/probe.h"
+
+#include <string.h>
+
+// A tag is far from any real address, with room for an offset of either sign around it.
+#define TAG_SHIFT 40
+#define FIRST_TAG (0x4000ull << 48)
+#define FIRST_LOAD_TAG 64 // registers have the ones below
+#define MAX_LOADS 64
+
+#define LINE_SIZE 512
+#define LOCK_PATIENCE_NS (2 * NS_PER_MS)
+
+THREAD_LOCAL bool probe_running;
+
+static struct libunwind unw;
+static unw_addr_space_t address_space;
+static atomic_bool ready;
+static atomic_bool lock;
+static atomic_int unloading;
+
+static struct probe {
+	const struct module *module;
+	uintptr_t address;
+	bool in_place;
+	bool found_entry;
+	bool unreadable;
+	unsigned load_count;
+	unw_word_t loads[MAX_LOADS]; // the tagged address that each load tag stands for
+	uintptr_t line_start;
+	uint8_t line[LINE_SIZE];
+} probe;
+
+static unw_word_t tag(unsigned number)
+{
+	return FIRST_TAG + ((unw_word_t)number << TAG_SHIFT);
+}
+
+/** The tag nearest to @value, or -1. */
+static int tag_of(unw_word_t value, int32_t *offset)
+{
+	unw_word_t number = (value - FIRST_TAG + (1ull << (TAG_SHIFT - 1))) >> TAG_SHIFT;
+	if (number >= FIRST_LOAD_TAG + probe.load_count)
+		return -1;
+	int64_t distance = (int64_t)(value - tag((unsigned)number));
+	*offset = (int32_t)distance;
+	return distance == *offset ? (int)number : -1;
+}
+
+static bool fetch_line(uintptr_t start)
+{
+	if (sys_read_memory(probe.line, start, LINE_SIZE))
+		return true;
+	if (!gate_enter(IMPATIENT)) {
+		probe.unreadable = true;
+		return false;
+	}
+	bool fetched = sys_read_memory_by_file(probe.line, start, LINE_SIZE);
+	gate_leave();
+	return fetched;
+}
+
+/** Read from a module's tables: in place where they cannot vanish, else through the kernel. */
+static bool read_tables(void *to, uintptr_t from, size_t size)
+{
+	const struct module_layout *layout = &probe.module->layout;
+	if (probe.in_place && from >= layout->tables_start && from < layout->tables_end &&
+	    size <= layout->tables_end - from) {
+		memcpy(to, (const void *)from, size);
+		return true;
+	}
+	for (size_t i = 0; i < size; i++) {
+		uintptr_t start = (from + i) & ~(uintptr_t)(LINE_SIZE - 1);
+		if (!start || start != probe.line_start) {
+			probe.line_start = 0;
+			if (!fetch_line(start))
+				return false;
+			probe.line_start = start;
+		}
+		((uint8_t *)to)[i] = probe.line[from + i - start];
+	}
+	return true;
+}
+
+static int access_mem(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
+		      void *argument)
+{
+	int32_t offset;
+	if (write)
+		return -UNW_EINVAL;
+	if (tag_of(address, &offset) < 0)
+		return read_tables(value, address, sizeof *value) ? 0 : -UNW_EINVAL;
+
+	unsigned load = 0;
+	while (load < probe.load_count && probe.loads[load] != address)
+		load++;
+	if (load == MAX_LOADS)
+		return -UNW_EINVAL;
+	probe.loads[load] = address;
+	probe.load_count += load == probe.load_count;
+	*value = tag(FIRST_LOAD_TAG + load);
+	return 0;
+}
+
+static int access_reg(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value, int write,
+		      void *argument)
+{
+	if (write || number < 0 || number >= ARCH_MAX_REGISTERS)
+		return -UNW_EBADREG;
+	*value = number == arch.pc ? probe.address : tag((unsigned)number);
+	return 0;
+}
+
+static int find_proc_info(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t *info,
+			  int need_unwind_info, void *argument)
+{
+	// The one layout of .eh_frame_hdr that linkers write: a sorted table of 32-bit pairs.
+	struct {
+		uint8_t version, pointer_encoding, count_encoding, table_encoding;
+		int32_t eh_frame;
+		uint32_t count;
+	} header;
+	const uint8_t udata4 = 0x03, sdata4 = 0x0b, datarel = 0x30;
+	const struct module_layout *layout = &probe.module->layout;
+	if (ip != probe.address || !layout->eh_frame_hdr ||
+	    !read_tables(&header, layout->eh_frame_hdr, sizeof header) || header.version != 1 ||
+	    (header.pointer_encoding & 0x07) != udata4 || header.count_encoding != udata4 ||
+	    header.table_encoding != (datarel | sdata4))
+		return -UNW_ENOINFO;
+
+	unw_dyn_info_t table = {
+		.start_ip = layout->code_start,
+		.end_ip = layout->code_end,
+		.format = UNW_INFO_FORMAT_REMOTE_TABLE,
+		.u.rti = {.segbase = layout->eh_frame_hdr,
+			  .table_data = layout->eh_frame_hdr + sizeof header,
+			  .table_len = header.count},
+	};
+	int result = unw.search_unwind_table(space, ip, &table, info, need_unwind_info, argument);
+	probe.found_entry |= result == 0;
+	return result;
+}
+
+/** libunwind returns what search_unwind_table() took to its own pool. */
+static void put_unwind_info(unw_addr_space_t space, unw_proc_info_t *info, void *argument)
+{
+}
+
+static int get_dyn_info_list_addr(unw_addr_space_t space, unw_word_t *address, void *argument)
+{
+	return -UNW_ENOINFO;
+}
+
+/** Express @value, which libunwind gave for @target, in @rule. */
+static bool express(struct rule *rule, enum rule_target target, unw_word_t value,
+		    unw_word_t caller_sp)
+{
+	rule->bases[target] = RULE_BASE_UNKNOWN;
+	int32_t offset;
+	int number = tag_of(value, &offset);
+	if (number >= FIRST_LOAD_TAG) {
+		if (offset != (target == RULE_SP ? (int16_t)offset : 0))
+			return false;
+		if (target == RULE_SP)
+			rule->sp_addend = (int16_t)offset;
+		rule->loads |= 1u << target;
+
+		unw_word_t address = probe.loads[number - FIRST_LOAD_TAG];
+		number = tag_of(address, &offset);
+		int32_t sp_offset = 0;
+		if (target != RULE_SP && number >= 0 && number == tag_of(caller_sp, &sp_offset)) {
+			number = RULE_BASE_CALLER_SP;
+			offset -= sp_offset;
+		}
+	}
+	if (number < 0 || number >= FIRST_LOAD_TAG)
+		return false;
+	rule->bases[target] = (uint8_t)number;
+	rule->offsets[target] = offset;
+	return true;
+}
+
+static enum rule_kind step(struct rule *rule)
+{
+	static unw_cursor_t cursor;
+	if (unw.init_remote(&cursor, address_space, NULL) < 0)
+		return RULE_MISSING;
+	int stepped = unw.step(&cursor);
+	// Without an entry, libunwind guesses from the frame pointer.
+	if (stepped < 0 || !probe.found_entry)
+		return RULE_MISSING;
+
+	unw_word_t sp, pc;
+	if (unw.get_reg(&cursor, UNW_REG_IP, &pc) < 0 || unw.get_reg(&cursor, UNW_REG_SP, &sp) < 0)
+		return RULE_MISSING;
+	if (pc == 0)
+		return RULE_OUTERMOST;
+	if (!express(rule, RULE_SP, sp, sp) || !express(rule, RULE_PC, pc, sp))
+		return RULE_MISSING;
+	for (int i = 0; i < ARCH_FOLLOWED; i++) {
+		unw_word_t value = 0;
+		unw.get_reg(&cursor, arch.followed[i], &value);
+		express(rule, RULE_FOLLOWED + i, value, sp);
+	}
+	// Only a signal's frame holds both values among the saved registers.
+	bool saved = (rule->loads & 1u << RULE_SP) && rule->bases[RULE_PC] == arch.sp;
+	return saved ? RULE_SIGNAL_FRAME : RULE_STEP;
+}
+
+bool probe_rule(const struct module *module, uintptr_t address, struct rule *rule)
+{
+	probe.module = module;
+	probe.address = address;
+	probe.in_place = module->permanent || (module->from_start && !unloading);
+	probe.found_entry = probe.unreadable = false;
+	probe.load_count = 0;
+	probe.line_start = 0;
+
+	*rule = (struct rule){0};
+	probe_running = true;
+	rule->kind = (uint8_t)step(rule);
+	probe_running = false;
+	return !probe.unreadable;
+}
+
+bool probe_init(const struct libunwind *library)
+{
+	unw = *library;
+	static unw_accessors_t accessors = {
+		.find_proc_info = find_proc_info,
+		.put_unwind_info = put_unwind_info,
+		.get_dyn_info_list_addr = get_dyn_info_list_addr,
+		.access_mem = access_mem,
+		.access_reg = access_reg,
+	};
+	probe_running = true;
+	address_space = unw.create_addr_space(&accessors, 0);
+	// This also runs libunwind's own set-up, which must not be left to a handler.
+	ready = address_space && unw.set_caching_policy(address_space, UNW_CACHE_NONE) == 0;
+	probe_running = false;
+	return ready;
+}
+
+bool probe_lock(void)
+{
+	return ready && sys_lock(&lock, LOCK_PATIENCE_NS);
+}
+
+void probe_unlock(void)
+{
+	sys_unlock(&lock);
+}
+
+void probe_unloading_begin(void)
+{
+	unloading++;
+	while (ready && lock)
+		sys_pause();
+}
+
+void probe_unloading_end(void)
+{
+	unloading--;
+}
+
+void probe_reset_after_fork(void)
+{
+	// The thread that was inside libunwind is gone, and may have taken a lock of libunwind's.
+	if (lock)
+		ready = false;
+}

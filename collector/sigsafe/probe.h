@@ -1,0 +1,42 @@
+// Learning a rule from libunwind, which interprets the unwind tables.
+//
+// libunwind is run in its remote mode, on accessors of ours. It takes one step from made-up
+// registers, each holding a tag of its own, and each stack read is answered by a further tag. The
+// tags in the result then show where every value came from. No real stack is read.
+#pragma once
+
+#include "sigsafe/modules.h"
+#include "sigsafe/rule.h"
+#include "sigsafe/sys.h"
+
+#include <libunwind.h>
+
+/** libunwind's entry points, looked up in a private copy. */
+struct libunwind {
+	__typeof__(unw_create_addr_space) *create_addr_space;
+	__typeof__(unw_set_caching_policy) *set_caching_policy;
+	__typeof__(unw_init_remote) *init_remote;
+	__typeof__(unw_step) *step;
+	__typeof__(unw_get_reg) *get_reg;
+	int (*search_unwind_table)(unw_addr_space_t, unw_word_t, unw_dyn_info_t *,
+				   unw_proc_info_t *, int, void *);
+};
+
+/** True while this thread is inside libunwind, whose calls come back through our wrappers. */
+extern THREAD_LOCAL bool probe_running;
+
+/** Allocates: call from the constructor, with signals blocked. */
+bool probe_init(const struct libunwind *library);
+
+/** One thread probes at a time. False if another takes too long, or there is no libunwind. */
+bool probe_lock(void);
+void probe_unlock(void);
+
+/** The rule at @address, under the lock. False if the tables cannot be read at present. */
+bool probe_rule(const struct module *module, uintptr_t address, struct rule *rule);
+
+/** Bracket dlclose(), during which no module's tables are read in place. */
+void probe_unloading_begin(void);
+void probe_unloading_end(void);
+
+void probe_reset_after_fork(void);

@@ -1,0 +1,117 @@
+#include "sigsafe/ring.h"
+
+#include "kernel_support.h"
+#include "sigsafe/sys.h"
+#include "sigsafe/text.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#define SAMPLE_SIZE 16
+
+static uint64_t pinned_kib(void)
+{
+	static char status[8192];
+	sys_read_file("/proc/thread-self/status", status, sizeof status);
+	const char *at = strstr(status, "\nVmPin:");
+	if (!at)
+		return 0;
+	while (*at && (*at < '0' || *at > '9'))
+		at++;
+	return text_read_decimal(&at);
+}
+
+long ring_map_event(long fd, size_t size)
+{
+	// Past the user's perf_event_mlock_kb, the kernel charges the limit that RDMA needs.
+	// Most processes pin nothing, and one look afterwards is enough for them.
+	for (uint64_t before_kib = 0, attempt = 0; attempt < 2; attempt++) {
+		long memory = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		if (memory < 0 || pinned_kib() <= before_kib)
+			return memory;
+		SYS(munmap, memory, size);
+		if (!(before_kib = pinned_kib()))
+			break;
+	}
+	return -EPERM;
+}
+
+static long open_event(uint64_t period_ns, bool with_kernel)
+{
+	struct perf_event_attr event = task_clock_event(period_ns, with_kernel);
+	return SYS(perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+}
+
+int ring_open(struct ring *ring, uint64_t period_ns, enum raw_obstacle *obstacle)
+{
+	static bool kernel_refused;
+	long fd = kernel_refused ? -EACCES : open_event(period_ns, true);
+	if (fd == -EACCES || fd == -EPERM) {
+		kernel_refused = true;
+		fd = open_event(period_ns, false);
+	}
+	if (fd < 0) {
+		*obstacle = RAW_OBSTACLE_PERF_OPEN;
+		return (int)fd;
+	}
+
+	// No signal empties the ring during a system call, so kernel samples get more room.
+	size_t data_size = !kernel_refused && sys_page_size < 8192 ? 8192 : sys_page_size;
+	long memory = ring_map_event(fd, sys_page_size + data_size);
+	SYS(close, fd);
+	if (memory < 0) {
+		*obstacle = RAW_OBSTACLE_LOCKED_MEMORY;
+		return (int)memory;
+	}
+	*ring = (struct ring){(void *)memory, data_size, !kernel_refused};
+	return 0;
+}
+
+void ring_close(struct ring *ring)
+{
+	if (ring->page)
+		SYS(munmap, ring->page, sys_page_size + ring->data_size);
+	ring->page = NULL;
+}
+
+/** Records are whole words, so a word never straddles the ring's end. */
+static const void *word_at(const struct ring *ring, uint64_t position)
+{
+	return (const char *)ring->page + sys_page_size + (position & (ring->data_size - 1));
+}
+
+static uint64_t unread(const struct ring *ring)
+{
+	return ring->page ? __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE) -
+				    ring->page->data_tail
+			  : 0;
+}
+
+bool ring_peek(const struct ring *ring, struct ring_record *record)
+{
+	if (!unread(ring))
+		return false;
+	uint64_t tail = ring->page->data_tail;
+	const struct perf_event_header *header = word_at(ring, tail);
+	*record = (struct ring_record){.size = header->size};
+	if (header->type == PERF_RECORD_SAMPLE) {
+		bool user = (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+		record->kind = user ? RING_USER : RING_KERNEL;
+		record->value = *(const uint64_t *)word_at(ring, tail + 8);
+	} else if (header->type == PERF_RECORD_LOST) {
+		record->kind = RING_LOST;
+		record->value = *(const uint64_t *)word_at(ring, tail + 16);
+	}
+	return record->size >= sizeof *header;
+}
+
+void ring_consume(struct ring *ring, const struct ring_record *record)
+{
+	__atomic_store_n(&ring->page->data_tail, ring->page->data_tail + record->size,
+			 __ATOMIC_RELEASE);
+}
+
+bool ring_is_full(const struct ring *ring)
+{
+	return ring->page && unread(ring) + SAMPLE_SIZE >= ring->data_size;
+}

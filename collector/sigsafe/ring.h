@@ -1,0 +1,42 @@
+// The flat stream: a perf event that writes one thread's instruction addresses to a small ring.
+// It raises no signal and keeps no descriptor: the mapping alone holds the event.
+#pragma once
+
+#include "raw_format.h"
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+
+struct ring {
+	struct perf_event_mmap_page *page; // NULL when closed
+	size_t data_size;
+	bool with_kernel;
+};
+
+struct ring_record {
+	enum {
+		RING_OTHER,
+		RING_USER,
+		RING_KERNEL,
+		RING_LOST,
+	} kind;
+	uint64_t value; // an address, or the number lost
+	size_t size;
+};
+
+/**
+ * Sample the calling thread, in the kernel too where that is permitted. Returns -errno and sets
+ * *@obstacle on failure. Call inside the gate.
+ */
+int ring_open(struct ring *ring, uint64_t period_ns, enum raw_obstacle *obstacle);
+void ring_close(struct ring *ring);
+
+/** The oldest record, which stays until ring_consume(). False if there is none. */
+bool ring_peek(const struct ring *ring, struct ring_record *record);
+void ring_consume(struct ring *ring, const struct ring_record *record);
+
+/** Whether the kernel has no room for another sample. */
+bool ring_is_full(const struct ring *ring);
+
+/** Map @size bytes of event @fd, unless that takes from the process's locked memory. */
+long ring_map_event(long fd, size_t size);

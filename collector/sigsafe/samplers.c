@@ -1,0 +1,129 @@
+#include "sigsafe/samplers.h"
+
+#include "sigsafe/keep.h"
+#include "sigsafe/output.h"
+#include "sigsafe/process.h"
+
+#include <sys/mman.h>
+
+// A program's own SA_ONSTACK handlers run here too if it set no stack. Untouched pages are free.
+#define SIGNAL_STACK_SIZE ((size_t)512 * 1024)
+
+// A thread that holds its lock for longer is stuck in the file system.
+#define LOCK_PATIENCE_NS (2 * NS_PER_S)
+
+static struct sampler *_Atomic all;
+
+// A second thread that ends the process waits for the first, lest it cut the writing short.
+static atomic_bool ending;
+
+struct sampler *samplers_take(void)
+{
+	for (struct sampler *sampler = all; sampler; sampler = sampler->next)
+		if (!sampler->taken && !atomic_exchange(&sampler->taken, true))
+			return sampler;
+
+	char *memory = sys_allocate(sys_page_size + SIGNAL_STACK_SIZE + sizeof(struct sampler));
+	if (!memory)
+		return NULL;
+	SYS(mprotect, memory, sys_page_size, PROT_NONE);
+	struct sampler *sampler = (struct sampler *)(memory + sys_page_size + SIGNAL_STACK_SIZE);
+	sampler->signal_stack =
+		(stack_t){.ss_sp = memory + sys_page_size, .ss_size = SIGNAL_STACK_SIZE};
+	sampler->taken = true;
+	sampler->next = all;
+	while (!atomic_compare_exchange_weak(&all, &sampler->next, sampler))
+		;
+	return sampler;
+}
+
+void samplers_return(struct sampler *sampler)
+{
+	sampler->taken = false;
+}
+
+void samplers_reset_after_fork(struct sampler *kept)
+{
+	ending = false;
+	for (struct sampler *sampler = all; sampler; sampler = sampler->next) {
+		sampler->running = false;
+		sampler->lock = false;
+		sampler->taken = sampler == kept;
+	}
+}
+
+static void for_each_running(void (*work)(struct sampler *))
+{
+	for (struct sampler *sampler = all; sampler; sampler = sampler->next) {
+		if (!sampler->taken || !sys_lock(&sampler->lock, LOCK_PATIENCE_NS))
+			continue;
+		if (sampler->running)
+			work(sampler);
+		sys_unlock(&sampler->lock);
+	}
+}
+
+static void drain(struct sampler *sampler)
+{
+	sampler_drain(sampler, PATIENT);
+}
+
+static void emit(struct sampler *sampler)
+{
+	drain(sampler);
+	if (gate_enter(PATIENT)) {
+		sampler_emit(sampler, sys_now_ns());
+		gate_leave();
+	}
+}
+
+void samplers_drain(void)
+{
+	sys_sigset mask = sys_block_signals();
+	for_each_running(drain);
+	sys_restore_signals(mask);
+}
+
+/** Scripts run small tools by the hundred, and programs fork only to exec. */
+static bool worth_a_file(enum raw_end end)
+{
+	if (process.sampled)
+		return true;
+	if (end == RAW_END_EXEC)
+		return false;
+	if (process.system_program)
+		return process_cpu_ns() >= 50 * NS_PER_MS;
+	return (process.rank[0] && !process.forked) || process_cpu_ns() >= NS_PER_MS;
+}
+
+static bool write_end(enum raw_end end, uint32_t detail)
+{
+	for_each_running(drain);
+	if (!worth_a_file(end))
+		return false;
+	for_each_running(emit);
+	if (!gate_enter(PATIENT))
+		return false;
+	output_end(sys_now_ns(), end, detail);
+	if (end != RAW_END_EXEC)
+		process.stopped = true;
+	for (struct module *module = NULL; (module = modules_next(module));)
+		if (module->used)
+			keep_by_copy(module);
+	gate_leave();
+	return true;
+}
+
+bool samplers_end(enum raw_end end, uint32_t detail)
+{
+	if (!process_is_ours())
+		return false;
+	sys_sigset mask = sys_block_signals();
+	bool written = false;
+	if (sys_lock(&ending, 5 * LOCK_PATIENCE_NS)) {
+		written = !process.stopped && write_end(end, detail);
+		sys_unlock(&ending);
+	}
+	sys_restore_signals(mask);
+	return written;
+}

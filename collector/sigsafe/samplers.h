@@ -1,0 +1,21 @@
+// All the process's samplers. They are reused but never unmapped, so memory is bounded by the
+// most threads alive at once and the list can be walked at any moment.
+#pragma once
+
+#include "sigsafe/sampler.h"
+
+/** A sampler that no thread has, or NULL. */
+struct sampler *samplers_take(void);
+void samplers_return(struct sampler *sampler);
+
+/** In a forked child, where no other thread has survived: all but @kept are free. */
+void samplers_reset_after_fork(struct sampler *kept);
+
+/** Empty every ring, before addresses change their meaning. */
+void samplers_drain(void);
+
+/**
+ * Write every thread's counts and an end chunk. Unless @end is RAW_END_EXEC, which may yet fail,
+ * sampling stops. Returns false if the process had nothing worth a file.
+ */
+bool samplers_end(enum raw_end end, uint32_t detail);

@@ -1,0 +1,83 @@
+// System calls, made directly: libc's wrappers set errno, act on cancellation, and may be
+// intercepted by another tool that takes locks. All fail as -errno.
+#pragma once
+
+#include "arch/arch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/syscall.h>
+#include <sys/types.h>
+#include <time.h>
+
+#define SYS(name, ...) SYS_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYS_PADDED(number, a, b, c, d, e, f, ...)                                                  \
+	arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+/** Thread-local storage that needs no call into the loader. */
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+#define NS_PER_S 1000000000ull
+#define NS_PER_MS 1000000ull
+
+/** The kernel's signal mask: bit N - 1 is signal N. */
+typedef uint64_t sys_sigset;
+
+static inline sys_sigset sys_signal_bit(int signo)
+{
+	return 1ull << (signo - 1);
+}
+
+/** Set once, before anything else here is used. */
+extern size_t sys_page_size;
+
+/** 0 if the clock cannot be read. */
+uint64_t sys_clock_ns(clockid_t clock);
+
+static inline uint64_t sys_now_ns(void)
+{
+	return sys_clock_ns(CLOCK_MONOTONIC);
+}
+
+uint64_t sys_thread_cpu_ns(pid_t tid);
+
+/** The part of @tid's CPU time spent in the kernel, as the scheduler's tick saw it. */
+uint64_t sys_thread_system_ns(pid_t tid);
+
+/** Block every signal, libc's own too. Returns the mask to restore. */
+sys_sigset sys_block_signals(void);
+void sys_restore_signals(sys_sigset mask);
+
+/** Let the holder of a lock run, whatever its priority. */
+void sys_pause(void);
+
+/** Take @lock if that can be done within @patience_ns. */
+bool sys_lock(atomic_bool *lock, uint64_t patience_ns);
+
+static inline void sys_unlock(atomic_bool *lock)
+{
+	atomic_store_explicit(lock, false, memory_order_release);
+}
+
+/** Read the start of a file as a string without its last newline. Call inside the gate. */
+bool sys_read_file(const char *path, char *text, size_t size);
+
+/** Copy from memory that may be unmapped at any moment. Some containers refuse this. */
+bool sys_read_memory(void *to, uintptr_t from, size_t size);
+
+/** The same through /proc, which is slower but always there. Call inside the gate. */
+bool sys_read_memory_by_file(void *to, uintptr_t from, size_t size);
+
+/** Whether every page from @start to @end is mapped. */
+bool sys_is_mapped(uintptr_t start, uintptr_t end);
+
+/** Zeroed private memory, or NULL. */
+void *sys_allocate(size_t size);
+
+/** write(), with signals blocked, that leaves no SIGPIPE or SIGXFSZ behind. 0 if all went. */
+int sys_write_all(int fd, const void *bytes, size_t size);
+
+/** Withdraw the SIGPIPE or SIGXFSZ that came with @error, while signals are still blocked. */
+void sys_withdraw_signal(long error);

@@ -1,0 +1,40 @@
+// What the collector asks of the kernel, shared with `doctor` so that both ask the same.
+#pragma once
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/** An event that notes the instruction address once per @period_ns of a thread's CPU time. */
+static inline struct perf_event_attr task_clock_event(uint64_t period_ns, bool with_kernel)
+{
+	return (struct perf_event_attr){
+		.type = PERF_TYPE_SOFTWARE,
+		.size = PERF_ATTR_SIZE_VER5,
+		.config = PERF_COUNT_SW_TASK_CLOCK,
+		.sample_period = period_ns,
+		.sample_type = PERF_SAMPLE_IP,
+		.exclude_kernel = !with_kernel,
+		.exclude_hv = 1,
+	};
+}
+
+/**
+ * Whether the kernel with uname's @release fires CPU timers only on return to user mode
+ * (CONFIG_POSIX_CPU_TIMERS_TASK_WORK). Elsewhere their signals can cut system calls short.
+ */
+static inline bool cpu_timers_are_harmless(const char *release)
+{
+	unsigned version[2] = {0, 0};
+	for (int i = 0; i < 2; i++) {
+		for (; *release >= '0' && *release <= '9'; release++)
+			version[i] = version[i] * 10 + (unsigned)(*release - '0');
+		release += *release == '.';
+	}
+#ifdef __aarch64__
+	const unsigned first_minor = 16;
+#else
+	const unsigned first_minor = 10;
+#endif
+	return version[0] > 5 || (version[0] == 5 && version[1] >= first_minor);
+}

@@ -1,0 +1,127 @@
+// The raw file: what one process appends while it runs. docs/formats.md gives each payload.
+//
+// A file is a sequence of chunks. Each has a magic number and a checksum of its own, so that a
+// reader can step over damage. Payloads are LEB128 numbers and length-prefixed strings. Readers
+// skip unknown chunk types and trailing fields: only a change of meaning needs a new version.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define RAW_MAGIC 0x46525058u // "XPRF"
+#define RAW_VERSION 1
+#define RAW_FOLDER "raw"
+#define RAW_SUFFIX ".xpr"
+#define RAW_KEPT_FOLDER RAW_FOLDER "/kept"
+
+#define RAW_MAX_PAYLOAD (1u << 20)
+#define RAW_MAX_BUILD_ID 32
+#define RAW_MAX_CPUS 4096
+
+/** Little-endian. The checksum covers everything after itself, payload included. */
+struct raw_chunk_header {
+	uint32_t magic;
+	uint32_t checksum;
+	uint16_t version;
+	uint16_t type;
+	uint32_t payload_size;
+	uint64_t time_ns; // CLOCK_MONOTONIC of the writer's host
+};
+
+#define RAW_CHECKSUM_START offsetof(struct raw_chunk_header, version)
+
+enum raw_chunk_type {
+	RAW_PROCESS = 1,
+	RAW_MODULE = 2,
+	RAW_THREAD = 3,
+	RAW_END = 4,
+};
+
+// A location is a module number above the address as that module's ELF file has it.
+#define RAW_ADDRESS_BITS 48
+
+enum {
+	RAW_MODULE_UNKNOWN = 0,
+	RAW_MODULE_KERNEL = 1, // the address's top 16 bits, all ones, are dropped
+	RAW_MODULE_MARK = 2,   // not code: the address is a raw_mark
+	RAW_MODULE_FIRST = 3,
+	RAW_MAX_MODULES = 4096,
+};
+
+/** The outermost frame of a path that does not reach the thread's start. */
+enum raw_mark {
+	RAW_MARK_INCOMPLETE = 1,
+	RAW_MARK_TOO_DEEP = 2,
+};
+
+enum raw_module_flags {
+	RAW_MODULE_EXECUTABLE = 1,
+	RAW_MODULE_VDSO = 2,
+	RAW_MODULE_COLLECTOR = 4,
+};
+
+enum raw_thread_flags {
+	RAW_THREAD_MAIN = 1,
+	RAW_THREAD_ENDED = 2,
+	RAW_THREAD_SLOWED = 4, // the handler cost too much, and its rate was lowered
+};
+
+/** Where a thread's flat samples come from, which decides how kernel time is seen. */
+enum raw_source {
+	RAW_SOURCE_NONE = 0,
+	RAW_SOURCE_PERF_KERNEL = 1,
+	RAW_SOURCE_PERF_USER = 2,
+	RAW_SOURCE_TIMER = 3,
+};
+
+/** The step that failed when a thread did not get the engine it asked for. */
+enum raw_obstacle {
+	RAW_OBSTACLE_NONE = 0,
+	RAW_OBSTACLE_PERF_OPEN = 1,
+	RAW_OBSTACLE_LOCKED_MEMORY = 2,
+	RAW_OBSTACLE_TIMER = 3,
+};
+
+enum raw_end {
+	RAW_END_NONE = 0,
+	RAW_END_EXIT = 1,
+	RAW_END_SIGNAL = 2,
+	RAW_END_EXEC = 3,
+};
+
+static inline uint64_t raw_location(uint32_t module, uint64_t address)
+{
+	return (uint64_t)module << RAW_ADDRESS_BITS | (address & ((1ull << RAW_ADDRESS_BITS) - 1));
+}
+
+static inline uint32_t raw_location_module(uint64_t location)
+{
+	return (uint32_t)(location >> RAW_ADDRESS_BITS);
+}
+
+static inline uint64_t raw_location_address(uint64_t location)
+{
+	return location & ((1ull << RAW_ADDRESS_BITS) - 1);
+}
+
+/** Fletcher's two sums, folded. It needs no table, so a cold flush costs few cache misses. */
+static inline uint32_t raw_checksum(const uint8_t *bytes, size_t size)
+{
+	uint64_t sum = 1;
+	uint64_t sum_of_sums = 0;
+	for (size_t i = 0; i < size; i++) {
+		sum += bytes[i];
+		sum_of_sums += sum;
+	}
+	uint64_t mixed = (sum_of_sums * 0x9e3779b97f4a7c15ull + sum) * 0xbf58476d1ce4e5b9ull;
+	return (uint32_t)(mixed >> 32);
+}
+
+/** Write @value as LEB128, in at most 10 bytes. Returns the byte after it. */
+static inline uint8_t *raw_put_number(uint8_t *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*out++ = (uint8_t)(value | 0x80);
+	*out++ = (uint8_t)value;
+	return out;
+}

@@ -1,0 +1,28 @@
+// What `record` and crossprof-exec both do to put the collector into a program.
+#pragma once
+
+#include "options.h"
+#include "settings.h"
+
+extern const struct option_spec sampling_options[];
+
+/** The rates and the engine. */
+struct error *sampling_parse(const struct arguments *arguments, struct settings *settings);
+
+/** Set the run, made absolute. It need not exist. */
+struct error *sampling_set_run(struct settings *settings, const char *run);
+
+/** Never 0. */
+uint64_t random_id(void);
+
+/** The path of a file of this installation, given relative to its prefix. */
+char *installed_path(const char *relative);
+
+/** The collector, if it is there and the loader can be told its path. */
+struct error *collector_find(char **path);
+
+/** Add the collector and its @settings to this process's environment, for what it starts. */
+void sampling_export(const char *collector, const char *settings);
+
+/** mkdir -p. */
+struct error *folder_make(const char *path);
