@@ -5,6 +5,7 @@ project(crossprof VERSION 0.1.0 LANGUAGES C
 option(CROSSPROF_WERROR "Treat warnings as errors" OFF)
 option(CROSSPROF_TESTS "Build the tests, which need cmocka and pytest" OFF)
 option(CROSSPROF_SANITIZE "Build with ASan and UBSan, for the unit tests" OFF)
+option(CROSSPROF_FUZZ "Build the libFuzzer harnesses, which needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -23,6 +24,9 @@ if(CROSSPROF_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
+if(CROSSPROF_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 include_directories(include)
 
 find_package(Threads REQUIRED)
@@ -35,3 +39,29 @@ set(COLLECTOR_FOLDER lib/crossprof)
 add_subdirectory(collector)
 add_subdirectory(analyzer)
 add_subdirectory(launch)
+
+configure_file(docs/crossprof.1.in crossprof.1 @ONLY)
+file(WRITE ${PROJECT_BINARY_DIR}/crossprof-exec.1 ".so man1/crossprof.1\n")
+install(FILES ${PROJECT_BINARY_DIR}/crossprof.1 ${PROJECT_BINARY_DIR}/crossprof-exec.1
+  DESTINATION share/man/man1)
+install(FILES README.md DESTINATION share/doc/crossprof)
+install(DIRECTORY docs examples DESTINATION share/doc/crossprof
+  USE_SOURCE_PERMISSIONS PATTERN "*.in" EXCLUDE)
+
+if(CROSSPROF_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+set(CPACK_GENERATOR TGZ)
+find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+if(DPKG_SHLIBDEPS)
+  list(APPEND CPACK_GENERATOR DEB)
+endif()
+set(CPACK_PACKAGE_FILE_NAME crossprof-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The crossprof maintainers")
+set(CPACK_PACKAGE_VENDOR "The crossprof maintainers")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libunwind8) # loaded at run time, so shlibdeps misses it
+include(CPack)

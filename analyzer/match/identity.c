@@ -162,11 +162,25 @@ static bool home_is_doubtful(const struct entities *entities, const struct entit
 	return false;
 }
 
+static uint64_t symbol_key(const struct entities *entities, const struct entity *entity)
+{
+	return interned_key(intern_format(entities->strings, "%u\n%u\n%s\n%s", entity->variant,
+					  entity->function->module, entity->function->name,
+					  entity->home));
+}
+
 static void join_by_name(struct claims *claims)
 {
 	struct entities *entities = claims->entities;
+	AUTO_MAP struct map repeats = {0}; // of one symbol with one home, less 1
+	ARRAY_EACH(entity, &entities->all)
+		if (entity->function->kind == FUNCTION_SYMBOL && !entity->function->file)
+			++*map_at(&repeats, symbol_key(entities, entity));
+
 	ARRAY_EACH(entity, &entities->all) {
-		if (!entity_is_named(entity)) {
+		// Without debug data, files in different folders may have the same name.
+		uint32_t repeated = map_get(&repeats, symbol_key(entities, entity));
+		if (!entity_is_named(entity) || (repeated > 0 && repeated != NONE)) {
 			claim_by_place(claims, entity);
 			continue;
 		}
@@ -181,8 +195,8 @@ static void join_by_name(struct claims *claims)
 				(strcmp(entity->home, HOME_GLOBAL) == 0 && !has_debug(entity));
 		const char *serial = unplaced && entity->source.serial ? entity->source.serial : "";
 		bool private = (has_lambda(entity) || *serial) && !is_imported(entities, entity);
-		CLAIM(claims, entity, true, "%s\n%s\n%s\n%d", entity->source.name, entity->home,
-		      serial, private ? (int)entity->variant : -1);
+		CLAIM(claims, entity, true, "%s\n%s\n%s\n%s", entity->source.name, entity->home,
+		      serial, private ? entity_module(entities, entity)->build_id : "");
 	}
 	settle(claims, true);
 }

@@ -47,6 +47,13 @@ static const char *display_name(const struct entity *entity)
 	return entity->source.name ? entity->source.name : entity->function->name;
 }
 
+/** Where a static function is, as far as the symbol table tells. */
+static const char *local_unit(const struct entity *entity)
+{
+	const struct profile_function *function = entity->function;
+	return function->local && function->unit ? base_name(function->unit) : NULL;
+}
+
 /** Lower is better. */
 static int naming_rank(const struct entity *entity)
 {
@@ -61,18 +68,23 @@ static int naming_rank(const struct entity *entity)
 	       (entity->source.region || !entity->file);
 }
 
+/** Ties are broken on everything that a row shows, so that no order of the variants wins. */
 static bool names_better(const struct entity *a, const struct entity *b)
 {
-	int order = ORDER(naming_rank(a), naming_rank(b));
-	if (!order)
-		order = strcmp(display_name(a), display_name(b));
-	if (!order)
-		order = compare_optional(a->file, b->file);
-	if (!order)
-		order = ORDER(a->function->line, b->function->line);
-	if (!order)
-		order = strcmp(a->home, b->home);
-	return order ? order < 0 : a->function->address < b->function->address;
+	const int orders[] = {
+		ORDER(naming_rank(a), naming_rank(b)),
+		strcmp(display_name(a), display_name(b)),
+		compare_optional(a->file, b->file),
+		ORDER(a->function->line, b->function->line),
+		strcmp(a->home, b->home),
+		strcmp(a->function->name, b->function->name),
+		compare_optional(local_unit(a), local_unit(b)),
+		ORDER(a->function->address, b->function->address),
+	};
+	for (size_t i = 0; i < COUNT_OF(orders); i++)
+		if (orders[i])
+			return orders[i] < 0;
+	return false;
 }
 
 static uint32_t region_line(const struct entity *entity)
@@ -160,8 +172,8 @@ static struct match_row new_row(struct matcher *matcher, const struct entity *en
 			intern_format(strings, "%s%s",
 				      profile_module_name(entity_module(&matcher->entities, best)),
 				      strrchr(row.name, '+'));
-	if (!row.file && best->function->local && best->function->unit)
-		row.file = intern(strings, base_name(best->function->unit));
+	if (!row.file)
+		row.file = intern(strings, local_unit(best));
 	const char *table = matcher->entities.inputs[best->variant].table;
 	row.key = intern_format(strings, "%s\n%s\n%llx\n%u", best->home,
 				table ? table : entity_module(&matcher->entities, best)->build_id,

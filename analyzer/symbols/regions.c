@@ -16,6 +16,7 @@ static bool parse_suffixed(const char *symbol, struct region_name *region)
 		{"..omp_par", true, false},        // flang
 		{".extracted", false, true},       // icx
 		{".DIR.OMP.", false, true},        // icx and ifx
+		{" [omp", false, false}, // our own, in a table that is read back
 		{"__cray$mt$", false, false},      // Cray
 	};
 	const char *first = NULL;

@@ -70,6 +70,14 @@ static struct profile_function imported_function(struct profile *profile,
 	else if (starts_with(row->name, row->module) &&
 		 starts_with(row->name + strlen(row->module), "+0x"))
 		function.kind = FUNCTION_STRIPPED;
+
+	const char *region = strstr(row->name, " [omp ");
+	const char *line = region ? strrchr(region, ':') : NULL;
+	if (line) {
+		const char *file = region + strlen(" [omp ");
+		function.file = intern_owned(&profile->strings, xstrndup(file, (size_t)(line - file)));
+		function.line = (uint32_t)strtoul(line + 1, NULL, 10);
+	}
 	return function;
 }
 

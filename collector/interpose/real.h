@@ -23,7 +23,8 @@ int execveat(int folder, const char *path, char *const argv[], char *const envp[
 
 #define REAL_FUNCTIONS(X)                                                                          \
 	X(_exit)                                                                                   \
-	X(close) X(close_range) X(closefrom) X(dlclose) X(dup2) X(dup3) X(epoll_pwait) X(execve)   \
+	X(close)                                                                                   \
+	X(close_range) X(closefrom) X(dlclose) X(dup2) X(dup3) X(epoll_pwait) X(execve)            \
 		X(execveat) X(execvpe) X(fexecve) X(pipe2) X(ppoll) X(pselect) X(pthread_create)   \
 			X(pthread_sigmask) X(sigaction) X(sigaltstack) X(sigsuspend)               \
 				X(sigtimedwait) X(thrd_create)

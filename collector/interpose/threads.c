@@ -6,16 +6,16 @@
 #include "sigsafe/process.h"
 #include "sigsafe/samplers.h"
 
-/** libc's descriptor, which pthread_self() points to, ends a thread's stack block. */
+/** libc's descriptor, which pthread_self() points to, is on the last page of a thread's stack. */
 static struct stack_bounds own_stack(size_t size)
 {
-	// pthread_getattr_np() is exact, but allocates. Erring inward only cuts paths short.
-	const size_t descriptor_size = 4096;
+	// pthread_getattr_np() is exact, but allocates.
 	uintptr_t top = (uintptr_t)pthread_self();
 	uintptr_t here = (uintptr_t)__builtin_frame_address(0);
 	if (top - here >= size)
 		return (struct stack_bounds){here, here, false};
-	return (struct stack_bounds){top + descriptor_size - size, top, false};
+	uintptr_t block_end = (top | (sys_page_size - 1)) + 1;
+	return (struct stack_bounds){block_end - size, top, false};
 }
 
 static void adopt(struct sampler *sampler)

@@ -1,0 +1,182 @@
+"""The collector's cost beside perf and gperftools, measured in one run. See docs/overhead.md."""
+
+from __future__ import annotations
+
+import concurrent.futures
+import ctypes.util
+import shutil
+import sqlite3
+import statistics
+import sys
+import time
+from pathlib import Path
+from typing import Callable, Sequence
+
+from harness import (SOURCE, WORKLOADS, Result, Word, build, compare, lack, mpi_build, mpirun,
+                     new_folder, real_program, record, run, start, tool, wait)
+
+ROUNDS = 7
+PERF: list[Word] = ["perf", "record", "-q", "-e", "task-clock", "-F", 499, "--no-buildid-cache"]
+DWARF: list[Word] = [*PERF, "--call-graph", "dwarf"]
+CROSSPROF: list[Word] = ["crossprof", "record", "--force", "-o", "run"]
+missed: list[str] = []
+
+
+def show(what: str, value: str) -> None:
+    print(f"  {what:<52}{value}", flush=True)
+
+
+def judge(what: str, value: float, limit: float, at_least: bool = False) -> None:
+    met = value >= limit if at_least else value <= limit
+    show(what, f"{value:<10.4g}{'met' if met else 'MISSED'}: "
+               f"{'at least' if at_least else 'at most'} {limit:.4g}")
+    if not met:
+        missed.append(what)
+
+
+def gaps() -> Path:
+    return build("../bench/gaps.c", f"-I{SOURCE}/include")
+
+
+def time_taken(folder: Path) -> None:
+    profiler = ctypes.util.find_library("profiler") or lack("gperftools")
+    gperftools: list[Word] = ["env", f"LD_PRELOAD={profiler}", "CPUPROFILE=gperf.out",
+                              "CPUPROFILE_FREQUENCY=250"]
+    setups: dict[str, tuple[Sequence[Word], str]] = {
+        "bare": ([], "one"),
+        "floor": ([], "floor"),
+        "crossprof": ([*CROSSPROF, "--"], "one"),
+        "perf": ([*PERF, "--"], "one"),
+        "perf with DWARF stacks": ([*DWARF, "--"], "one"),
+        "gperftools at 250 Hz": (gperftools, "one"),
+        "crossprof, timer engine": ([*CROSSPROF, "--engine", "timer", "--"], "one"),
+        "bare, 10,000 paths": ([], "many"),
+        "crossprof, 10,000 paths": ([*CROSSPROF, "--"], "many"),
+    }
+    results: dict[str, list[Result]] = {name: [] for name in setups}
+    for _ in range(ROUNDS):
+        for name, (before, mode) in setups.items():
+            results[name].append(run([*before, gaps(), mode, 2.2], folder))
+
+    def over_bare(name: str, figure: str, pick: Callable[[list[float]], float]) -> float:
+        own, bare = (pick([result.reported(figure) for result in results[each]])
+                     for each in [name, "bare, 10,000 paths" if "paths" in name else "bare"])
+        return 100 * (own - bare)
+
+    show("% of a thread's time", "quietest  mean      longest handler")
+    cost = {name: over_bare(name, "quietest", min) for name in setups if "bare" not in name}
+    for name, quietest in cost.items():
+        pause_us = max(result.reported("pause_us") for result in results[name])
+        show(name, f"{quietest:<10.3f}{over_bare(name, 'mean', statistics.median):<10.3f}"
+                   + (f"{pause_us:.0f} us" if pause_us else ""))
+    judge("crossprof / floor", cost["crossprof"] / cost["floor"], 1.15)
+    judge("crossprof / perf with DWARF stacks",
+          cost["crossprof"] / cost["perf with DWARF stacks"], 1)
+    judge("crossprof / gperftools", cost["crossprof"] / cost["gperftools at 250 Hz"], 0.4)
+    judge("crossprof with 10,000 paths / floor",
+          cost["crossprof, 10,000 paths"] / cost["floor"], 1.5)
+    table = compare(folder, "run")
+    kept_ns, = sqlite3.connect(folder / "run/profile.db").execute(
+        "SELECT complete_path_ns FROM run").fetchone()
+    judge("their time that is in complete paths, %",
+          100 * kept_ns / 1e9 / (table.cpu_s() - table.cpu_s("unsampled")), 99, at_least=True)
+
+
+def allreduce(folder: Path) -> None:
+    job: list[Word] = [*mpirun("openmpi"), mpi_build("../bench/allreduce.c", "openmpi")]
+    setups: dict[str, list[Word]] = {"bare": [], "crossprof": [*CROSSPROF, "--"],
+                                     "perf": [*PERF, "--"], "perf with DWARF stacks": [*DWARF, "--"]}
+    times: dict[str, list[float]] = {name: [] for name in setups}
+    for _ in range(ROUNDS):
+        for name, before in setups.items():
+            times[name].append(run([*before, *job], folder).reported("call_ns"))
+    for name, values in times.items():
+        ratio = statistics.median(values) / statistics.median(times["bare"])
+        show(name, f"{ratio:.3f} x bare ({min(values):.0f} to {max(values):.0f} ns a call)")
+
+
+def time_to_table(folder: Path) -> None:
+    job: list[Word] = [gaps(), "one", 2]
+    setups: dict[str, list[list[Word]]] = {
+        "bare": [job],
+        "crossprof": [[*CROSSPROF, "--", *job], ["crossprof", "report", "run"]],
+        "perf": [[*DWARF, "--", *job], ["perf", "report", "--stdio"]],
+    }
+    seconds: dict[str, list[float]] = {name: [] for name in setups}
+    for _ in range(ROUNDS):
+        for name, commands in setups.items():
+            began = time.monotonic()
+            for command in commands:
+                run(command, folder)
+            seconds[name].append(time.monotonic() - began)
+    added = {name: statistics.median(seconds[name]) - statistics.median(seconds["bare"])
+             for name in ["crossprof", "perf"]}
+    show("added to a 2 s job", f"crossprof {added['crossprof']:.3f} s, perf {added['perf']:.3f} s")
+    judge("crossprof / perf with DWARF stacks", added["crossprof"] / added["perf"], 0.5)
+
+
+def memory(folder: Path) -> None:
+    added: dict[int, list[float]] = {}
+    for threads in [1, 9]:
+        job: list[Word] = [gaps(), "memory", 8, threads]
+        # At the top rate, so that every thread fills its tables.
+        recorded = run([*CROSSPROF, "--path-rate", 10000, "--", *job], folder)
+        bare = run(job, folder)
+        added[threads] = [recorded.reported(when) - bare.reported(when)
+                          for when in ["halfway_kib", "end_kib"]]
+    per_thread = (added[9][1] - added[1][1]) / 8
+    judge("KiB a thread", per_thread, 256)
+    judge("KiB a process", added[1][1] - per_thread, 2048)
+    judge("KiB more in the run's second half, one thread", added[1][1] - added[1][0], 16)
+
+
+def paths(folder: Path) -> None:
+    run([SOURCE / "examples/demo.sh", "."], folder)
+    for name in ["hpcc", "lammps"]:
+        record(folder, real_program(name, folder), name=name, env={"OMP_NUM_THREADS": 1})
+    for name in ["gcc", "clang", "hpcc", "lammps"]:
+        judge(f"complete paths in {name}, %", compare(folder, name).variant["complete_paths_pct"],
+              99, at_least=True)
+
+
+def bytes_written(before: Sequence[Word], seconds: int) -> dict[str, int]:
+    folder = new_folder()
+    steps = (WORKLOADS / "melt.lammps").read_text().rpartition("run ")[0]
+    (folder / "input").write_text(f"{steps}timer timeout {seconds}\nrun 100000000\n")
+    result = wait(start([*before, "--", tool("lmp"), "-in", "input", "-screen", "none"], folder,
+                        {"OMP_NUM_THREADS": 1}), timeout_s=2 * seconds)
+    assert result.status == 0, result
+    sizes = {pattern: sum(file.stat().st_size for file in folder.rglob(pattern))
+             for pattern in ["*.xpr", "profile.db", "perf.data"]}
+    shutil.rmtree(folder)
+    return sizes
+
+
+def size(folder: Path) -> None:
+    ours = [*CROSSPROF, "--keep-raw"]
+    with concurrent.futures.ThreadPoolExecutor(2) as pool:
+        long, short, perf = pool.map(bytes_written, [ours, ours, DWARF], [600, 60, 60])
+    for name, sizes in [("lammps for 60 s", short), ("for 600 s", long)]:
+        show(name, f"raw {sizes['*.xpr']} bytes, profile.db {sizes['profile.db']}")
+    show("perf with DWARF stacks for 60 s", f"{perf['perf.data']} bytes")
+    judge("perf / (raw + profile.db)", perf["perf.data"] / sum(short.values()), 200, at_least=True)
+    judge("profile.db, 600 s / 60 s", long["profile.db"] / short["profile.db"], 2)
+    judge("raw, 600 s / 60 s", long["*.xpr"] / short["*.xpr"], 7)
+
+
+PARTS = {"time": time_taken, "allreduce": allreduce, "table": time_to_table, "memory": memory,
+         "paths": paths, "size": size}
+
+
+def main(names: list[str]) -> int:
+    if set(names) - set(PARTS):
+        print(f"bench: the parts are {', '.join(PARTS)}", file=sys.stderr)
+        return 2
+    for name in names or PARTS:
+        print(name, flush=True)
+        PARTS[name](new_folder())
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,181 @@
+// gaps MODE SECONDS: how much time is taken from a thread that spins under 30 frames.
+//
+// The thread reads the clock without pause and adds up its gaps of 0.5 to 400 us. It prints their
+// share in the quietest 100 ms window and over the whole run, and the longest gap in which a signal
+// arrived on its alternate stack and no other task ran: the longest pause that a handler caused.
+//
+//	one	one call path
+//	many	10,000 call paths in turn, which part at the outermost frames
+//	floor	one path, under perf's ring at 499 Hz and an empty handler at 100 Hz
+//	memory	`many` in THREADS threads (a third argument); prints resident memory halfway and at the end
+
+#include "../workloads/work.h"
+#include "kernel_support.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define DEPTH 30
+#define PATHS 10000
+#define WINDOW_NS 100000000
+#define VISIT_NS 30000
+
+static char signal_stack[1 << 16];
+
+static __thread struct {
+	int64_t last_ns, window_start_ns, window_gaps_ns, gaps_ns, longest_pause_ns;
+	double quietest;
+	long switches;
+} meter;
+
+static int64_t now_ns(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/** The kernel ends each signal frame with a word that is not zero, near the top of the stack. */
+static bool signal_arrived(void)
+{
+	static const char zeros[128];
+	char *top = signal_stack + sizeof signal_stack - sizeof zeros;
+	__asm__ volatile("" ::: "memory");
+	bool arrived = memcmp(top, zeros, sizeof zeros) != 0;
+	memset(top, 0, sizeof zeros);
+	return arrived;
+}
+
+static void note_gap(int64_t gap_ns)
+{
+	if (gap_ns <= 400000) {
+		meter.window_gaps_ns += gap_ns;
+		meter.gaps_ns += gap_ns;
+	}
+	if (gap_ns < 20000 && meter.longest_pause_ns >= 20000) {
+		signal_arrived();
+		return;
+	}
+	struct rusage usage;
+	getrusage(RUSAGE_THREAD, &usage);
+	if (signal_arrived() && usage.ru_nivcsw == meter.switches && gap_ns > meter.longest_pause_ns)
+		meter.longest_pause_ns = gap_ns;
+	meter.switches = usage.ru_nivcsw;
+}
+
+static NOINLINE void spin(void)
+{
+	for (int64_t until_ns = meter.last_ns + VISIT_NS; meter.last_ns < until_ns;) {
+		int64_t time_ns = now_ns();
+		if (time_ns - meter.last_ns >= 500) {
+			note_gap(time_ns - meter.last_ns);
+			time_ns = now_ns();
+		}
+		meter.last_ns = time_ns;
+	}
+	int64_t window_ns = meter.last_ns - meter.window_start_ns;
+	if (window_ns < WINDOW_NS)
+		return;
+	// A window in which the thread hardly ran says nothing.
+	double share = (double)meter.window_gaps_ns / (double)window_ns;
+	static __thread double cpu_s;
+	if (THREAD_SECONDS() - cpu_s > 0.98e-9 * (double)window_ns && share < meter.quietest)
+		meter.quietest = share;
+	cpu_s = THREAD_SECONDS();
+	meter.window_start_ns = meter.last_ns = now_ns();
+	meter.window_gaps_ns = 0;
+}
+
+static void (*const steps[10])(int, int);
+
+/** Each digit of @path chooses the next frame. */
+#define STEP(digit) \
+	static NOINLINE void step_##digit(int depth, int path) \
+	{ \
+		if (depth) \
+			steps[path % 10](depth - 1, path / 10); \
+		else \
+			spin(); \
+		__asm__ volatile("" ::"i"(digit)); \
+	}
+
+// clang-format off
+STEP(0) STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7) STEP(8) STEP(9)
+// clang-format on
+
+static void (*const steps[10])(int, int) = {step_0, step_1, step_2, step_3, step_4,
+					    step_5, step_6, step_7, step_8, step_9};
+
+static void measure(double seconds, int paths)
+{
+	meter.quietest = 1;
+	meter.window_start_ns = meter.last_ns = now_ns();
+	int64_t end_ns = meter.last_ns + (int64_t)(seconds * 1e9);
+	for (int path = 0; meter.last_ns < end_ns; path = (path + 1) % paths)
+		step_0(DEPTH - 1, path);
+}
+
+static void on_tick(int signo)
+{
+}
+
+static void start_floor(void)
+{
+	long fd = -1;
+	for (int with_kernel = 1; with_kernel >= 0 && fd < 0; with_kernel--) {
+		struct perf_event_attr event = task_clock_event(1000000000 / 499, with_kernel);
+		fd = syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
+	}
+	// Read-only, so that the kernel overwrites the ring and nobody need empty it.
+	EXPECT(mmap(NULL, 3 * (size_t)getpagesize(), PROT_READ, MAP_SHARED, (int)fd, 0) != MAP_FAILED);
+	sigaction(SIGURG, &(struct sigaction){.sa_handler = on_tick, .sa_flags = SA_ONSTACK}, NULL);
+	timer_t timer;
+	EXPECT(timer_create(CLOCK_THREAD_CPUTIME_ID,
+			    &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG}, &timer) == 0);
+	timer_settime(timer, 0, &(struct itimerspec){{0, 10000000}, {0, 10000000}}, NULL);
+}
+
+static void *keep_busy(void *unused)
+{
+	measure(1e6, PATHS);
+	return NULL;
+}
+
+static void print_resident(const char *name)
+{
+	FILE *file = fopen("/proc/self/smaps_rollup", "r");
+	char line[256];
+	while (fgets(line, sizeof line, file))
+		if (strncmp(line, "Rss:", 4) == 0)
+			fprintf(stderr, "%s=%ld\n", name, strtol(line + 4, NULL, 10));
+	fclose(file);
+}
+
+int main(int argc, char **argv)
+{
+	EXPECT(argc > 2);
+	double seconds = strtod(argv[2], NULL);
+	if (MODE("memory")) {
+		EXPECT(argc > 3);
+		pthread_t thread;
+		for (long more = strtol(argv[3], NULL, 10) - 1; more > 0; more--)
+			pthread_create(&thread, NULL, keep_busy, NULL);
+		measure(seconds / 2, PATHS);
+		print_resident("halfway_kib");
+		measure(seconds / 2, PATHS);
+		print_resident("end_kib");
+		return 0;
+	}
+
+	sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
+	if (MODE("floor"))
+		start_floor();
+	measure(seconds, MODE("many") ? PATHS : 1);
+	fprintf(stderr, "quietest=%g\nmean=%g\npause_us=%g\n", meter.quietest,
+		(double)meter.gaps_ns / (seconds * 1e9), (double)meter.longest_pause_ns / 1e3);
+	return 0;
+}

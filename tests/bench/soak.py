@@ -1,0 +1,54 @@
+"""Run the hostile workloads again and again at the top rate, several at once, with a watchdog."""
+
+from __future__ import annotations
+
+import collections
+import concurrent.futures
+import os
+import shutil
+import subprocess
+import sys
+
+from harness import ENGINES, new_folder, prefix, start, wait
+from hostile import CASES, FALLBACK_CASES, TOP_RATE
+
+WATCHDOG_S = 60
+ALL_CASES = CASES + FALLBACK_CASES
+
+# Each pass over the cases takes the next of these.
+MODES = [([], engine) for engine in ENGINES] + [(["setarch", "--uname-2.6"], "perf")]
+
+
+def attempt(number: int) -> str:
+    case = ALL_CASES[number % len(ALL_CASES)]
+    before, engine = MODES[number // len(ALL_CASES) % len(MODES)]
+    folder = new_folder()
+    process = start(["crossprof", "record", "-o", "run", *TOP_RATE, "--engine",
+                     "auto" if engine == "perf" else engine, "--", *before, *case.shell_command()],
+                    folder, {"WORK_SCALE": 0.4}, case.ordinary)
+    try:
+        result = wait(process, timeout_s=WATCHDOG_S)
+    except subprocess.TimeoutExpired:
+        print(f"hang: {case.name}, {engine} {before}", flush=True)
+        return "hangs"
+    shutil.rmtree(folder, ignore_errors=True)
+    if result.status == case.status:
+        return "clean"
+    print(f"status {result.status}: {case.name}, {engine} {before}\n{result.err}", flush=True)
+    return "crashes"
+
+
+def main(runs: int) -> int:
+    prefix()
+    for case in ALL_CASES:
+        case.command()
+    # More jobs than CPUs, so that threads are preempted inside the collector.
+    with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0)) + 1) as pool:
+        outcomes = collections.Counter(pool.map(attempt, range(runs)))
+    print(f"{runs} runs of {len(ALL_CASES)} workloads: {outcomes['hangs']} hangs, "
+          f"{outcomes['crashes']} crashes or wrong statuses")
+    return 0 if outcomes["clean"] == runs else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000))

@@ -1,0 +1,33 @@
+// Any bytes as a table, all the way through matching and every format.
+
+#include "render/render.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	AUTO_CLOSE int fd = memfd_create("table", 0);
+	if (write(fd, data, size) != (ssize_t)size)
+		abort();
+	AUTO_FREE char *path = xformat("/proc/self/fd/%d", fd);
+	AUTO(variant_list_fini) variant_list variants = {0};
+	error_free(variants_add(&variants, path));
+	if (!variants.count)
+		return 0;
+
+	AUTO(table_fini) struct table table;
+	error_free(table_init(
+		&table, &variants, 0,
+		&(struct match_options){size % 4 ? MATCH_SOURCE : MATCH_SYMBOL, INLINE_AUTO}));
+	renderer *const renderers[] = {render_text, render_oneview, render_markdown, render_csv,
+				       render_json};
+	AUTO_BUFFER struct buffer out = {0};
+	for (size_t i = 0; i < COUNT_OF(renderers); i++)
+		renderers[i](&table, &(struct render_options){20 + size % 200, false, true}, &out);
+	if (memchr(buffer_text(&out), '\033', out.length))
+		abort();
+	return 0;
+}

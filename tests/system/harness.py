@@ -1,0 +1,234 @@
+"""Building workloads and running crossprof on them, for the tests, the soak and the benchmark."""
+
+from __future__ import annotations
+
+import atexit
+import dataclasses
+import functools
+import hashlib
+import json
+import math
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any, Mapping, NoReturn, Sequence, Union
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CROSSPROF_BUILD", SOURCE / "build/release"))
+WORKLOADS = SOURCE / "tests/workloads"
+NOBODY = 65534
+ENGINES = ["perf", "timer"]
+MPIS = ["openmpi", "mpich"]
+
+Word = Union[str, int, float, Path]
+Json = Any
+
+
+def lack(what: str) -> NoReturn:
+    """Skip for want of something that ./dev installs. CI must have it."""
+    if os.environ.get("CI"):
+        raise AssertionError(f"CI lacks {what}")
+    raise unittest.SkipTest(f"{what} is not installed")
+
+
+def tool(name: str) -> str:
+    return shutil.which(name) or lack(name)
+
+
+@functools.lru_cache(maxsize=None)
+def scratch() -> Path:
+    """A folder that an ordinary user can reach, as the source tree may not be."""
+    folder = Path(tempfile.mkdtemp(prefix="crossprof-test-")).resolve()
+    folder.chmod(0o755)
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+def new_folder() -> Path:
+    folder = Path(tempfile.mkdtemp(dir=scratch()))
+    folder.chmod(0o777)
+    return folder
+
+
+@functools.lru_cache(maxsize=None)
+def prefix() -> Path:
+    folder = scratch() / "prefix"
+    subprocess.run(["cmake", "--install", BUILD, "--prefix", folder], check=True,
+                   stdout=subprocess.DEVNULL, umask=0o022)
+    return folder
+
+
+def environment(extra: Mapping[str, Word] | None = None) -> dict[str, str]:
+    kept = {name: value for name, value in os.environ.items()
+            if not re.match("OMP|KMP_|GOMP_|COLUMNS|NO_COLOR|DEBUGINFOD|PMI|SLURM|TMPDIR", name)}
+    return {
+        **kept,
+        "PATH": f"{prefix()}/bin:{os.environ['PATH']}",
+        "LC_ALL": "C.UTF-8",
+        "OMPI_ALLOW_RUN_AS_ROOT": "1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+        "OMPI_MCA_rmaps_base_oversubscribe": "1",
+        **{name: str(value) for name, value in (extra or {}).items()},
+    }
+
+
+@dataclasses.dataclass
+class Result:
+    status: int  # as a shell gives it
+    out: str
+    err: str
+
+    def reported(self, name: str) -> float:
+        """What a workload printed on stderr as NAME=VALUE."""
+        found = re.search(rf"^{name}=(\S+)", self.err, re.M)
+        assert found, self.err
+        return float(found[1])
+
+
+def start(command: Sequence[Word], cwd: Path, env: Mapping[str, Word] | None = None,
+          ordinary: bool = False) -> subprocess.Popen[str]:
+    """Start a command in a process group of its own, as an ordinary user if asked."""
+    drop = ordinary and os.geteuid() == 0
+    return subprocess.Popen(
+        [str(word) for word in command], cwd=cwd, start_new_session=True,
+        env=environment({"HOME": cwd, "PWD": cwd, **(env or {})}),
+        stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, errors="replace",
+        user=NOBODY if drop else None, group=NOBODY if drop else None,
+        extra_groups=[] if drop else None)
+
+
+def wait(process: subprocess.Popen[str], stdin: str = "", timeout_s: float = 180) -> Result:
+    try:
+        out, err = process.communicate(stdin, timeout=timeout_s)
+    except subprocess.TimeoutExpired:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        raise
+    return Result(process.returncode if process.returncode >= 0 else 128 - process.returncode,
+                  out, err)
+
+
+def run(command: Sequence[Word], cwd: Path, env: Mapping[str, Word] | None = None,
+        ordinary: bool = False, status: int | None = 0, stdin: str = "") -> Result:
+    result = wait(start(command, cwd, env, ordinary), stdin)
+    assert status is None or result.status == status, f"{command}: {result}"
+    return result
+
+
+@functools.lru_cache(maxsize=None)
+def openmp_folder() -> Path:
+    """Any clang or flang can use the one libomp that is installed, given its folder."""
+    for library in sorted(Path("/usr/lib").glob("llvm-*/lib/libomp.so")):
+        return library.parent
+    lack("libomp-dev")
+
+
+def compile_to(output: Path, compiler: str, *words: Word, cwd: Path = WORKLOADS) -> Path:
+    extra = ["-D_GNU_SOURCE"] if "fortran" not in compiler and "flang" not in compiler else []
+    if "lang" in compiler and "-fopenmp" in words:
+        headers = [path.parent for path in openmp_folder().glob("clang/*/include/omp.h")]
+        extra += [f"-L{openmp_folder()}"] + [f"-idirafter{path}" for path in headers[:1] if extra]
+    run([tool(compiler), *words, *extra, "-o", output], cwd)
+    return output
+
+
+@functools.lru_cache(maxsize=None)
+def build(source: str, *flags: Word, compiler: str = "") -> Path:
+    """A workload, built once with -O2 -g and these flags."""
+    compiler = compiler or {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}[Path(source).suffix]
+    folder = scratch() / hashlib.sha1(repr((source, flags, compiler)).encode()).hexdigest()[:10]
+    folder.mkdir(exist_ok=True)
+    name = Path(source).stem + (".so" if "-shared" in flags else "")
+    threads = [] if "flang" in compiler else ["-pthread"]
+    return compile_to(folder / name, compiler, "-O2", "-g", WORKLOADS / source, *flags, *threads,
+                      cwd=folder)
+
+
+def library(source: str, *flags: Word) -> Path:
+    return build(source, "-shared", "-fPIC", *flags)
+
+
+@functools.lru_cache(maxsize=None)
+def perf_is_allowed() -> bool:
+    return bool(re.search(r"engine +perf", run(["crossprof", "doctor"], scratch(), ordinary=True,
+                                               status=None).out))
+
+
+def engine_options(engine: str) -> list[str]:
+    if engine == "perf" and not perf_is_allowed():
+        raise unittest.SkipTest("this machine denies perf_event to ordinary users")
+    return ["--engine", engine]
+
+
+class Table:
+    """What --format json prints."""
+
+    def __init__(self, data: Json) -> None:
+        self.data = data
+        self.rows: list[Json] = data["functions"]
+        self.variant: Json = data["variants"][0]
+        self.warnings = "\n".join(data["warnings"])
+
+    def named(self, pattern: str) -> list[Json]:
+        return [row for row in self.rows if re.fullmatch(pattern, row["name"])]
+
+    def row(self, pattern: str) -> Json:
+        rows = self.named(pattern)
+        assert len(rows) == 1, f"{len(rows)} rows are {pattern}:\n{self}"
+        return rows[0]
+
+    def cpu_s(self, pattern: str = ".*", variant: int = 0, module: str = ".*") -> float:
+        return math.fsum(row["cells"][variant]["cpu_s"] for row in self.named(pattern)
+                         if row["cells"][variant] and re.fullmatch(module, row["module"]))
+
+    def expect(self, seconds: Mapping[str, float], variant: int = 0) -> None:
+        """Each function has its CPU time, within a few ticks at either end and 5%."""
+        for pattern, wanted in seconds.items():
+            found = self.cpu_s(pattern, variant)
+            assert abs(found - wanted) <= 0.03 + 0.05 * wanted, \
+                f"{pattern} has {found:.3f} s in variant {variant}, not {wanted}:\n{self}"
+
+    def __str__(self) -> str:
+        lines = [f"{[cell and round(cell['cpu_s'], 3) for cell in row['cells']]} {row['name']} "
+                 f"({row['module']})" for row in self.rows[:30]]
+        return "\n".join(lines + [self.warnings])
+
+
+def compare(cwd: Path, *words: Word, ordinary: bool = False) -> Table:
+    result = run(["crossprof", "compare", "--format", "json", *words], cwd, ordinary=ordinary)
+    return Table(json.loads(result.out))
+
+
+def record(cwd: Path, command: Sequence[Word], *options: Word, name: str = "run",
+           env: Mapping[str, Word] | None = None, ordinary: bool = False,
+           status: int | None = 0) -> Result:
+    return run(["crossprof", "record", "-o", name, *options, "--", *command], cwd, env, ordinary,
+               status)
+
+
+def profile(cwd: Path, command: Sequence[Word], *options: Word,
+            env: Mapping[str, Word] | None = None, ordinary: bool = False) -> Table:
+    record(cwd, command, *options, env=env, ordinary=ordinary)
+    return compare(cwd, "run")
+
+
+def mpirun(mpi: str, ranks: int = 2) -> list[Word]:
+    return [tool(f"mpirun.{mpi}"), "-n", ranks]
+
+
+def mpi_build(source: str, mpi: str, *flags: Word) -> Path:
+    return build(source, "-fopenmp", *flags, compiler=f"mpicc.{mpi}")
+
+
+def real_program(name: str, folder: Path) -> list[Word]:
+    """The command for one of Debian's MPI programs, with an input of a few seconds."""
+    if name == "hpcc":
+        shutil.copy(WORKLOADS / "hpccinf.txt", folder)
+        return [*mpirun("openmpi"), tool("hpcc")]
+    shutil.copy(WORKLOADS / "melt.lammps", folder)
+    return [*mpirun("openmpi"), tool("lmp"), "-in", "melt.lammps", "-screen", "none"]

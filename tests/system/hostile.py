@@ -1,0 +1,99 @@
+"""Awkward but legal programs. The tests check each once; the soak runs them by the thousand."""
+
+from __future__ import annotations
+
+import dataclasses
+import errno
+import signal
+from typing import Callable, Mapping, Sequence
+
+from harness import Word, build, library
+
+TOP_RATE = ["--rate", "10000", "--path-rate", "10000"]
+
+
+@dataclasses.dataclass
+class Case:
+    name: str
+    command: Callable[[], Sequence[Word]]
+    seconds: Mapping[str, float]  # the CPU time that these functions must have
+    status: int = 0
+    limits: str = ":"  # shell commands to run first
+    ordinary: bool = False
+    top_rate: bool = False
+    complete_paths_pct: tuple[float, float] = (0, 100)
+    warning: str = ""
+
+    def shell_command(self) -> list[Word]:
+        return ["bash", "-c", f'{self.limits} && exec "$@"', "bash", *self.command()]
+
+
+def program(source: str, *arguments: Word, flags: Sequence[str] = (),
+            compiler: str = "") -> Callable[[], Sequence[Word]]:
+    return lambda: [build(f"hostile/{source}", *flags, compiler=compiler), *arguments]
+
+
+def loader_storm() -> list[Word]:
+    return [build("hostile/loader_storm.cpp"), library("plugin.c", "-DNAME=plugin_a"),
+            library("plugin.c", "-DNAME=plugin_b")]
+
+
+def early_library() -> list[Word]:
+    return [build("hostile/early.c", library("hostile/early_library.c"))]
+
+
+def throwing_plugin() -> list[Word]:
+    return [build("plugin_host.c"), 1, 0.3, library("hostile/throwing_plugin.cpp")]
+
+
+def other_tool(order: str) -> Callable[[], Sequence[Word]]:
+    return lambda: ["sh", "-c", f'LD_PRELOAD="{order}" exec "$1" return',
+                    library("hostile/other_tool.c"), build("hostile/leave.c")]
+
+
+WHOLE = (97, 100)
+BROKEN = (0, 5)
+BOTH_THREADS = {"work": 0.2, "thread_work": 0.2}
+SEGV = 128 + signal.SIGSEGV
+
+CASES = [
+    Case("loader-storm", loader_storm, {"work": 0.3}, top_rate=True),
+    Case("own-allocator-and-early-thread", early_library, {"early_work": 0.3, "work": 0.3}),
+    Case("throwing-plugin", throwing_plugin, {"work": 0.3}, complete_paths_pct=(90, 100)),
+    Case("closes-descriptors", program("descriptors.c"), {"work": 1.2}),
+    Case("never-retries-and-errno", program("system_calls.c"), {"work": 0.3}, top_rate=True),
+    *[Case(f"signals-{mode}", program("signals.c", mode), {"work": 0.6}, complete_paths_pct=WHOLE)
+      for mode in ["block", "reset", "sigprof", "sigurg", "exec"]],
+    Case("gprof", program("signals.c", "sigurg", flags=["-pg"]), {"work": 0.6}),
+    *[Case(f"stack-{mode}", program("stacks.c", mode), {"work": 0.4}, complete_paths_pct=paths)
+      for mode, paths in [("minimum", WHOLE), ("alternate", WHOLE), ("tiny-alternate", WHOLE),
+                          ("coroutine", BROKEN), ("deep", BROKEN)]],
+    Case("stack-100-mb-frame", program("big_frame.f90"), {"work": 0.3},
+         limits="ulimit -s 200000", complete_paths_pct=WHOLE),
+    Case("bad-unwind-data", program("bad_unwind.c"),
+         {"without_data": 0.2, "far_frame": 0.2, "wild_frame": 0.2, "unknown_function": 0.2},
+         complete_paths_pct=BROKEN),
+    Case("slow-handler", program("bad_unwind.c", "slow"), {}, top_rate=True,
+         warning="rate was lowered"),
+    Case("fork", program("spawn.c", "fork"), {"work": 0.3, "child_work": 0.3}),
+    Case("vfork-spawn-system", program("spawn.c", "others"), {"work": 0.3, "child_work": 0.3}),
+    Case("exec-chain", program("spawn.c", "exec"), {"work": 0.3}, warning="before sampling began"),
+    *[Case(f"leave-{mode}", program("leave.c", mode), BOTH_THREADS, status, "ulimit -s 8192 -c 0")
+      for mode, status in [("return", 0), ("_exit", 3), ("quick_exit", 4), ("pthread_exit", 0),
+                           ("abort", 128 + signal.SIGABRT), ("term", 128 + signal.SIGTERM),
+                           ("crash", SEGV), ("handled", SEGV), ("overflow", SEGV)]],
+    Case("short-threads", program("many_threads.c"), {}, warning="shorter than a sampling period"),
+    *[Case(f"asan-{compiler}", program("leave.c", "return", flags=["-fsanitize=address"],
+                                       compiler=compiler), BOTH_THREADS)
+      for compiler in ["gcc", "clang"]],
+    Case("other-tool-first", other_tool("$0:$LD_PRELOAD"), BOTH_THREADS),
+    Case("other-tool-last", other_tool("$LD_PRELOAD:$0"), BOTH_THREADS),
+]
+
+# With --engine perf, threads that cannot have it go unsampled, so these run under `auto`.
+FALLBACK_CASES = [
+    *[Case(f"ulimit-l-{kib}", program("limits.c"), {"work": 0.3}, ordinary=True,
+           limits=f"ulimit -n 64 -l {kib}") for kib in [0, 512]],
+    *[Case(f"own-filter-{errno.errorcode[error]}", program("own_filter.c", error), {"work": 0.3},
+           ordinary=True) for error in [errno.EACCES, errno.EPERM, errno.ENOSYS]],
+]

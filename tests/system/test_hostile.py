@@ -1,0 +1,121 @@
+"""Awkward programs run as they do alone, and their time is all there under the right names."""
+
+import os
+import platform
+import re
+import shutil
+import unittest
+from pathlib import Path
+
+import pytest
+
+from harness import (Result, Table, build, compare, compile_to, engine_options, library, record,
+                     run)
+from hostile import CASES, FALLBACK_CASES, TOP_RATE, Case
+
+
+def check(case: Case, folder: Path, options: list[str], before: list[str] = []) -> Table:
+    command = [*before, *case.shell_command()]
+    expected = bare_run(case, folder)
+    result = record(folder, command, *options, *(TOP_RATE if case.top_rate else []),
+                    ordinary=case.ordinary, status=case.status)
+    assert result.out == expected.out
+
+    table = compare(folder, "run")
+    table.expect(case.seconds)
+    if "cpu_s=" in result.err:
+        # The program reads its clock just before it exits.
+        assert table.cpu_s() == pytest.approx(result.reported("cpu_s"), rel=0.02), str(table)
+    low, high = case.complete_paths_pct
+    assert low <= table.variant["complete_paths_pct"] <= high
+    assert case.warning in table.warnings
+    assert table.variant["complete"] == (case.status < 128)
+    return table
+
+
+BARE_RUNS: dict[str, Result] = {}
+
+
+def bare_run(case: Case, folder: Path) -> Result:
+    if case.name not in BARE_RUNS:
+        BARE_RUNS[case.name] = run(case.shell_command(), folder, {"WORK_SCALE": 0.05},
+                                   case.ordinary, case.status)
+    return BARE_RUNS[case.name]
+
+
+def case_named(name: str) -> Case:
+    return next(case for case in CASES if case.name == name)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_program_is_unharmed(case: Case, engine: list[str], folder: Path) -> None:
+    check(case, folder, engine)
+
+
+@pytest.mark.parametrize("case", FALLBACK_CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize("asked", ["auto", "timer"])
+def test_denied_threads_fall_back_with_the_reason(case: Case, asked: str, folder: Path) -> None:
+    engine_options("perf")
+    table = check(case, folder, ["--engine", asked])
+    allowance_kib = int(Path("/proc/sys/kernel/perf_event_mlock_kb").read_text())
+    if asked == "auto" and ("filter" in case.name or allowance_kib * os.cpu_count() < 1600):
+        assert table.variant["engine"] == "mixed"
+        reason = "perf_event_open failed" if "filter" in case.name else "locked memory"
+        assert reason in table.warnings
+
+
+@pytest.mark.parametrize("name", ["never-retries-and-errno", "signals-block", "fork",
+                                  "slow-handler"])
+def test_old_kernels_take_the_signal_from_perf(name: str, folder: Path) -> None:
+    check(case_named(name), folder, engine_options("perf"), ["setarch", "--uname-2.6"])
+
+
+def test_old_kernels_get_the_timer_only_by_name(folder: Path) -> None:
+    before = ["setarch", "--uname-2.6", build("deny.c"), "perf_event_open", 13]
+    result = run([*before, "crossprof", "record", "-o", "a", "--", build("spin.c")], folder,
+                 status=1)
+    assert result.out == "done\n" and "--engine timer" in result.err
+    run([*before, "crossprof", "record", "-o", "b", "--engine", "timer", "--", build("spin.c")],
+        folder)
+    compare(folder, "b").expect({"work": 0.2})
+
+
+def test_paths_need_no_process_vm_readv(folder: Path) -> None:
+    record(folder, [build("deny.c"), "process_vm_readv", 1, build("plugin_host.c"), 1, 0.2,
+                    library("plugin.c")])
+    table = compare(folder, "run")
+    table.expect({"plugin_work": 0.2})
+    assert table.variant["complete_paths_pct"] > 95
+
+
+def test_short_threads_take_one_file_and_little_memory(engine: list[str], folder: Path) -> None:
+    command = case_named("short-threads").command()
+    bare_kib = run(command, folder, {"WORK_SCALE": 0.1}).reported("peak_kib")
+    result = record(folder, command, "--keep-raw", *engine, ordinary=True)
+    assert result.reported("peak_kib") - bare_kib < 2048 + 5 * 256
+    assert len(list(folder.glob("run/raw/*.xpr"))) == 1
+
+
+def unenterable(kind: str, folder: Path) -> Path:
+    if kind == "static":
+        return build("spin.c", "-static")
+    if kind == "32-bit":
+        if platform.machine() != "x86_64":
+            raise unittest.SkipTest("32-bit programs are tested on x86-64")
+        return compile_to(folder / "i386", "gcc", "-m32", "-nostdlib", "hostile/i386.c", "-lc")
+    if os.geteuid() != 0:
+        raise unittest.SkipTest("only root can make a program that is setuid to another user")
+    program = Path(shutil.copy(build("spin.c"), folder))
+    program.chmod(0o4755)
+    return program
+
+
+@pytest.mark.parametrize("kind", ["static", "32-bit", "setuid"])
+def test_program_that_cannot_be_entered_runs_and_we_say_why(kind: str, folder: Path) -> None:
+    program = unenterable(kind, folder)
+    result = record(folder, [program], ordinary=True, status=1)
+    assert result.out == "done\n"
+    assert re.search(f"nothing was recorded: .* is .*{kind}", result.err)
+    assert "ld.so" not in result.err
+    inside = run(["crossprof-exec", "-o", "inside", "--", program], folder, ordinary=True)
+    assert inside.out == "done\n" and kind in inside.err

@@ -1,0 +1,90 @@
+#include "table/import.h"
+#include "unit.h"
+
+#include <math.h>
+
+#define HEAD "| Name | Module | Coverage (%) | Time (s) |\n|---|\n| a | b | a | b |\n|---|\n"
+
+static void expect_table(const char *bytes, size_t size, const char *name)
+{
+	AUTO(import_fini) struct imported_table table = {0};
+	assert_success(import_parse(bytes, size, &table));
+	assert_true(table.variants.count == 2 && table.rows.count == 1);
+	const struct imported_row *row = table.rows.items;
+	assert_string_equal(row->name, name);
+	assert_string_equal(row->module, "binary");
+	assert_near(row->values[0][METRIC_COVERAGE], 60.5);
+	assert_near(row->values[0][METRIC_TIME], 2);
+	assert_true(isnan(row->values[1][METRIC_COVERAGE]) &&
+		    isnan(row->values[0][METRIC_THREADS]));
+}
+
+#define EXPECT_TABLE(text, name) expect_table(text, sizeof(text) - 1, name)
+
+TEST(files_as_people_save_them)
+{
+	EXPECT_TABLE(HEAD "| f | exec | 60.5 | NA | 2 | NA |\n", "f");
+	EXPECT_TABLE("\xef\xbb\xbf# Run 7 | monday\r\n\r\n  |Name|Module|Coverage(%)|Inclusive "
+		     "Time w.r.t. Wall Time(s)|  \r\n"
+		     "|:--|--:|\r\n| | | a | b | a | b |\r\n\r\n|\tf   |binary|  "
+		     "60.50|na|2.0\xc2\xa0|  |\r\nA note.",
+		     "f");
+	EXPECT_TABLE("Name | Module | Coverage (%) | Cycles | Time (s)\ra | b | a | b | a | b\rf | "
+		     "exec | 60.5 | NA | ? | ? | 2 | NA",
+		     "f");
+}
+
+TEST(utf16_is_decoded)
+{
+	const char *plain = HEAD "| \xe9 | exec | 60.5 | NA | 2 | NA |\n";
+	AUTO_BUFFER struct buffer wide = {0};
+	buffer_add(&wide, "\xff\xfe");
+	for (const char *c = plain; *c; c++)
+		buffer_add_bytes(&wide, (char[]){*c, 0}, 2);
+	expect_table(wide.bytes, wide.length, "\xc3\xa9");
+}
+
+TEST(bars_in_names)
+{
+	EXPECT_TABLE(HEAD "| a\\|b | exec | 60.5 | NA | 2 | NA |", "a|b");
+	EXPECT_TABLE(HEAD "| Set::operator||(Set) | exec | 60.5 | NA | 2 | NA |",
+		     "Set::operator||(Set)");
+	EXPECT_TABLE(HEAD "|apply_operator|exec|60.5|NA|2|NA|", "apply_operator");
+}
+
+TEST(errors_name_their_line)
+{
+	const char *cases[][2] = {
+		{HEAD "| f | exec | 1 | 2 | 3 |\n", "line 5: this row has 5 cells, not 6"},
+		{HEAD "\r\n| f | exec | 1 | 2 | 3 | 4 | 5 |\n", "line 6: this row has 7 cells"},
+		{HEAD "| f | exec | 1,5 | 2 | 3 | 4 |\n", "line 5: `1,5`"},
+		{HEAD "| f | exec | inf | 2 | 3 | 4 |\n", "line 5: `inf`"},
+		{HEAD "| f | exec | -1 | 2 | 3 | 4 |\n", "line 5: `-1`"},
+		{HEAD HEAD, "line 5: a second table"},
+		{"| Name | Module | Coverage (%) | Time (s) |\n| a | b | b | a |",
+		 "line 2: this line does not repeat"},
+		{"| Name | Module | Time (s) |\n", "line 1: there is no column"},
+		{HEAD, "no rows"},
+		{"", "neither"},
+	};
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		AUTO(import_fini) struct imported_table table = {0};
+		assert_error(import_parse(cases[i][0], strlen(cases[i][0]), &table), cases[i][1]);
+	}
+}
+
+TEST(merged_lines_keep_only_what_can_be_derived)
+{
+	struct cell cell = {0};
+	cell_add_imported(&cell, (double[METRICS]){60, 3, 4, 8, 100, 1, 1, NAN});
+	assert_near(cell.values[METRIC_THREADS], 8);
+	cell_add_imported(&cell, (double[METRICS]){20, 1, 2, 8, 20, 1, 1, NAN});
+	assert_near(cell.values[METRIC_COVERAGE], 80);
+	assert_near(cell.values[METRIC_TIME], 4);
+	assert_near(cell.values[METRIC_GFLOPS], 80);
+	assert_true(isnan(cell.values[METRIC_MAX_TIME]) && isnan(cell.values[METRIC_THREADS]));
+	assert_true(isnan(cell.values[METRIC_DEV_COVERAGE]) && isnan(cell.values[METRIC_DEV_TIME]));
+}
+
+RUN_TESTS(CASE(files_as_people_save_them), CASE(utf16_is_decoded), CASE(bars_in_names),
+	  CASE(errors_name_their_line), CASE(merged_lines_keep_only_what_can_be_derived))

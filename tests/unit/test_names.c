@@ -1,0 +1,121 @@
+#include "match/names.h"
+#include "unit.h"
+
+struct spelling {
+	const char *symbol;
+	const char *name;
+	uint32_t line;
+};
+
+static void check(const struct spelling *spellings, size_t count, enum language language,
+		  bool glibc, bool region)
+{
+	AUTO_INTERNER struct interner strings = {0};
+	for (const struct spelling *spelling = spellings; spelling < spellings + count;
+	     spelling++) {
+		struct source_name source =
+			source_name_of(spelling->symbol, language, glibc, &strings);
+		if (compare_optional(source.name, spelling->name) != 0 || source.region != region ||
+		    source.region_line != spelling->line)
+			fail_msg("%s became %s, region %d, line %u", spelling->symbol,
+				 source.name ? source.name : "nothing", source.region,
+				 source.region_line);
+	}
+}
+
+#define CHECK(language, glibc, region, ...)                                                        \
+	check((const struct spelling[]){__VA_ARGS__},                                              \
+	      sizeof((const struct spelling[]){__VA_ARGS__}) / sizeof(struct spelling), language,  \
+	      glibc, region)
+
+TEST(fortran_spellings)
+{
+	CHECK(LANGUAGE_UNKNOWN, false, false, {"__hydro_MOD_advect", "hydro::advect", 0},
+	      {"__hydro.part_MOD_f.constprop.0", "hydro::f", 0},
+	      {"_QMhydroPadvect", "hydro::advect", 0}, {"_QMhydroSpartSinnerPf", "hydro::f", 0},
+	      {"_QMhydroFadvectPinner", "hydro::advect::inner", 0},
+	      {"_QFouterPinner", "outer::inner", 0}, {"_QFPinner", "main::inner", 0},
+	      {"_QPf", "f", 0}, {"hydro_mp_advect_", "hydro::advect", 0},
+	      {"hydro.part_mp_f_", "hydro::f", 0},
+	      {"hydro_mp_advect_IP_inner_", "hydro::advect::inner", 0},
+	      {"advect$hydro_", "hydro::advect", 0},
+	      {"inner$advect$hydro_", "hydro::advect::inner", 0}, {"MAIN__", "main", 0},
+	      {"MAIN_", "main", 0}, {"_QQmain", "main", 0});
+	CHECK(LANGUAGE_FORTRAN, false, false, {"advect_", "advect", 0},
+	      {"advect_.part.0", "advect", 0}, {"bound", "bound", 0});
+}
+
+TEST(c_names_that_look_like_fortran_stay)
+{
+	CHECK(LANGUAGE_UNKNOWN, false, false, {"timer_c_", "timer_c_", 0}, {"_Queue", "_Queue", 0},
+	      {"use_mp_lock", "use_mp_lock", 0}, {"__Set_MOD_x", "__Set_MOD_x", 0});
+	CHECK(LANGUAGE_C, false, false, {"advect_", "advect_", 0},
+	      {"big_mp_add_", "big_mp_add_", 0});
+}
+
+TEST(clones_fold_and_unknown_suffixes_do_not)
+{
+	CHECK(LANGUAGE_UNKNOWN, false, false, {"f.isra.0", "f", 0},
+	      {"f.part.1.constprop.2.cold", "f", 0}, {"f.lto_priv.0", "f", 0},
+	      {"f.llvm.123456789", "f", 0}, {"f.avx2.0", "f", 0}, {"f.sse4.2.1", "f", 0},
+	      {"f.arch_skylake_avx512", "f", 0}, {"f..0", "f", 0}, {"f.mystery", "f.mystery", 0},
+	      {"f@plt", "f@plt", 0}, {"_ZN4MeshC1Ev", "Mesh::Mesh()", 0},
+	      {"_ZN4MeshC2Ev.cold", "Mesh::Mesh()", 0}, {"_Z5labelB5cxx11v", "label()", 0},
+	      {"_ZN17_INTERNAL0a1b2c3d4waitEi..0", "wait(int)", 0},
+	      {"log(char const*, ...) [clone .part.0] [clone .cold]", "log(char const*, ...)", 0});
+}
+
+TEST(region_spellings)
+{
+	CHECK(LANGUAGE_UNKNOWN, false, true, {"force._omp_fn.1", "force", 0},
+	      {"force._omp_fn.1.cold", "force", 0}, {"force.omp_outlined", "force", 0},
+	      {"force.omp_outlined_debug__.omp_outlined.3", "force", 0},
+	      {".omp_outlined..5", NULL, 0}, {".omp_outlined.#0x4091d0", NULL, 0},
+	      {".omp_task_entry.", NULL, 0}, {"_QMmPforce..omp_par.2", "m::force", 0},
+	      {"force_..omp_par", "force", 0}, {"force.extracted.27", "force", 0},
+	      {"m_mp_force_.DIR.OMP.PARALLEL.2", "m::force", 0},
+	      {"L_force_172__par_region0_2_5", "force", 172},
+	      {"L_m_mp_f__9__par_loop1_2_0", "m::f", 9}, {"__nv_force_F1L172_1", "force", 172},
+	      {"f$m_$ck_L12_1", "m::f", 12}, {"_Z5forcei._omp_fn.0", "force(int)", 0},
+	      {"force(int) [clone ._omp_fn.0]", "force(int)", 0});
+	CHECK(LANGUAGE_UNKNOWN, false, false, {"L_norm", "L_norm", 0},
+	      {"L_a__task", "L_a__task", 0}, {"__nv_exp", "__nv_exp", 0});
+}
+
+TEST(glibc_variants)
+{
+	CHECK(LANGUAGE_UNKNOWN, true, false, {"__memcpy_avx_unaligned_erms", "memcpy", 0},
+	      {"__GI_memcpy", "memcpy", 0}, {"__GI___memset_generic", "memset", 0},
+	      {"__GI___sched_yield", "sched_yield", 0}, {"__sin_fma", "sin", 0},
+	      {"__ieee754_exp_fma", "__ieee754_exp", 0},
+	      {"__libc_start_main", "__libc_start_main", 0});
+	CHECK(LANGUAGE_UNKNOWN, false, false, {"__kernel_avx2", "__kernel_avx2", 0});
+}
+
+TEST(modules_lose_their_versions)
+{
+	const char *pairs[][2] = {{"libc-2.28.so", "libc.so"},
+				  {"libc.so.6", "libc.so"},
+				  {"ld-2.28.so", "ld.so"},
+				  {"ld-linux-aarch64.so.1", "ld.so"},
+				  {"libopenblasp-r0.3.21.so", "libopenblasp.so"},
+				  {"plugin-2.so", "plugin-2.so"},
+				  {"libopen-pal.so.40", "libopen-pal.so"},
+				  {"my.solver", "my.solver"}};
+	for (size_t i = 0; i < COUNT_OF(pairs); i++)
+		assert_owned_equal(module_key(pairs[i][0]), pairs[i][1]);
+}
+
+TEST(compilers_agree_on_types)
+{
+	AUTO_FREE char *gcc =
+		cxx_name_key("f<long unsigned int, 3>(std::vector<short int> >, double*)");
+	assert_owned_equal(cxx_name_key("f<unsigned long, 3UL>(std::vector<short>>, double *)"),
+			   gcc);
+	AUTO_FREE char *other = cxx_name_key("f<long, 3>(std::vector<short>>, double *)");
+	assert_string_not_equal(gcc, other);
+}
+
+RUN_TESTS(CASE(fortran_spellings), CASE(c_names_that_look_like_fortran_stay),
+	  CASE(clones_fold_and_unknown_suffixes_do_not), CASE(region_spellings),
+	  CASE(glibc_variants), CASE(modules_lose_their_versions), CASE(compilers_agree_on_types))

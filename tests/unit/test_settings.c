@@ -1,0 +1,62 @@
+#include "job.h"
+#include "kernel_support.h"
+#include "settings.h"
+#include "unit.h"
+
+TEST(any_path_survives_as_one_plain_word)
+{
+	static struct settings given = {499, 0, ENGINE_TIMER, UINT64_MAX, 2, 3, "/"}, parsed;
+	for (int byte = 1; byte < 256; byte++)
+		given.run[byte] = (char)byte;
+	static char text[SETTINGS_MAX_TEXT];
+	settings_format(&given, text);
+	assert_null(strpbrk(text, " \t\n\"'`\\$;&|<>()*?[]#~!{}"));
+	assert_true(settings_parse(text, &parsed));
+	assert_string_equal(parsed.run, given.run);
+	assert_true(parsed.rate_hz == 499 && parsed.path_rate_hz == 0 &&
+		    parsed.engine == ENGINE_TIMER);
+	assert_true(parsed.recording == UINT64_MAX && parsed.instance == 2 &&
+		    parsed.outer_rank == 3);
+}
+
+TEST(malformed_settings_are_refused)
+{
+	static struct settings parsed;
+	const char *bad[] = {
+		"", "1,1", "0,1,0,0,0,0,/a", "1,1,3,0,0,0,/a", "1,1,0,0,0,0,a", "1,1,0,0,0,0,/%4"};
+	for (size_t i = 0; i < COUNT_OF(bad); i++)
+		assert_false(settings_parse(bad[i], &parsed));
+	AUTO_FREE char *too_long = xformat("1,1,0,0,0,0,/%0*d", SETTINGS_MAX_RUN, 0);
+	assert_false(settings_parse(too_long, &parsed));
+}
+
+TEST(slurm_is_asked_last_and_only_in_a_step)
+{
+	assert_null(rank_find((char *[]){"SLURM_PROCID=0", "PMI_RANKS=3", NULL}).rank);
+	char *step[] = {"SLURM_PROCID=1", "SLURM_STEP_NUM_TASKS=2", NULL, NULL};
+	assert_string_equal(rank_find(step).rank, "1");
+	step[2] = "OMPI_COMM_WORLD_RANK=5";
+	assert_string_equal(rank_find(step).rank, "5");
+}
+
+TEST(plumbing_is_known_by_its_whole_name)
+{
+	assert_true(program_is_plumbing("/usr/bin/bash"));
+	assert_true(program_is_plumbing("mpirun"));
+	assert_false(program_is_plumbing("/home/bash/hydra"));
+	assert_false(program_is_plumbing("/bin/timestep"));
+	assert_true(path_is_system("/usr/lib64/libc.so.6"));
+	assert_false(path_is_system("/usr/local/lib/libmine.so"));
+}
+
+TEST(only_newer_kernels_have_harmless_timers)
+{
+	assert_false(cpu_timers_are_harmless("4.18.0-513.el8.x86_64"));
+	assert_false(cpu_timers_are_harmless("5.4.0"));
+	assert_true(cpu_timers_are_harmless("5.16.0"));
+	assert_true(cpu_timers_are_harmless("6.1"));
+}
+
+RUN_TESTS(CASE(any_path_survives_as_one_plain_word), CASE(malformed_settings_are_refused),
+	  CASE(slurm_is_asked_last_and_only_in_a_step), CASE(plumbing_is_known_by_its_whole_name),
+	  CASE(only_newer_kernels_have_harmless_timers))

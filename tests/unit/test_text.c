@@ -1,0 +1,54 @@
+#include "render/shorten.h"
+#include "unit.h"
+
+TEST(foreign_text_cannot_steer_a_terminal)
+{
+	assert_owned_equal(printable("a\033[2Jb\n\xc3\xa9\xff\xc2\x9b"),
+			   "a\\x1b[2Jb\\x0a\xc3\xa9\\xff\\xc2\\x9b");
+	assert_owned_equal(valid_utf8("\t\xed\xa0\x80\xc0\xaf"), "\t\\xed\\xa0\\x80\\xc0\\xaf");
+	assert_int_equal(text_columns("\xc3\xa9\xe6\xb5\x81"), 3);
+}
+
+TEST(shell_words_are_quoted_when_needed)
+{
+	assert_owned_equal(shell_word("runs/gcc-12.db"), "runs/gcc-12.db");
+	assert_owned_equal(shell_word("it's $x"), "'it'\\''s $x'");
+	assert_owned_equal(shell_word(""), "''");
+}
+
+static const char long_name[] =
+	"void grid::Solver<std::vector<double, std::allocator<double> >, 3>::sweep<float>"
+	"(std::map<int, int> const&, int) const [omp solver.cpp:120]";
+
+TEST(long_names_give_up_the_least_first)
+{
+	assert_owned_equal(shorten_name(long_name, 200), long_name);
+	assert_owned_equal(shorten_name(long_name, 90),
+			   "void grid::Solver<std::vector<..>, 3>::sweep<float>(..) const [omp "
+			   "solver.cpp:120]");
+	assert_owned_equal(shorten_name(long_name, 66),
+			   "grid::Solver<..>::sweep<..>(..) const [omp solver.cpp:120]");
+	assert_owned_equal(shorten_name(long_name, 36), "..sweep<..>(..) const [omp :120]");
+	assert_owned_equal(
+		shorten_name(
+			"std::ostream& operator<< <double>(std::ostream&, Vector<double> const&)",
+			30),
+		"operator<< <double>(..)");
+}
+
+TEST(names_fit_any_width)
+{
+	const char *names[] = {long_name,
+			       "\xe6\xb5\x81\xe6\xb5\x81\xe6\xb5\x81\xe6\xb5\x81\xe6\xb5\x81",
+			       ">>)((<::", "f [omp]"};
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		for (size_t columns = 0; columns < 160; columns++) {
+			AUTO_FREE char *fitted = shorten_name(names[i], columns);
+			assert_true(text_columns(fitted) <= columns);
+			assert_owned_equal(valid_utf8(fitted), fitted);
+		}
+	}
+}
+
+RUN_TESTS(CASE(foreign_text_cannot_steer_a_terminal), CASE(shell_words_are_quoted_when_needed),
+	  CASE(long_names_give_up_the_least_first), CASE(names_fit_any_width))

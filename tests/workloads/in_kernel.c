@@ -1,0 +1,16 @@
+// Spends its time in system calls.
+
+#include "work.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+int main(void)
+{
+	static char block[1 << 20];
+	int fd = open("/dev/urandom", O_RDONLY);
+	FOR_CPU_SECONDS(0.6)
+	EXPECT(read(fd, block, sizeof block) == sizeof block);
+	report_cpu();
+	return 0;
+}
