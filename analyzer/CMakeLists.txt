@@ -19,6 +19,17 @@ add_library(analyzer STATIC
   match/entities.c match/fortran.c match/identity.c match/lines.c match/match.c match/names.c
   table/cell.c table/import.c table/notes.c table/table.c table/variant.c
   render/csv.c render/json.c render/pipes.c render/render.c render/shorten.c render/text.c)
-# libstdc++ is there for its demangler alone, and needs no C++ compiler.
 target_link_libraries(analyzer PUBLIC analyzer_base
-  PkgConfig::libdw PkgConfig::sqlite PkgConfig::jansson m -l:libstdc++.so.6)
+  PkgConfig::libdw PkgConfig::sqlite PkgConfig::jansson m)
+
+find_library(LIBIBERTY iberty)
+find_path(LIBIBERTY_INCLUDE_DIR libiberty/demangle.h)
+if(LIBIBERTY AND LIBIBERTY_INCLUDE_DIR)
+  target_sources(analyzer PRIVATE symbols/demangle_libiberty.c)
+  target_include_directories(analyzer SYSTEM PRIVATE ${LIBIBERTY_INCLUDE_DIR})
+  target_link_libraries(analyzer PUBLIC ${LIBIBERTY})
+else()
+  message(NOTICE "libiberty was not found: C++ symbols of over 1024 bytes will stay mangled")
+  target_sources(analyzer PRIVATE symbols/demangle_libstdcxx.c)
+  target_link_libraries(analyzer PUBLIC -l:libstdc++.so.6)
+endif()

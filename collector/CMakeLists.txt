@@ -22,8 +22,8 @@ target_include_directories(collector_sigsafe SYSTEM PUBLIC ${LIBUNWIND_INCLUDE_D
 
 add_library(collector SHARED
   collector.c describe.c libunwind_loader.c
-  interpose/descriptors.c interpose/leave.c interpose/real.c interpose/signal_actions.c
-  interpose/signal_masks.c interpose/signal_stack.c interpose/threads.c interpose/unload.c)
+  interpose/descriptors.c interpose/leave.c interpose/mpi.c interpose/real.c
+  interpose/signal_actions.c interpose/signal_masks.c interpose/signal_stack.c interpose/threads.c interpose/unload.c)
 target_compile_definitions(collector PRIVATE ${libunwind_definitions})
 target_link_libraries(collector PRIVATE collector_sigsafe Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -87,6 +87,7 @@ enum raw_end {
 	RAW_END_EXIT = 1,
 	RAW_END_SIGNAL = 2,
 	RAW_END_EXEC = 3,
+	RAW_END_MPI_ABORT = 4,
 };
 
 static inline uint64_t raw_location(uint32_t module, uint64_t address)

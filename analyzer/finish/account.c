@@ -33,6 +33,9 @@ struct account account_thread(const struct raw_thread *thread, uint64_t sampled_
 	if (thread->source == RAW_SOURCE_TIMER)
 		period_ns += LONGEST_TICK_NS;
 	account.gap_ns[GAP_SHORT_THREAD] = take(&left_ns, period_ns);
+	// Even an event that includes the kernel is stopped for the middle of each context switch.
+	if (thread->source == RAW_SOURCE_PERF_KERNEL)
+		account.kernel_ns = take(&left_ns, thread->system_ns);
 	account.gap_ns[GAP_OTHER] = left_ns;
 	return account;
 }
@@ -53,8 +56,8 @@ char *account_warning(const uint64_t gap_ns[GAPS], uint64_t total_ns)
 			"in threads not started by pthread_create, or while threads were "
 			"made and destroyed",
 		[GAP_OTHER] =
-			"for which no sample arrived, such as kernel time that the scheduler's "
-			"tick missed",
+			"in context switches and other kernel work that no sample saw (pin the "
+			"threads, and run no more than there are cores)",
 	};
 	uint64_t unsampled_ns = 0;
 	for (int gap = 0; gap < GAPS; gap++)
@@ -65,7 +68,7 @@ char *account_warning(const uint64_t gap_ns[GAPS], uint64_t total_ns)
 	struct buffer text = {0};
 	buffer_format(&text, "%.1f%% of the CPU time is unsampled",
 		      100.0 * (double)unsampled_ns / (double)total_ns);
-	const char *separator = ": ";
+	const char *separator = ", chiefly ";
 	for (int gap = 0; gap < GAPS; gap++) {
 		if (gap_ns[gap] < unsampled_ns / 8)
 			continue;

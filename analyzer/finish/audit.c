@@ -113,6 +113,9 @@ static bool check_endings(const struct survey *survey, enum raw_end end, string_
 			   xformat("the run is incomplete: %s cut short by signal %u (%s). The "
 				   "samples up to then are all there.",
 				   who, example->end_detail, strsignal((int)example->end_detail)));
+	else if (end == RAW_END_MPI_ABORT)
+		ARRAY_PUSH(warnings,
+			   xformat("the run is incomplete: %s cut short by MPI_Abort.", who));
 	else
 		ARRAY_PUSH(warnings,
 			   xformat("the run is incomplete: %s cut short (killed, unable to write, "
@@ -163,14 +166,15 @@ struct audit audit_run(const struct survey *survey, const struct manifest *manif
 {
 	bool all_started = check_launches(survey, warnings);
 	bool all_ended = !check_endings(survey, RAW_END_NONE, warnings);
-	bool signalled = check_endings(survey, RAW_END_SIGNAL, warnings);
+	bool aborted = check_endings(survey, RAW_END_SIGNAL, warnings);
+	aborted |= check_endings(survey, RAW_END_MPI_ABORT, warnings);
 	bool damaged = check_damage(survey, warnings);
 	bool abandoned = manifest->command && !manifest->ended;
-	if (abandoned && all_started && all_ended && !signalled)
+	if (abandoned && all_started && all_ended && !aborted)
 		ARRAY_PUSH(warnings,
 			   xstrdup("the run is incomplete: `crossprof record` was killed, or is "
 				   "still running. Later launches of the job may be missing."));
-	if (manifest->ended && manifest->status && !signalled)
+	if (manifest->ended && manifest->status && !aborted)
 		ARRAY_PUSH(warnings,
 			   xformat("the command exited with status %d, so the program may not "
 				   "have done all its work.",
@@ -183,5 +187,5 @@ struct audit audit_run(const struct survey *survey, const struct manifest *manif
 			ARRAY_PUSH(&ranks, (uint32_t)process->rank);
 	sort_distinct(&ranks);
 	bool settled = all_started && all_ended && !abandoned && !damaged;
-	return (struct audit){ranks.count ? ranks.count : 1, settled && !signalled, settled};
+	return (struct audit){ranks.count ? ranks.count : 1, settled && !aborted, settled};
 }

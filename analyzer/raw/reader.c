@@ -117,7 +117,7 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 
 static void parse_end(struct raw_file *file, struct cursor *cursor)
 {
-	file->end = (enum raw_end)cursor_number(cursor, RAW_END_EXEC);
+	file->end = (enum raw_end)cursor_number(cursor, RAW_END_MPI_ABORT);
 	file->end_detail = (uint32_t)cursor_number(cursor, INT32_MAX);
 	file->cpu_ns = cursor_number(cursor, MAX_NS);
 }

@@ -56,7 +56,7 @@ static json_t *variant_json(const struct table *table, uint32_t index)
 		{"ranks", count_if(recorded, summary->ranks)},
 		{"threads", count_if(recorded, summary->threads)},
 		{"width", count_if(recorded, summary->width)},
-		{"idle_s", real_or_null(wall_s - table->time_sum_s[index])},
+		{"idle_s", real_or_null(table_idle_s(table, index))},
 		{"engine", text_or_null(summary->engine)},
 		{"complete", json_boolean(summary->complete || !recorded)},
 		{"change", change_json(table_wall_change(table, index))},

@@ -26,6 +26,8 @@ const char *render_change(struct change change, char text[NUMBER_SIZE])
 		text[0] = '\0';
 	else if (isnan(change.pct))
 		snprintf(text, NUMBER_SIZE, "new");
+	else if (fabs(change.pct) < 0.05)
+		snprintf(text, NUMBER_SIZE, "0.0%%");
 	else
 		snprintf(text, NUMBER_SIZE, "%+.*f%%", fabs(change.pct) < 99.95, change.pct);
 	return text;

@@ -187,7 +187,7 @@ static void add_block(const struct layout *layout, const struct table_row *row, 
 		char storage[NUMBER_SIZE];
 		const char *text = row ? column_text(layout->table, row, variant, column, storage)
 				       : column_title(column);
-		bool coloured = row && column == COLUMN_CHANGE && *text;
+		bool coloured = row && column == COLUMN_CHANGE && *text && *text != '0';
 		add_spaces(layout, 1 + layout->widths[column] - strlen(text));
 		if (coloured)
 			style(layout, *text == '-' ? BLUE : YELLOW);
@@ -306,7 +306,8 @@ static void add_variant_line(const struct layout *layout, uint32_t index, size_t
 		buffer_format(&line, "%.2f s", table_wall_s(table, index));
 		if (*render_change(table_wall_change(table, index), text))
 			buffer_format(&line, " (%s)", text);
-		buffer_format(&line, ", %s", shape);
+		buffer_format(&line, ", %.2f s idle, %s", fmax(table_idle_s(table, index), 0),
+			      shape);
 	}
 	style(layout, BOLD);
 	add_fitted(layout, variant->name, name_columns, shorten_middle);
@@ -319,7 +320,8 @@ static void add_notes(const struct layout *layout)
 {
 	const struct table *table = layout->table;
 	AUTO_BUFFER struct buffer notes = {0};
-	buffer_add(&notes, "Times are in seconds; Max and the deviations are over threads.");
+	buffer_add(&notes, "Time is CPU seconds / width (the threads that can run at once); Max "
+			   "and Dev are over threads.");
 	if (table->variants->count > 1)
 		buffer_format(&notes,
 			      " Change is in Time against %s, from single runs, so untested.",

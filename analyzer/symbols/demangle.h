@@ -5,3 +5,7 @@
  * ".cold", is shown as " [clone .cold]". The caller frees the result.
  */
 char *demangle(const char *symbol);
+
+/** From the library that CMake found. NULL unless all of @mangled is a C++ name that it can read.
+ */
+char *demangle_exactly(const char *mangled);

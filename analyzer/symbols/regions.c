@@ -8,16 +8,16 @@ static bool parse_suffixed(const char *symbol, struct region_name *region)
 	static const struct {
 		const char *marker;
 		bool fortran;
-		bool entry_line;
+		enum region_line debug_line;
 	} spellings[] = {
-		{"._omp_fn.", false, true},        // gcc
-		{".omp_outlined", false, true},    // clang; alone up to clang 16
-		{".omp_task_entry.", false, true}, // clang
-		{"..omp_par", true, false},        // flang
-		{".extracted", false, true},       // icx
-		{".DIR.OMP.", false, true},        // icx and ifx
-		{" [omp", false, false}, // our own, in a table that is read back
-		{"__cray$mt$", false, false},      // Cray
+		{"._omp_fn.", false, REGION_LINE_AT_ENTRY},        // gcc
+		{".omp_outlined", false, REGION_LINE_DECLARED},    // clang; alone up to clang 16
+		{".omp_task_entry.", false, REGION_LINE_DECLARED}, // clang
+		{"..omp_par", true, REGION_LINE_NOWHERE},          // flang
+		{".extracted", false, REGION_LINE_AT_ENTRY},       // icx
+		{".DIR.OMP.", false, REGION_LINE_AT_ENTRY},        // icx and ifx
+		{"__cray$mt$", false, REGION_LINE_NOWHERE},        // Cray
+		{" [omp", false, REGION_LINE_NOWHERE}, // our own, in a table that is read back
 	};
 	const char *first = NULL;
 	for (size_t i = 0; i < COUNT_OF(spellings); i++) {
@@ -26,8 +26,14 @@ static bool parse_suffixed(const char *symbol, struct region_name *region)
 			continue;
 		first = at;
 		*region = (struct region_name){symbol, (size_t)(at - symbol), 0,
-					       spellings[i].fortran, spellings[i].entry_line};
+					       spellings[i].fortran, spellings[i].debug_line};
 	}
+	// With -g, clang puts the body in a twin. Regions nested in it are named after the twin.
+	const char *twin = first;
+	for (const char *at = first; at && (at = strstr(at + 1, ".omp_outlined"));)
+		twin = at;
+	if (twin && starts_with_any(twin, ".omp_outlined_debug__ .omp_outlined._debug__"))
+		region->debug_line = REGION_LINE_OF_CALLER;
 	return first;
 }
 

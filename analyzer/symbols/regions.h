@@ -5,12 +5,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/** Where the debug data has a region's directive. */
+enum region_line {
+	REGION_LINE_NOWHERE,
+	REGION_LINE_AT_ENTRY,  // in the line table, at its first instruction
+	REGION_LINE_DECLARED,  // in its own entry; its first instruction may be the body's
+	REGION_LINE_OF_CALLER, // it is the body of a wrapper, which has the line
+};
+
 struct region_name {
 	const char *parent; // its symbol, within the region's; empty for an anonymous region
 	size_t parent_length;
-	uint32_t line;   // where the name gives the directive's
-	bool fortran;    // only a Fortran compiler spells it so
-	bool entry_line; // the line table at its entry gives the directive's line
+	uint32_t line; // where the name gives the directive's
+	bool fortran;  // only a Fortran compiler spells it so
+	enum region_line debug_line;
 };
 
 /** Whether @symbol names a region. @region may be NULL. */

@@ -196,6 +196,20 @@ static void find_parents(struct resolver *resolver, uint32_t index)
 		adopt_by_reference(resolver, index, &orphans);
 }
 
+static void lend_lines_to_twins(struct profile *profile)
+{
+	ARRAY_EACH(function, &profile->functions) {
+		struct region_name name;
+		if (function->parent == NONE || !region_parse(function->name, &name) ||
+		    name.debug_line != REGION_LINE_OF_CALLER)
+			continue;
+		const struct profile_function *wrapper =
+			&profile->functions.items[function->parent];
+		if (region_parse(wrapper->name, NULL))
+			function->line = wrapper->line;
+	}
+}
+
 void relatives_add(struct resolver *resolver)
 {
 	for (uint32_t index = 0; index < resolver->modules.count; index++) {
@@ -211,4 +225,5 @@ void relatives_add(struct resolver *resolver)
 			find_parents(resolver, index);
 		}
 	}
+	lend_lines_to_twins(resolver->profile);
 }

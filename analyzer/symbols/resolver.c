@@ -138,8 +138,10 @@ static void describe_symbol(struct resolver *resolver, struct resolver_module *m
 	if (!region_parse(function->name, &region))
 		return;
 	function->signature = NULL;
-	function->line = 0;
-	if (!region.entry_line)
+	if (region.debug_line != REGION_LINE_DECLARED)
+		function->line = 0;
+	if (function->line || region.debug_line == REGION_LINE_NOWHERE ||
+	    region.debug_line == REGION_LINE_OF_CALLER)
 		return;
 	// A part split off a region, such as its cold code, starts anywhere within it.
 	uint64_t entry = function->address;

@@ -250,6 +250,11 @@ double table_wall_s(const struct table *table, uint32_t index)
 	return variant->imported ? NAN : (double)variant->profile.summary.wall_ns / 1e9;
 }
 
+double table_idle_s(const struct table *table, uint32_t variant)
+{
+	return table_wall_s(table, variant) - table->time_sum_s[variant];
+}
+
 static struct change change_between(double base_s, double new_s)
 {
 	if (isnan(base_s) || isnan(new_s))

@@ -41,6 +41,7 @@ struct error *table_select(struct table *table, const struct selection *selectio
 /** NAN for NA. */
 double table_value(const struct table_row *row, uint32_t variant, enum metric metric);
 double table_wall_s(const struct table *table, uint32_t variant);
+double table_idle_s(const struct table *table, uint32_t variant);
 
 struct change {
 	bool exists; // not for the baseline, nor where there is no time to compare

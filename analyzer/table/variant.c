@@ -75,7 +75,8 @@ static struct profile_function imported_function(struct profile *profile,
 	const char *line = region ? strrchr(region, ':') : NULL;
 	if (line) {
 		const char *file = region + strlen(" [omp ");
-		function.file = intern_owned(&profile->strings, xstrndup(file, (size_t)(line - file)));
+		function.file =
+			intern_owned(&profile->strings, xstrndup(file, (size_t)(line - file)));
 		function.line = (uint32_t)strtoul(line + 1, NULL, 10);
 	}
 	return function;

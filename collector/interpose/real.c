@@ -80,32 +80,30 @@ static uint32_t find(const struct symbol_table *table, const char *name)
 	return 0;
 }
 
-/** Resolve what is still missing from @first up to @end. */
-static void resolve(size_t first, size_t end)
+void *real_find(const char *name)
 {
 	const struct link_map *map = _r_debug.r_map;
 	while (map && map->l_ld != _DYNAMIC)
 		map = map->l_next;
 	while (map && (map = map->l_next)) {
 		struct symbol_table table = table_of(map);
-		for (size_t i = first; i < end; i++) {
-			uint32_t index = addresses[i] ? 0 : find(&table, names[i]);
-			if (index)
-				addresses[i] =
-					(void *)(map->l_addr + table.symbols[index].st_value);
-		}
+		uint32_t index = find(&table, name);
+		if (index)
+			return (void *)(map->l_addr + table.symbols[index].st_value);
 	}
+	return NULL;
 }
 
 void *real_address(enum real_function function)
 {
 	if (!addresses[function] && !all_resolved)
-		resolve(function, function + 1);
+		addresses[function] = real_find(names[function]);
 	return addresses[function];
 }
 
 void real_resolve_all(void)
 {
-	resolve(0, REAL_COUNT);
+	for (int function = 0; function < REAL_COUNT; function++)
+		real_address(function);
 	all_resolved = true;
 }

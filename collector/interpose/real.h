@@ -24,10 +24,10 @@ int execveat(int folder, const char *path, char *const argv[], char *const envp[
 #define REAL_FUNCTIONS(X)                                                                          \
 	X(_exit)                                                                                   \
 	X(close)                                                                                   \
-	X(close_range) X(closefrom) X(dlclose) X(dup2) X(dup3) X(epoll_pwait) X(execve)            \
-		X(execveat) X(execvpe) X(fexecve) X(pipe2) X(ppoll) X(pselect) X(pthread_create)   \
-			X(pthread_sigmask) X(sigaction) X(sigaltstack) X(sigsuspend)               \
-				X(sigtimedwait) X(thrd_create)
+	X(close_range)                                                                             \
+	X(closefrom) X(dlclose) X(dup2) X(dup3) X(epoll_pwait) X(execve) X(execveat) X(execvpe)    \
+		X(fexecve) X(pipe2) X(ppoll) X(pselect) X(pthread_create) X(pthread_sigmask)       \
+			X(sigaction) X(sigaltstack) X(sigsuspend) X(sigtimedwait) X(thrd_create)
 
 #define REAL_INDEX(name) REAL_##name,
 enum real_function {
@@ -38,6 +38,9 @@ enum real_function {
 void *real_address(enum real_function function);
 
 #define REAL(name) ((__typeof__(name) *)real_address(REAL_##name))
+
+/** The next definition of @name in any library that is loaded now, in whatever scope; or NULL. */
+void *real_find(const char *name);
 
 /** Look all of them up while the list of libraries is at rest. */
 void real_resolve_all(void);

@@ -16,7 +16,8 @@ from harness import (SOURCE, WORKLOADS, Result, Word, build, compare, lack, mpi_
                      new_folder, real_program, record, run, start, tool, wait)
 
 ROUNDS = 7
-PERF: list[Word] = ["perf", "record", "-q", "-e", "task-clock", "-F", 499, "--no-buildid-cache"]
+PERF: list[Word] = ["perf", "record", "-q", "-e", "task-clock", "-F", 499, "--no-buildid-cache",
+                    "-o", "perf.data"]
 DWARF: list[Word] = [*PERF, "--call-graph", "dwarf"]
 CROSSPROF: list[Word] = ["crossprof", "record", "--force", "-o", "run"]
 missed: list[str] = []
@@ -54,9 +55,9 @@ def time_taken(folder: Path) -> None:
         "crossprof, 10,000 paths": ([*CROSSPROF, "--"], "many"),
     }
     results: dict[str, list[Result]] = {name: [] for name in setups}
-    for _ in range(ROUNDS):
+    for _ in range(3 * ROUNDS):
         for name, (before, mode) in setups.items():
-            results[name].append(run([*before, gaps(), mode, 2.2], folder))
+            results[name].append(run([*before, gaps(), mode, 1.2], folder))
 
     def over_bare(name: str, figure: str, pick: Callable[[list[float]], float]) -> float:
         own, bare = (pick([result.reported(figure) for result in results[each]])
@@ -100,7 +101,7 @@ def time_to_table(folder: Path) -> None:
     setups: dict[str, list[list[Word]]] = {
         "bare": [job],
         "crossprof": [[*CROSSPROF, "--", *job], ["crossprof", "report", "run"]],
-        "perf": [[*DWARF, "--", *job], ["perf", "report", "--stdio"]],
+        "perf": [[*DWARF, "--", *job], ["perf", "report", "-i", "perf.data", "--stdio"]],
     }
     seconds: dict[str, list[float]] = {name: [] for name in setups}
     for _ in range(ROUNDS):

@@ -7,7 +7,8 @@
 //	one	one call path
 //	many	10,000 call paths in turn, which part at the outermost frames
 //	floor	one path, under perf's ring at 499 Hz and an empty handler at 100 Hz
-//	memory	`many` in THREADS threads (a third argument); prints resident memory halfway and at the end
+//	memory	`many` in THREADS threads (a third argument); prints resident memory halfway and at
+//the end
 
 #include "../workloads/work.h"
 #include "kernel_support.h"
@@ -62,7 +63,8 @@ static void note_gap(int64_t gap_ns)
 	}
 	struct rusage usage;
 	getrusage(RUSAGE_THREAD, &usage);
-	if (signal_arrived() && usage.ru_nivcsw == meter.switches && gap_ns > meter.longest_pause_ns)
+	if (signal_arrived() && usage.ru_nivcsw == meter.switches &&
+	    gap_ns > meter.longest_pause_ns)
 		meter.longest_pause_ns = gap_ns;
 	meter.switches = usage.ru_nivcsw;
 }
@@ -93,22 +95,22 @@ static NOINLINE void spin(void)
 static void (*const steps[10])(int, int);
 
 /** Each digit of @path chooses the next frame. */
-#define STEP(digit) \
-	static NOINLINE void step_##digit(int depth, int path) \
-	{ \
-		if (depth) \
-			steps[path % 10](depth - 1, path / 10); \
-		else \
-			spin(); \
-		__asm__ volatile("" ::"i"(digit)); \
+#define STEP(digit)                                                                                \
+	static NOINLINE void step_##digit(int depth, int path)                                     \
+	{                                                                                          \
+		if (depth)                                                                         \
+			steps[path % 10](depth - 1, path / 10);                                    \
+		else                                                                               \
+			spin();                                                                    \
+		__asm__ volatile("" ::"i"(digit));                                                 \
 	}
 
 // clang-format off
 STEP(0) STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7) STEP(8) STEP(9)
-// clang-format on
+	// clang-format on
 
-static void (*const steps[10])(int, int) = {step_0, step_1, step_2, step_3, step_4,
-					    step_5, step_6, step_7, step_8, step_9};
+	static void (*const steps[10])(int, int) = {step_0, step_1, step_2, step_3, step_4,
+						    step_5, step_6, step_7, step_8, step_9};
 
 static void measure(double seconds, int paths)
 {
@@ -131,11 +133,13 @@ static void start_floor(void)
 		fd = syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
 	}
 	// Read-only, so that the kernel overwrites the ring and nobody need empty it.
-	EXPECT(mmap(NULL, 3 * (size_t)getpagesize(), PROT_READ, MAP_SHARED, (int)fd, 0) != MAP_FAILED);
+	EXPECT(mmap(NULL, 3 * (size_t)getpagesize(), PROT_READ, MAP_SHARED, (int)fd, 0) !=
+	       MAP_FAILED);
 	sigaction(SIGURG, &(struct sigaction){.sa_handler = on_tick, .sa_flags = SA_ONSTACK}, NULL);
 	timer_t timer;
 	EXPECT(timer_create(CLOCK_THREAD_CPUTIME_ID,
-			    &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG}, &timer) == 0);
+			    &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG},
+			    &timer) == 0);
 	timer_settime(timer, 0, &(struct itimerspec){{0, 10000000}, {0, 10000000}}, NULL);
 }
 

@@ -161,7 +161,7 @@ def test_oneview_reads_back_with_every_number(folder: Path) -> None:
 
 @pytest.mark.parametrize("mode", ["source", "symbol"])
 def test_own_oneview_lines_up_with_the_run_it_came_from(mode: str, folder: Path) -> None:
-    output(*BOTH, "--all", "--match", mode, "-o", folder / "own.oneview")
+    output(BOTH[0], "--all", "--match", mode, "-o", folder / "own.oneview")
     table = compare(GOLDEN, *BOTH, folder / "own.oneview")
     assert table.data["matched_pct"] > 99
     cells = table.row(r"react \[omp.*")["cells"]

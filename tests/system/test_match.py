@@ -75,7 +75,8 @@ def expect_lambdas_apart(table: Table) -> None:
 @pytest.mark.parametrize("source", ["regions.c", "classes.cpp"])
 def test_every_compiler_and_level_shares_its_rows(source: str, folder: Path) -> None:
     table = compare(folder, *[recorded(source, compiler, level)
-                              for compiler in COMPILERS[source] for level in LEVELS])
+                              for compiler in COMPILERS[source]
+                              for level in LEVELS + (["-O0"] if source == "regions.c" else [])])
     expect_everywhere(table, marked_rows(source, folded=False))
     assert table.data["matched_pct"] >= 99
     assert "-g" not in table.warnings

@@ -106,6 +106,17 @@ TEST(modules_lose_their_versions)
 		assert_owned_equal(module_key(pairs[i][0]), pairs[i][1]);
 }
 
+TEST(long_symbols_are_demangled)
+{
+	AUTO_BUFFER struct buffer symbol = {0};
+	buffer_add(&symbol, "_Z1f");
+	for (int i = 0; i < 200; i++)
+		buffer_format(&symbol, "8Field%03d", i);
+	AUTO_INTERNER struct interner strings = {0};
+	assert_true(ends_with(source_name_of(symbol.bytes, LANGUAGE_CXX, false, &strings).name,
+			      ", Field199)"));
+}
+
 TEST(compilers_agree_on_types)
 {
 	AUTO_FREE char *gcc =
@@ -118,4 +129,5 @@ TEST(compilers_agree_on_types)
 
 RUN_TESTS(CASE(fortran_spellings), CASE(c_names_that_look_like_fortran_stay),
 	  CASE(clones_fold_and_unknown_suffixes_do_not), CASE(region_spellings),
-	  CASE(glibc_variants), CASE(modules_lose_their_versions), CASE(compilers_agree_on_types))
+	  CASE(glibc_variants), CASE(modules_lose_their_versions), CASE(long_symbols_are_demangled),
+	  CASE(compilers_agree_on_types))

@@ -1,0 +1,13 @@
+// libstdc++ is everywhere, but its demangler gives up on names of more than 1024 bytes.
+
+#include "symbols/demangle.h"
+
+#include <stddef.h>
+
+char *__cxa_demangle(const char *mangled, char *buffer, size_t *size, int *status);
+
+char *demangle_exactly(const char *mangled)
+{
+	int status;
+	return __cxa_demangle(mangled, NULL, NULL, &status);
+}
