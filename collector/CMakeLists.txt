@@ -3,29 +3,33 @@ if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/arch/${arch}.c)
   message(FATAL_ERROR "crossprof runs on x86_64 and aarch64, not on ${arch}")
 endif()
 
-# libunwind is loaded at run time, never linked.
+# libunwind is mapped at run time, never linked.
 find_path(LIBUNWIND_INCLUDE_DIR libunwind-${arch}.h REQUIRED)
 find_library(LIBUNWIND_LIBRARY unwind-${arch} REQUIRED)
 get_filename_component(libunwind_folder ${LIBUNWIND_LIBRARY} DIRECTORY)
 set(libunwind_definitions
-  LIBUNWIND_FOLDER="${libunwind_folder}" LIBUNWIND_SONAME="libunwind-${arch}.so.8")
+  UNWINDER_FOLDER="${libunwind_folder}" UNWINDER_ARCH="${arch}")
 set(libunwind_definitions ${libunwind_definitions} PARENT_SCOPE)
 
 add_library(collector_sigsafe OBJECT
   arch/${arch}.c
   sigsafe/calltree.c sigsafe/chunks.c sigsafe/elf_image.c sigsafe/flat.c sigsafe/gate.c
-  sigsafe/handlers.c sigsafe/keep.c sigsafe/maps.c sigsafe/modules.c sigsafe/output.c
-  sigsafe/probe.c sigsafe/process.c sigsafe/ring.c sigsafe/rule_cache.c sigsafe/sampler.c
-  sigsafe/samplers.c sigsafe/sys.c sigsafe/text.c sigsafe/ticker.c sigsafe/unwind.c)
+  sigsafe/handlers.c sigsafe/imports.c sigsafe/keep.c sigsafe/maps.c sigsafe/modules.c
+  sigsafe/output.c sigsafe/probe.c sigsafe/process.c sigsafe/ring.c sigsafe/rule_cache.c
+  sigsafe/sampler.c sigsafe/samplers.c sigsafe/string.c sigsafe/sys.c sigsafe/text.c
+  sigsafe/ticker.c sigsafe/unwind.c)
+# Or the compiler would turn its loops back into calls to themselves.
+set_source_files_properties(sigsafe/string.c PROPERTIES COMPILE_OPTIONS -ffreestanding)
 target_include_directories(collector_sigsafe PUBLIC .)
 target_include_directories(collector_sigsafe SYSTEM PUBLIC ${LIBUNWIND_INCLUDE_DIR})
 
 add_library(collector SHARED
-  collector.c describe.c libunwind_loader.c
-  interpose/descriptors.c interpose/leave.c interpose/mpi.c interpose/real.c
-  interpose/signal_actions.c interpose/signal_masks.c interpose/signal_stack.c interpose/threads.c interpose/unload.c)
+  collector.c describe.c dynamic.c libunwind_loader.c
+  interpose/descriptors.c interpose/fork.c interpose/leave.c interpose/mpi.c interpose/real.c
+  interpose/signal_actions.c interpose/signal_masks.c interpose/signal_stack.c
+  interpose/threads.c interpose/unload.c)
 target_compile_definitions(collector PRIVATE ${libunwind_definitions})
-target_link_libraries(collector PRIVATE collector_sigsafe Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(collector PRIVATE collector_sigsafe Threads::Threads)
 
 foreach(target collector collector_sigsafe)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

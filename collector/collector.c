@@ -1,6 +1,7 @@
 #include "collector.h"
 
 #include "describe.h"
+#include "interpose/fork.h"
 #include "interpose/real.h"
 #include "interpose/signal_actions.h"
 #include "interpose/signal_stack.h"
@@ -9,7 +10,6 @@
 #include "sigsafe/handlers.h"
 #include "sigsafe/keep.h"
 #include "sigsafe/output.h"
-#include "sigsafe/probe.h"
 #include "sigsafe/process.h"
 #include "sigsafe/samplers.h"
 #include "sigsafe/text.h"
@@ -114,6 +114,8 @@ static struct sampler *start(void)
 	process_note_stderr();
 	describe_process(program);
 
+	if (process.settings.path_rate_hz && !libunwind_load())
+		facts_add(&process.facts, "missing", "libunwind");
 	if (!find_modules()) {
 		process_warn("cannot read ", "/proc/thread-self/maps", -ENOENT,
 			     "The program goes on unprofiled. Mount /proc where it runs.");
@@ -149,27 +151,6 @@ bool collector_is_passing_through(void)
 	return passing_through;
 }
 
-static void after_fork_in_child(void)
-{
-	sys_sigset mask = sys_block_signals();
-	gate_reset_after_fork();
-	gate_reopen();
-	probe_reset_after_fork();
-	struct sampler *sampler = current_sampler;
-	current_sampler = NULL;
-	samplers_reset_after_fork(sampler);
-
-	process.pid = (pid_t)SYS(getpid);
-	process.sampled = false;
-	process.forked = true;
-	process.inherited_cpu_ns = process.inherited_main_cpu_ns = 0;
-	process.start_ns = sys_now_ns();
-	output_reset();
-	if (sampler && !process.stopped)
-		sampler_start(sampler, true);
-	sys_restore_signals(mask);
-}
-
 static void on_process_exit(int status, void *unused)
 {
 	samplers_end(RAW_END_EXIT, (uint32_t)status & 0xff);
@@ -186,13 +167,11 @@ __attribute__((constructor)) static void collector_construct(void)
 	real_resolve_all();
 	collector_start();
 	if (process.pid) {
-		pthread_atfork(gate_shut, gate_reopen, after_fork_in_child);
+		fork_handlers_register();
 		// Unlike a destructor or atexit() here, this runs after every library's
 		// destructors.
 		on_exit(on_process_exit, NULL);
 		at_quick_exit(on_quick_exit);
-		if (process.settings.path_rate_hz)
-			libunwind_load();
 	}
 	errno = saved_errno;
 }

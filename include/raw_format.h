@@ -63,7 +63,8 @@ enum raw_module_flags {
 enum raw_thread_flags {
 	RAW_THREAD_MAIN = 1,
 	RAW_THREAD_ENDED = 2,
-	RAW_THREAD_SLOWED = 4, // the handler cost too much, and its rate was lowered
+	RAW_THREAD_SLOWED = 4,     // the handler cost too much, and its rate was lowered
+	RAW_THREAD_OVERFLOWED = 8, // its ring was found full, perhaps with losses not yet counted
 };
 
 /** Where a thread's flat samples come from, which decides how kernel time is seen. */

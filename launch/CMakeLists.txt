@@ -10,7 +10,7 @@ add_executable(crossprof
   main.c agent.c child.c claim.c machine.c output.c summary.c
   commands/compare.c commands/doctor.c commands/finish.c commands/record.c commands/report.c)
 target_compile_definitions(crossprof PRIVATE ${libunwind_definitions})
-target_link_libraries(crossprof PRIVATE launch_base analyzer ${CMAKE_DL_LIBS})
+target_link_libraries(crossprof PRIVATE launch_base analyzer)
 
 set_target_properties(crossprof crossprof-exec PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -36,7 +36,7 @@ struct account account_thread(const struct raw_thread *thread, uint64_t sampled_
 	// Even an event that includes the kernel is stopped for the middle of each context switch.
 	if (thread->source == RAW_SOURCE_PERF_KERNEL)
 		account.kernel_ns = take(&left_ns, thread->system_ns);
-	account.gap_ns[GAP_OTHER] = left_ns;
+	account.gap_ns[thread->flags & RAW_THREAD_OVERFLOWED ? GAP_LOST : GAP_OTHER] += left_ns;
 	return account;
 }
 

@@ -1,8 +1,9 @@
 // All that the collector knows about a processor. Everything here is signal-safe.
 //
 // To port: write arch/NAME.c with these definitions, where NAME is CMAKE_SYSTEM_PROCESSOR and the
-// suffix of libunwind's library; add the processor to analyzer/symbols/references.c and plt.c; and
-// check cpu_timers_are_harmless() in include/kernel_support.h.
+// suffix of libunwind's library; add the processor to analyzer/symbols/references.c and plt.c, and
+// its relocations to libunwind_loader.c; and check cpu_timers_are_harmless() in
+// include/kernel_support.h.
 #pragma once
 
 #include <stdbool.h>

@@ -2,12 +2,13 @@
 
 #include "interpose/real.h"
 #include "sigsafe/gate.h"
-#include "sigsafe/probe.h"
+#include "sigsafe/sys.h"
 
 EXPORT int close(int fd)
 {
 	gate_shut();
 	int result = REAL(close)(fd);
+	gate_reserve(fd);
 	gate_reopen();
 	return result;
 }
@@ -50,13 +51,4 @@ EXPORT void closefrom(int first)
 		for (long fd = first, limit = sysconf(_SC_OPEN_MAX); fd < limit; fd++)
 			SYS(close, fd);
 	gate_reopen();
-}
-
-/** libunwind 1.6 opens a pipe as it starts and keeps it, for a mode that we never use. */
-EXPORT int pipe2(int fds[2], int flags)
-{
-	if (!probe_running)
-		return REAL(pipe2)(fds, flags);
-	errno = EMFILE;
-	return -1;
 }

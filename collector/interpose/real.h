@@ -16,6 +16,10 @@
 
 #define EXPORT __attribute__((visibility("default")))
 
+// What pthread_atfork() calls.
+int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+		      void *library);
+
 // Newer than the oldest glibc that we build with.
 int close_range(unsigned first, unsigned last, int flags);
 void closefrom(int first);
@@ -25,8 +29,10 @@ int execveat(int folder, const char *path, char *const argv[], char *const envp[
 	X(_exit)                                                                                   \
 	X(close)                                                                                   \
 	X(close_range)                                                                             \
-	X(closefrom) X(dlclose) X(dup2) X(dup3) X(epoll_pwait) X(execve) X(execveat) X(execvpe)    \
-		X(fexecve) X(pipe2) X(ppoll) X(pselect) X(pthread_create) X(pthread_sigmask)       \
+	X(closefrom)                                                                               \
+	X(dlclose)                                                                                 \
+	X(dup2) X(dup3) X(epoll_pwait) X(execve) X(execveat) X(execvpe) X(fexecve) X(kill)         \
+		X(__register_atfork) X(ppoll) X(pselect) X(pthread_create) X(pthread_sigmask)      \
 			X(sigaction) X(sigaltstack) X(sigsuspend) X(sigtimedwait) X(thrd_create)
 
 #define REAL_INDEX(name) REAL_##name,

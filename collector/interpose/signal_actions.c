@@ -1,11 +1,23 @@
 #include "interpose/signal_actions.h"
 
 #include "interpose/real.h"
+#include "interpose/signal_stack.h"
 #include "sigsafe/handlers.h"
 #include "sigsafe/process.h"
 
-/** Signals whose handler has the sampling signal in its mask only because we put it there. */
-static _Atomic sys_sigset masked_by_us;
+/** Signals whose handler's mask has the sampling signal, or lacks it, only through us. */
+static _Atomic sys_sigset mask_flipped;
+
+/** Signals for which the program has a handler with SA_ONSTACK. */
+static _Atomic sys_sigset on_stack;
+
+static void set_bit(_Atomic sys_sigset *set, int signo, bool value)
+{
+	if (value)
+		*set |= sys_signal_bit(signo);
+	else
+		*set &= ~sys_signal_bit(signo);
+}
 
 static bool is_handler(const struct sigaction *action)
 {
@@ -35,9 +47,12 @@ static struct sigaction translate(int signo, const struct sigaction *wanted)
 		int flags = is_handler(wanted) ? wanted->sa_flags : SA_RESTART | SA_ONSTACK;
 		actual.sa_flags = SA_SIGINFO | (flags & (SA_RESTART | SA_ONSTACK)) |
 				  (signo == SAMPLE_SIGNAL ? SA_ONSTACK : 0);
-	} else if (is_handler(wanted) && (wanted->sa_flags & SA_ONSTACK)) {
-		// A small alternate stack has no room for a second signal frame.
+	} else if (is_handler(wanted) && (wanted->sa_flags & SA_ONSTACK) &&
+		   process.has_cramped_stack) {
 		sigaddset(&actual.sa_mask, SAMPLE_SIGNAL);
+	} else if (!is_handler(&program_actions[SAMPLE_SIGNAL])) {
+		// So that time in a handler which blocks everything is still sampled.
+		sigdelset(&actual.sa_mask, SAMPLE_SIGNAL);
 	}
 	return actual;
 }
@@ -46,8 +61,9 @@ static void translate_back(int signo, struct sigaction *action)
 {
 	if (action->sa_sigaction == on_sample_signal || action->sa_sigaction == on_fatal_signal)
 		*action = program_actions[signo];
-	else if (masked_by_us & sys_signal_bit(signo))
-		sigdelset(&action->sa_mask, SAMPLE_SIGNAL);
+	else if (mask_flipped & sys_signal_bit(signo))
+		(sigismember(&action->sa_mask, SAMPLE_SIGNAL) ? sigdelset : sigaddset)(
+			&action->sa_mask, SAMPLE_SIGNAL);
 }
 
 static int change_action(int signo, const struct sigaction *wanted, struct sigaction *old)
@@ -65,10 +81,13 @@ static int change_action(int signo, const struct sigaction *wanted, struct sigac
 	if (result == 0 && ours) {
 		if (stands_in(signo, wanted))
 			program_actions[signo] = *wanted;
-		masked_by_us &= ~sys_signal_bit(signo);
-		if (sigismember(&actual.sa_mask, SAMPLE_SIGNAL) &&
-		    !sigismember(&wanted->sa_mask, SAMPLE_SIGNAL))
-			masked_by_us |= sys_signal_bit(signo);
+		set_bit(&mask_flipped, signo,
+			sigismember(&actual.sa_mask, SAMPLE_SIGNAL) !=
+				sigismember(&wanted->sa_mask, SAMPLE_SIGNAL));
+		bool needed_stack = on_stack;
+		set_bit(&on_stack, signo, is_handler(wanted) && (wanted->sa_flags & SA_ONSTACK));
+		if (needed_stack != (on_stack != 0))
+			signal_stack_lend(on_stack);
 	}
 	sys_restore_signals(mask);
 	if (result == 0 && old)
@@ -78,13 +97,12 @@ static int change_action(int signo, const struct sigaction *wanted, struct sigac
 
 void signal_actions_take_over(void)
 {
-	for (int signo = 1; signo < 32; signo++) {
+	for (int signo = 1; signo < NSIG; signo++) {
+		// Setting the action of a signal that is ignored would discard one that is pending.
 		struct sigaction action;
-		if (REAL(sigaction)(signo, NULL, &action) == 0 &&
-		    (stands_in(signo, &action) || (action.sa_flags & SA_ONSTACK))) {
-			program_actions[signo] = action;
+		if (change_action(signo, NULL, &action) == 0 &&
+		    (stands_in(signo, &action) || is_handler(&action)))
 			change_action(signo, &action, NULL);
-		}
 	}
 }
 
@@ -182,10 +200,19 @@ EXPORT int siginterrupt(int signo, int interrupt)
 	struct sigaction action;
 	if (change_action(signo, NULL, &action) < 0)
 		return -1;
-	if (interrupt)
-		interrupting |= sys_signal_bit(signo);
-	else
-		interrupting &= ~sys_signal_bit(signo);
+	set_bit(&interrupting, signo, interrupt);
 	action.sa_flags = interrupt ? action.sa_flags & ~SA_RESTART : action.sa_flags | SA_RESTART;
 	return change_action(signo, &action, NULL);
+}
+
+/** A signal that ends the process ends its sender too before kill() returns. */
+EXPORT int kill(pid_t pid, int signo)
+{
+	sigset_t mask;
+	struct sigaction action;
+	if (pid == process.pid && pid > 1 && signal_is_fatal(signo) && process_is_ours() &&
+	    change_action(signo, NULL, &action) == 0 && action.sa_handler == SIG_DFL &&
+	    pthread_sigmask(SIG_BLOCK, NULL, &mask) == 0 && !sigismember(&mask, signo))
+		return raise(signo);
+	return REAL(kill)(pid, signo);
 }

@@ -1,8 +1,8 @@
 // Signal masks and waits, as the program sees them. See sigsafe/handlers.h.
 
 #include "interpose/real.h"
+#include "interpose/signal_stack.h"
 #include "sigsafe/handlers.h"
-#include "sigsafe/probe.h"
 #include "sigsafe/process.h"
 #include "sigsafe/sampler.h"
 
@@ -13,9 +13,6 @@ static bool has_samples(const sigset_t *set)
 
 static int change_mask(int how, const sigset_t *set, sigset_t *old)
 {
-	// libunwind blocks signals around its locks; they are all blocked already.
-	if (probe_running)
-		return 0;
 	if (!current_sampler)
 		return REAL(pthread_sigmask)(how, set, old);
 
@@ -28,9 +25,14 @@ static int change_mask(int how, const sigset_t *set, sigset_t *old)
 		return REAL(pthread_sigmask)(how, set, old);
 
 	sigset_t actual;
-	if (set && how != SIG_UNBLOCK) {
+	if (set) {
+		// A handler on a cramped stack keeps the block that we gave it.
+		bool shield = signal_stack_is_cramped_here();
 		actual = *set;
-		sigdelset(&actual, SAMPLE_SIGNAL);
+		if (shield && how != SIG_UNBLOCK)
+			sigaddset(&actual, SAMPLE_SIGNAL);
+		else if (shield || how != SIG_UNBLOCK)
+			sigdelset(&actual, SAMPLE_SIGNAL);
 		set = &actual;
 	}
 	// First, so that a pending signal of the program's is delivered as the mask opens.
@@ -40,6 +42,8 @@ static int change_mask(int how, const sigset_t *set, sigset_t *old)
 		program_blocks_samples = was_blocked;
 	else if (old && was_blocked)
 		sigaddset(old, SAMPLE_SIGNAL);
+	else if (old && signal_stack_is_cramped_here())
+		sigdelset(old, SAMPLE_SIGNAL);
 	return error;
 }
 
@@ -63,9 +67,11 @@ static int wait_for_signal(const sigset_t *set, siginfo_t *info, const struct ti
 
 	siginfo_t received;
 	int signo;
+	program_waiter = (pid_t)current_sampler->state.tid;
 	do
 		signo = REAL(sigtimedwait)(set, &received, timeout);
 	while (signo == SAMPLE_SIGNAL && ticker_sent(&received));
+	program_waiter = 0;
 	if (signo > 0 && info)
 		*info = received;
 	if (signo == SAMPLE_SIGNAL && program_blocks_samples) {

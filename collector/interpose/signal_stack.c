@@ -1,6 +1,7 @@
 #include "interpose/signal_stack.h"
 
 #include "interpose/real.h"
+#include "interpose/signal_actions.h"
 #include "sigsafe/process.h"
 
 #include <sys/auxv.h>
@@ -9,7 +10,10 @@
 #define AT_MINSIGSTKSZ 51
 #endif
 
-/** What the program set, while ours is installed in its place. No size: it set none. */
+// Room for two frames of any processor's, and for the handler between them.
+#define ROOMY_SIZE 32768
+
+/** What the program set, whether or not ours is in its place. No size: it set none. */
 static THREAD_LOCAL stack_t program_stack;
 
 static bool has_room(const stack_t *stack)
@@ -25,9 +29,27 @@ void signal_stack_install(const struct sampler *sampler)
 {
 	stack_t present = {.ss_flags = SS_DISABLE};
 	SYS(sigaltstack, NULL, &present);
-	if (has_room(&present) || SYS(sigaltstack, &sampler->signal_stack, NULL) < 0)
+	if (present.ss_sp == sampler->signal_stack.ss_sp)
 		return;
 	program_stack = present.ss_flags & SS_DISABLE ? (stack_t){0} : present;
+	if (!has_room(&present))
+		SYS(sigaltstack, &sampler->signal_stack, NULL);
+	else if (present.ss_size < ROOMY_SIZE && !atomic_exchange(&process.has_cramped_stack, true))
+		signal_actions_take_over();
+}
+
+void signal_stack_lend(bool to_program)
+{
+	if (current_sampler && has_room(&program_stack))
+		SYS(sigaltstack, to_program ? &program_stack : &current_sampler->signal_stack,
+		    NULL);
+}
+
+bool signal_stack_is_cramped_here(void)
+{
+	return program_stack.ss_size < ROOMY_SIZE &&
+	       (uintptr_t)__builtin_frame_address(0) - (uintptr_t)program_stack.ss_sp <
+		       program_stack.ss_size;
 }
 
 bool signal_stack_remove(const struct sampler *sampler)

@@ -8,3 +8,12 @@ void signal_stack_install(const struct sampler *sampler);
 
 /** False if the thread is running on @sampler's stack, which then cannot be reused. */
 bool signal_stack_remove(const struct sampler *sampler);
+
+/**
+ * The program's first SA_ONSTACK handler has come, or its last has gone and it may free its stack
+ * unannounced. Give the calling thread the program's stack, or ours.
+ */
+void signal_stack_lend(bool to_program);
+
+/** Whether this thread is running on a stack of the program's that is too small for two frames. */
+bool signal_stack_is_cramped_here(void);

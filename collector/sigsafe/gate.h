@@ -22,6 +22,9 @@ void gate_leave(void);
 void gate_shut(void);
 void gate_reopen(void);
 
+/** While it is shut: the program has closed @fd, and may expect its next open() to return that. */
+void gate_reserve(int fd);
+
 /** Undo the gate_shut() calls of this thread, which was cancelled inside them. */
 void gate_forget_thread(void);
 

@@ -5,6 +5,7 @@
 
 struct sigaction program_actions[NSIG];
 THREAD_LOCAL bool program_blocks_samples;
+_Atomic pid_t program_waiter;
 
 bool signal_is_fatal(int signo)
 {
@@ -45,7 +46,7 @@ static void deliver(int signo, siginfo_t *info, ucontext_t *context)
 	sys_sigset mask = kernel_mask(&context->uc_sigmask) | kernel_mask(&action.sa_mask);
 	if (!(action.sa_flags & SA_NODEFER))
 		mask |= sys_signal_bit(signo);
-	if (action.sa_flags & SA_ONSTACK)
+	if ((action.sa_flags & SA_ONSTACK) && process.has_cramped_stack)
 		mask |= sys_signal_bit(SAMPLE_SIGNAL);
 	sys_restore_signals(mask);
 	action.sa_sigaction(signo, info, context);
@@ -61,6 +62,13 @@ static void send_again(int signo, siginfo_t *info, bool to_this_thread)
 		SYS(kill, pid, signo);
 }
 
+static bool hand_to_waiter(int signo, const siginfo_t *info)
+{
+	pid_t waiter = program_waiter;
+	return waiter && info->si_code != SI_TKILL && waiter != SYS(gettid) &&
+	       SYS(tgkill, process.pid, waiter, signo) == 0;
+}
+
 static void tick(void *context)
 {
 	int saved_errno = errno;
@@ -74,12 +82,12 @@ void on_sample_signal(int signo, siginfo_t *info, void *context)
 	if (ticker_sent(info)) {
 		if (current_sampler)
 			call_on_own_stack(tick, context);
-	} else if (program_blocks_samples) {
+	} else if (program_blocks_samples && !hand_to_waiter(signo, info)) {
 		// The program wants this one left pending, so the block becomes real for a while.
 		sys_sigset mask = kernel_mask(&interrupted->uc_sigmask) | sys_signal_bit(signo);
 		memcpy(&interrupted->uc_sigmask, &mask, sizeof mask);
 		send_again(signo, info, info->si_code == SI_TKILL);
-	} else {
+	} else if (!program_blocks_samples) {
 		deliver(signo, info, context);
 	}
 }
@@ -96,6 +104,8 @@ void on_fatal_signal(int signo, siginfo_t *info, void *context)
 		return;
 	}
 	sys_block_signals();
+	if (process_is_ours())
+		process.dying = true;
 	call_on_own_stack(end_by_signal, info);
 
 	// It arrives as this handler returns, so that a core file shows the original fault.

@@ -13,6 +13,9 @@ extern struct sigaction program_actions[NSIG];
 /** Whether the program believes that this thread has the sampling signal blocked. */
 extern THREAD_LOCAL bool program_blocks_samples;
 
+/** A thread that is in sigwait() for the program's own sampling signal, or 0. */
+extern _Atomic pid_t program_waiter;
+
 /** Whether the default action of @signo ends the process, and we would save the samples. */
 bool signal_is_fatal(int signo);
 

@@ -11,13 +11,12 @@
 #define LINE_SIZE 512
 #define LOCK_PATIENCE_NS (2 * NS_PER_MS)
 
-THREAD_LOCAL bool probe_running;
-
 static struct libunwind unw;
 static unw_addr_space_t address_space;
 static atomic_bool ready;
 static atomic_bool lock;
 static atomic_int unloading;
+static void *way_out[5];
 
 static struct probe {
 	const struct module *module;
@@ -217,10 +216,14 @@ bool probe_rule(const struct module *module, uintptr_t address, struct rule *rul
 	probe.line_start = 0;
 
 	*rule = (struct rule){0};
-	probe_running = true;
-	rule->kind = (uint8_t)step(rule);
-	probe_running = false;
+	if (__builtin_setjmp(way_out) == 0)
+		rule->kind = (uint8_t)step(rule);
 	return !probe.unreadable;
+}
+
+void probe_abandon(void)
+{
+	__builtin_longjmp(way_out, 1);
 }
 
 bool probe_init(const struct libunwind *library)
@@ -233,11 +236,11 @@ bool probe_init(const struct libunwind *library)
 		.access_mem = access_mem,
 		.access_reg = access_reg,
 	};
-	probe_running = true;
+	if (__builtin_setjmp(way_out) != 0)
+		return false;
 	address_space = unw.create_addr_space(&accessors, 0);
 	// This also runs libunwind's own set-up, which must not be left to a handler.
 	ready = address_space && unw.set_caching_policy(address_space, UNW_CACHE_NONE) == 0;
-	probe_running = false;
 	return ready;
 }
 
@@ -265,7 +268,7 @@ void probe_unloading_end(void)
 
 void probe_reset_after_fork(void)
 {
-	// The thread that was inside libunwind is gone, and may have taken a lock of libunwind's.
+	// The thread that was inside libunwind is gone, and has left its pools half changed.
 	if (lock)
 		ready = false;
 }

@@ -22,11 +22,10 @@ struct libunwind {
 				   unw_proc_info_t *, int, void *);
 };
 
-/** True while this thread is inside libunwind, whose calls come back through our wrappers. */
-extern THREAD_LOCAL bool probe_running;
-
-/** Allocates: call from the constructor, with signals blocked. */
 bool probe_init(const struct libunwind *library);
+
+/** What abort() is to libunwind: the address in hand gets no rule, and the program lives. */
+void probe_abandon(void);
 
 /** One thread probes at a time. False if another takes too long, or there is no libunwind. */
 bool probe_lock(void);

@@ -11,9 +11,11 @@
 
 struct process {
 	struct settings settings;
-	pid_t pid;           // 0 where the collector stays out
-	atomic_bool stopped; // the last chunk is written, or writing failed
-	atomic_bool sampled; // some thread has a sample
+	pid_t pid;                     // 0 where the collector stays out
+	atomic_bool stopped;           // the last chunk is written, or writing failed
+	atomic_bool sampled;           // some thread has a sample
+	atomic_bool dying;             // some thread has taken a signal that ends the process
+	atomic_bool has_cramped_stack; // an alternate stack without room for a second signal frame
 	bool timers_harmless;
 	bool system_program;
 	bool forked; // and has not called exec() since

@@ -11,7 +11,7 @@
 #define BUDGET_WINDOW_NS (200 * NS_PER_MS)
 
 // User time this long without a tick means that the signal was held up.
-#define LONGEST_GAP_NS (250 * NS_PER_MS)
+#define LONGEST_GAP_NS (100 * NS_PER_MS)
 
 // A flush this late stops giving way to others.
 #define OVERDUE_NS (2 * NS_PER_S)
@@ -142,7 +142,8 @@ void sampler_emit(struct sampler *sampler, uint64_t now_ns)
 	uint64_t cpu_ns = difference(sys_thread_cpu_ns(tid), sampler->inherited_cpu_ns);
 	if (cpu_ns > state->cpu_ns)
 		state->cpu_ns = cpu_ns;
-	state->system_ns = difference(sys_thread_system_ns(tid), sampler->system_start_ns);
+	sampler->last_gap_system_ns = sys_thread_system_ns(tid);
+	state->system_ns = difference(sampler->last_gap_system_ns, sampler->system_start_ns);
 	long size = SYS(sched_getaffinity, tid, sizeof state->affinity, state->affinity);
 	while (size > 0 && !state->affinity[size - 1])
 		size--;
@@ -180,8 +181,10 @@ static void count_sample(struct sampler *sampler, uint64_t location, uint64_t we
 void sampler_drain(struct sampler *sampler, enum patience patience)
 {
 	struct ring_record record;
-	if (ring_is_full(&sampler->ring))
+	if (ring_is_full(&sampler->ring)) {
+		sampler->state.flags |= RAW_THREAD_OVERFLOWED;
 		patience = PATIENT;
+	}
 	while (ring_peek(&sampler->ring, &record)) {
 		struct module *module;
 		if (record.kind == RING_USER) {

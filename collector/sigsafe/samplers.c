@@ -124,6 +124,9 @@ bool samplers_end(enum raw_end end, uint32_t detail)
 		written = !process.stopped && write_end(end, detail);
 		sys_unlock(&ending);
 	}
+	// Without us the signal would have ended this thread by now, and it must decide the status.
+	while (process.dying && end != RAW_END_SIGNAL)
+		sys_pause();
 	sys_restore_signals(mask);
 	return written;
 }

@@ -6,8 +6,8 @@
 #include "messages.h"
 #include "program.h"
 #include "sampling.h"
+#include "unwinder_file.h"
 
-#include <dlfcn.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -125,14 +125,16 @@ static void check_locked_memory(void)
 
 static void check_call_paths(void)
 {
-	void *library = dlopen(LIBUNWIND_FOLDER "/" LIBUNWIND_SONAME, RTLD_LAZY | RTLD_LOCAL);
-	if (!library)
-		library = dlopen(LIBUNWIND_SONAME, RTLD_LAZY | RTLD_LOCAL);
-	finding(library ? GRADE_OK : GRADE_LIMIT, "call paths",
-		"Install libunwind. The function table does not need it.", "%s %s",
-		LIBUNWIND_SONAME, library ? "loads" : "is missing");
-	if (library)
-		dlclose(library);
+	static const char *const paths[] = UNWINDER_PATHS;
+	for (size_t i = 0; i < COUNT_OF(paths); i++) {
+		if (access(paths[i], R_OK) == 0) {
+			finding(GRADE_OK, "call paths", NULL, "through %s", paths[i]);
+			return;
+		}
+	}
+	finding(GRADE_LIMIT, "call paths",
+		"Install libunwind. The function table does not need it.", "%s is missing",
+		paths[0]);
 }
 
 static void check_launchers(void)

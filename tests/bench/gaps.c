@@ -8,7 +8,7 @@
 //	many	10,000 call paths in turn, which part at the outermost frames
 //	floor	one path, under perf's ring at 499 Hz and an empty handler at 100 Hz
 //	memory	`many` in THREADS threads (a third argument); prints resident memory halfway and at
-//the end
+// the end
 
 #include "../workloads/work.h"
 #include "kernel_support.h"

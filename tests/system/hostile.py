@@ -46,6 +46,19 @@ def throwing_plugin() -> list[Word]:
     return [build("plugin_host.c"), 1, 0.3, library("hostile/throwing_plugin.cpp")]
 
 
+def fork_handlers() -> list[Word]:
+    return [build("hostile/pool.c", library("hostile/pool_library.c"))]
+
+
+def own_liblzma() -> list[Word]:
+    """A plugin that brings its own copy of a library which libunwind needs too."""
+    own = library("plugin.c", "-Wl,-soname,liblzma.so.5")
+    if not own.with_name("liblzma.so.5").exists():
+        own.with_name("liblzma.so.5").symlink_to(own)
+    plugin = library("hostile/pool_library.c", "-Wl,--no-as-needed", own, f"-Wl,-rpath,{own.parent}")
+    return [build("plugin_host.c"), 1, 0.2, plugin]
+
+
 def other_tool(order: str) -> Callable[[], Sequence[Word]]:
     return lambda: ["sh", "-c", f'LD_PRELOAD="{order}" exec "$1" return',
                     library("hostile/other_tool.c"), build("hostile/leave.c")]
@@ -63,11 +76,11 @@ CASES = [
     Case("closes-descriptors", program("descriptors.c"), {"work": 1.2}),
     Case("never-retries-and-errno", program("system_calls.c"), {"work": 0.3}, top_rate=True),
     *[Case(f"signals-{mode}", program("signals.c", mode), {"work": 0.6}, complete_paths_pct=WHOLE)
-      for mode in ["block", "reset", "sigprof", "sigurg", "exec"]],
+      for mode in ["block", "reset", "sigprof", "sigurg", "handlers", "exec"]],
     Case("gprof", program("signals.c", "sigurg", flags=["-pg"]), {"work": 0.6}),
     *[Case(f"stack-{mode}", program("stacks.c", mode), {"work": 0.4}, complete_paths_pct=paths)
       for mode, paths in [("minimum", WHOLE), ("alternate", WHOLE), ("tiny-alternate", WHOLE),
-                          ("coroutine", BROKEN), ("deep", BROKEN)]],
+                          ("abandoned", WHOLE), ("coroutine", BROKEN), ("deep", BROKEN)]],
     Case("stack-100-mb-frame", program("big_frame.f90"), {"work": 0.3},
          limits="ulimit -s 200000", complete_paths_pct=WHOLE),
     Case("bad-unwind-data", program("bad_unwind.c"),
@@ -76,6 +89,10 @@ CASES = [
     Case("slow-handler", program("bad_unwind.c", "slow"), {}, top_rate=True,
          warning="rate was lowered"),
     Case("fork", program("spawn.c", "fork"), {"work": 0.3, "child_work": 0.3}),
+    Case("fork-handlers", fork_handlers, {"work": 0.3}),
+    Case("own-liblzma", own_liblzma, {"plugin_work": 0.2}),
+    Case("reopens-stdin", program("two_threads.c"), {"work": 2.2}),
+    Case("tsan", program("two_threads.c", flags=["-fsanitize=thread"]), {"work": 2.2}),
     Case("vfork-spawn-system", program("spawn.c", "others"), {"work": 0.3, "child_work": 0.3}),
     Case("exec-chain", program("spawn.c", "exec"), {"work": 0.3}, warning="before sampling began"),
     *[Case(f"leave-{mode}", program("leave.c", mode), BOTH_THREADS, status, "ulimit -s 8192 -c 0")

@@ -6,17 +6,15 @@ from pathlib import Path
 from harness import BUILD, SOURCE, build, compare, library, prefix, record, run
 
 # None of these allocates, locks or sets errno, and all are bound before the first signal.
-SIGNAL_SAFE = {"memchr", "memcmp", "memcpy", "memmove", "memset", "strcmp", "strlen", "strncmp",
-               "strstr", "__errno_location", "__clone", "__stack_chk_fail", "__stack_chk_guard",
+SIGNAL_SAFE = {"__errno_location", "__clone", "__stack_chk_fail", "__stack_chk_guard",
                "_GLOBAL_OFFSET_TABLE_", "__getauxval"}
 
 # What the rest of the library may call. The allocator and stdio are not among them.
-OTHER_IMPORTS = {"strrchr", "getauxval", "sysconf", "gnu_get_libc_version", "environ", "__environ",
-                 "_r_debug", "__libc_stack_end", "on_exit", "__cxa_at_quick_exit",
-                 "__register_atfork", "dlopen", "dlsym", "dlerror", "dl_iterate_phdr",
-                 "pthread_self", "pthread_key_create", "pthread_setspecific", "pthread_attr_init",
-                 "pthread_attr_destroy", "pthread_attr_getstacksize", "sigaddset", "sigdelset",
-                 "sigemptyset", "sigismember"}
+OTHER_IMPORTS = {"getauxval", "sysconf", "gnu_get_libc_version", "environ", "__environ",
+                 "_r_debug", "__libc_stack_end", "on_exit", "__cxa_at_quick_exit", "raise",
+                 "dl_iterate_phdr", "pthread_self", "pthread_key_create", "pthread_setspecific",
+                 "pthread_attr_init", "pthread_attr_destroy", "pthread_attr_getstacksize",
+                 "sigaddset", "sigdelset", "sigemptyset", "sigismember"}
 
 
 def symbols(*words: object) -> set[str]:

@@ -36,7 +36,7 @@ def recorded(source: str, compiler: str, flags: str, edit: str = "") -> Path:
     if source.endswith(".F90"):
         words += [library("names/clock.c")]
         words += ["-ffree-line-length-none"] if compiler == "gfortran" else []
-        if flags == NO_DEBUG:
+        if flags.startswith(NO_DEBUG):
             words += ["-fno-inline"] if compiler == "gfortran" else ["-O0"]
     compile_to(folder / "a.out", compiler, *words, cwd=folder)
     record(folder, ["./a.out"], env={"OMP_WAIT_POLICY": "passive"})

@@ -13,9 +13,11 @@ from harness import compare, engine_options, real_program, run, tool
 
 @pytest.mark.parametrize("name, executable", [("hpcc", "hpcc"), ("lammps", "lmp")])
 def test_agrees_with_perf(name: str, executable: str, folder: Path) -> None:
-    # Both sample the same execution, so that only sampling error lies between them.
+    # Both sample the same execution, so that only sampling error lies between them. By default,
+    # perf would take the user's whole allowance for rings.
     run([tool("perf"), "record", "-e", "task-clock", "-F", 997, "--no-buildid-cache", "-o",
-         "perf.data", "--", "crossprof", "record", "-o", "run", *engine_options("perf"), "--",
+         "perf.data", "-m", 32, "--",
+         "crossprof", "record", "-o", "run", *engine_options("perf"), "--",
          *real_program(name, folder)], folder, {"OMP_NUM_THREADS": 1, "OPENBLAS_NUM_THREADS": 1})
     report = run(["perf", "report", "-i", "perf.data", "--stdio", "--comms", executable, "-F",
                   "sample,dso,sym", "--no-demangle", "-t", "\t", "-w", "0,200,2000"], folder).out

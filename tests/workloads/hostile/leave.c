@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 static sem_t worked;
+static int terminates;
 
 DEFINE_WORK(work)
 DEFINE_WORK(thread_work)
@@ -15,6 +16,11 @@ DEFINE_WORK(thread_work)
 static void *still_running(void *outlives_main)
 {
 	thread_work(0.2);
+	if (terminates) {
+		kill(getpid(), SIGTERM);
+		EXPECT(write(STDOUT_FILENO, "survived\n", 9) == 9);
+		_exit(0);
+	}
 	sem_post(&worked);
 	while (!outlives_main)
 		;
@@ -37,6 +43,7 @@ static NOINLINE int overflow(volatile char *previous)
 
 int main(int argc, char **argv)
 {
+	terminates = MODE("term");
 	sem_init(&worked, 0, 0);
 	work(0.2);
 	pthread_t thread;
@@ -60,9 +67,5 @@ int main(int argc, char **argv)
 		*(volatile int *)(long)argc = 1;
 	if (MODE("overflow"))
 		return overflow(argv[0]);
-	if (MODE("term"))
-		kill(getpid(), SIGTERM);
-	while (MODE("term"))
-		pause();
 	return 0;
 }

@@ -79,6 +79,21 @@ static void use_profiling_timer(void)
 	EXPECT(received > scaled(0.6) * 100 / 3 - 2);
 }
 
+static void busy_handler(int signo)
+{
+	work(0.06);
+}
+
+static void work_in_handlers(void)
+{
+	struct sigaction action = {.sa_handler = busy_handler};
+	sigfillset(&action.sa_mask);
+	sigaction(SIGUSR1, &action, NULL);
+	for (int i = 0; i < 10; i++)
+		raise(SIGUSR1);
+	EXPECT(sigaction(SIGUSR1, NULL, &action) == 0 && sigismember(&action.sa_mask, SIGURG));
+}
+
 static void use_our_signal(void)
 {
 	EXPECT(signal(SIGURG, count) == SIG_DFL);
@@ -127,6 +142,8 @@ int main(int argc, char **argv)
 		reset_all();
 	if (MODE("sigprof"))
 		use_profiling_timer();
+	if (MODE("handlers"))
+		work_in_handlers();
 	if (MODE("sigurg"))
 		use_our_signal();
 	if (MODE("exec"))

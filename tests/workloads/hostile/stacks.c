@@ -55,6 +55,11 @@ static void minimum_thread(void)
 
 static void on_alternate_stack(int signo)
 {
+	// Saving and restoring the mask must not let a second frame in.
+	static sigset_t none, before;
+	sigprocmask(SIG_BLOCK, &none, &before);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	EXPECT(!sigismember(&before, SIGURG));
 	double whole = seconds;
 	seconds /= 10;
 	work();
@@ -73,6 +78,22 @@ static void small_alternate_stack(size_t spare)
 	work();
 	EXPECT(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, &seen) == 0);
 	EXPECT(seen.ss_sp == stack.ss_sp && seen.ss_size == stack.ss_size && seen.ss_flags == 0);
+}
+
+/** With its handler gone, the stack is ordinary memory again, although it was never disabled. */
+static void abandoned_alternate_stack(void)
+{
+	static char memory[1 << 16];
+	struct sigaction before;
+	sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = sizeof memory}, NULL);
+	sigaction(SIGSEGV,
+		  &(struct sigaction){.sa_handler = on_alternate_stack, .sa_flags = SA_ONSTACK},
+		  &before);
+	sigaction(SIGSEGV, &before, NULL);
+	memset(memory, 0, sizeof memory);
+	work();
+	for (size_t i = 0; i < sizeof memory; i++)
+		EXPECT(((volatile char *)memory)[i] == 0);
 }
 
 static void coroutine(void)
@@ -101,9 +122,11 @@ int main(int argc, char **argv)
 	if (MODE("minimum"))
 		minimum_thread();
 	if (MODE("alternate"))
-		small_alternate_stack(640);
+		small_alternate_stack(1024);
 	if (MODE("tiny-alternate"))
 		small_alternate_stack(384);
+	if (MODE("abandoned"))
+		abandoned_alternate_stack();
 	if (MODE("coroutine"))
 		coroutine();
 	if (MODE("deep"))

@@ -1,0 +1,67 @@
+#include "dynamic.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+struct dynamic dynamic_read(const Elf64_Dyn *entries, uintptr_t bias)
+{
+	struct dynamic table = {.bias = bias};
+	for (const Elf64_Dyn *entry = entries; entry && entry->d_tag != DT_NULL; entry++) {
+		// The loader relocates these entries, unless the section is read-only.
+		uintptr_t address = entry->d_un.d_ptr;
+		const void *target = (void *)(address < bias ? address + bias : address);
+		if (entry->d_tag == DT_SYMTAB)
+			table.symbols = target;
+		else if (entry->d_tag == DT_STRTAB)
+			table.strings = target;
+		else if (entry->d_tag == DT_VERSYM)
+			table.versions = target;
+		else if (entry->d_tag == DT_GNU_HASH)
+			table.gnu_hash = target;
+		else if (entry->d_tag == DT_HASH)
+			table.sysv_hash = target;
+	}
+	return table;
+}
+
+static bool defines(const struct dynamic *table, uint32_t index, const char *name)
+{
+	const Elf64_Half hidden_version = 0x8000;
+	const Elf64_Sym *symbol = &table->symbols[index];
+	if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC ||
+	    (table->versions && (table->versions[index] & hidden_version)))
+		return false;
+	return strcmp(table->strings + symbol->st_name, name) == 0;
+}
+
+/** The index of @name's default version, or 0. */
+static uint32_t find(const struct dynamic *table, const char *name)
+{
+	if (!table->gnu_hash) {
+		for (uint32_t index = 1; table->sysv_hash && index < table->sysv_hash[1]; index++)
+			if (defines(table, index, name))
+				return index;
+		return 0;
+	}
+
+	uint32_t hash = 5381;
+	for (const char *c = name; *c; c++)
+		hash = hash * 33 + (unsigned char)*c;
+	uint32_t bucket_count = table->gnu_hash[0];
+	uint32_t first_hashed = table->gnu_hash[1];
+	const uint32_t *buckets = table->gnu_hash + 4 + 2 * (size_t)table->gnu_hash[2];
+	const uint32_t *chain = buckets + bucket_count;
+	for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
+		if ((chain[index - first_hashed] | 1) == (hash | 1) && defines(table, index, name))
+			return index;
+		if (chain[index - first_hashed] & 1)
+			break;
+	}
+	return 0;
+}
+
+void *dynamic_find(const struct dynamic *table, const char *name)
+{
+	uint32_t index = table->symbols && table->strings ? find(table, name) : 0;
+	return index ? (void *)(table->bias + table->symbols[index].st_value) : NULL;
+}

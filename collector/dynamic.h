@@ -1,0 +1,19 @@
+// Reading the dynamic section of a library in memory, without the loader and its lock.
+#pragma once
+
+#include <elf.h>
+#include <stdint.h>
+
+struct dynamic {
+	uintptr_t bias;
+	const Elf64_Sym *symbols;
+	const char *strings;
+	const Elf64_Half *versions;
+	const uint32_t *gnu_hash;
+	const uint32_t *sysv_hash;
+};
+
+struct dynamic dynamic_read(const Elf64_Dyn *entries, uintptr_t bias);
+
+/** The default version of the function @name, if this library defines it; else NULL. */
+void *dynamic_find(const struct dynamic *table, const char *name);

@@ -1,0 +1,48 @@
+// Our fork handlers are registered before anyone else's, so that they run closest to the fork
+// itself. Other handlers join threads and close descriptors, which a shut gate would hold up.
+
+#include "interpose/fork.h"
+
+#include "interpose/real.h"
+#include "sigsafe/output.h"
+#include "sigsafe/probe.h"
+#include "sigsafe/process.h"
+#include "sigsafe/samplers.h"
+
+static void after_fork_in_child(void)
+{
+	gate_reset_after_fork();
+	gate_reopen();
+	if (!process.pid)
+		return;
+	sys_sigset mask = sys_block_signals();
+	probe_reset_after_fork();
+	struct sampler *sampler = current_sampler;
+	current_sampler = NULL;
+	samplers_reset_after_fork(sampler);
+
+	process.pid = (pid_t)SYS(getpid);
+	process.sampled = false;
+	process.forked = true;
+	process.dying = false;
+	process.inherited_cpu_ns = process.inherited_main_cpu_ns = 0;
+	process.start_ns = sys_now_ns();
+	output_reset();
+	if (sampler && !process.stopped)
+		sampler_start(sampler, true);
+	sys_restore_signals(mask);
+}
+
+void fork_handlers_register(void)
+{
+	static atomic_bool registered;
+	if (!atomic_exchange(&registered, true))
+		REAL(__register_atfork)(gate_shut, gate_reopen, after_fork_in_child, NULL);
+}
+
+EXPORT int __register_atfork(void (*prepare)(void), void (*parent)(void), void (*child)(void),
+			     void *library)
+{
+	fork_handlers_register();
+	return REAL(__register_atfork)(prepare, parent, child, library);
+}
