@@ -60,7 +60,7 @@ static bool map_file(long fd, struct image *image)
 			image->entries = (const Elf64_Dyn *)(image->bias + segment->p_vaddr);
 	}
 	image->table = dynamic_read(image->entries, image->bias);
-	return image->table.symbols && image->table.strings;
+	return image->entries && image->table.symbols && image->table.strings;
 }
 
 static uint64_t entry_value(const struct image *image, int64_t tag)

@@ -61,13 +61,20 @@ static char *join_clones(const char *symbol, size_t *stem_length)
 	return buffer_take(&joined);
 }
 
-/** Remove every @open ... @close from @name, in place. */
-static bool cut_all(char *name, const char *open, const char *close)
+/** Remove from @name, in place, every @open that is followed by some of @inner and then @close. */
+static bool cut_all(char *name, const char *open, const char *inner, const char *close)
 {
 	bool cut = false;
-	for (char *start, *end; (start = strstr(name, open)) && (end = strstr(start, close));
-	     cut = true)
-		memmove(start, end + strlen(close), strlen(end + strlen(close)) + 1);
+	for (char *start = name; (start = strstr(start, open));) {
+		const char *end = start + strlen(open) + strspn(start + strlen(open), inner);
+		if (end == start + strlen(open) || !starts_with(end, close)) {
+			start++;
+			continue;
+		}
+		end += strlen(close);
+		memmove(start, end, strlen(end) + 1);
+		cut = true;
+	}
 	return cut;
 }
 
@@ -131,7 +138,10 @@ struct source_name source_name_of(const char *symbol, enum language language, bo
 	}
 	char *plain = demangle(stem);
 	// Intel's compiler puts static functions in a namespace named by a hash.
-	if (cut_all(plain, "[abi:", "]") | cut_all(plain, "_INTERNAL", "::"))
+	if (cut_all(plain, "_INTERNAL", "0123456789abcdef", "::"))
+		out.reasons |= MERGE_CXX;
+	if (cut_all(plain, "[abi:",
+		    "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ", "]"))
 		out.reasons |= MERGE_CXX;
 	out.name = intern_owned(strings, plain);
 	return out;

@@ -25,15 +25,13 @@ int close_range(unsigned first, unsigned last, int flags);
 void closefrom(int first);
 int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags);
 
-#define REAL_FUNCTIONS(X)                                                                          \
-	X(_exit)                                                                                   \
-	X(close)                                                                                   \
-	X(close_range)                                                                             \
-	X(closefrom)                                                                               \
-	X(dlclose)                                                                                 \
-	X(dup2) X(dup3) X(epoll_pwait) X(execve) X(execveat) X(execvpe) X(fexecve) X(kill)         \
-		X(__register_atfork) X(ppoll) X(pselect) X(pthread_create) X(pthread_sigmask)      \
-			X(sigaction) X(sigaltstack) X(sigsuspend) X(sigtimedwait) X(thrd_create)
+// clang-format off
+#define REAL_FUNCTIONS(X) \
+	X(__register_atfork) X(_exit) X(close) X(close_range) X(closefrom) X(dlclose) X(dup2) \
+	X(dup3) X(epoll_pwait) X(execve) X(execveat) X(execvpe) X(fexecve) X(kill) X(ppoll) \
+	X(pselect) X(pthread_create) X(pthread_sigmask) X(sigaction) X(sigaltstack) \
+	X(sigsuspend) X(sigtimedwait) X(thrd_create)
+// clang-format on
 
 #define REAL_INDEX(name) REAL_##name,
 enum real_function {

@@ -99,7 +99,7 @@ void signal_actions_take_over(void)
 {
 	for (int signo = 1; signo < NSIG; signo++) {
 		// Setting the action of a signal that is ignored would discard one that is pending.
-		struct sigaction action;
+		struct sigaction action = {0};
 		if (change_action(signo, NULL, &action) == 0 &&
 		    (stands_in(signo, &action) || is_handler(&action)))
 			change_action(signo, &action, NULL);
@@ -143,7 +143,7 @@ static _Atomic sys_sigset interrupting;
 static sighandler_t set_handler(int signo, sighandler_t handler, int flags)
 {
 	struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
-	struct sigaction old;
+	struct sigaction old = {0};
 	if (handler == SIG_ERR || signo < 1 || signo >= NSIG) {
 		errno = EINVAL;
 		return SIG_ERR;
@@ -185,7 +185,7 @@ EXPORT int sigignore(int signo)
 EXPORT sighandler_t sigset(int signo, sighandler_t handler)
 {
 	sigset_t one, before;
-	struct sigaction old;
+	struct sigaction old = {0};
 	struct sigaction action = {.sa_handler = handler};
 	bool hold = handler == SIG_HOLD;
 	sigemptyset(&one);
@@ -197,7 +197,7 @@ EXPORT sighandler_t sigset(int signo, sighandler_t handler)
 
 EXPORT int siginterrupt(int signo, int interrupt)
 {
-	struct sigaction action;
+	struct sigaction action = {0};
 	if (change_action(signo, NULL, &action) < 0)
 		return -1;
 	set_bit(&interrupting, signo, interrupt);
@@ -209,7 +209,7 @@ EXPORT int siginterrupt(int signo, int interrupt)
 EXPORT int kill(pid_t pid, int signo)
 {
 	sigset_t mask;
-	struct sigaction action;
+	struct sigaction action = {0};
 	if (pid == process.pid && pid > 1 && signal_is_fatal(signo) && process_is_ours() &&
 	    change_action(signo, NULL, &action) == 0 && action.sa_handler == SIG_DFL &&
 	    pthread_sigmask(SIG_BLOCK, NULL, &mask) == 0 && !sigismember(&mask, signo))

@@ -86,7 +86,8 @@ def time_taken(folder: Path) -> None:
 def allreduce(folder: Path) -> None:
     job: list[Word] = [*mpirun("openmpi"), mpi_build("../bench/allreduce.c", "openmpi")]
     setups: dict[str, list[Word]] = {"bare": [], "crossprof": [*CROSSPROF, "--"],
-                                     "perf": [*PERF, "--"], "perf with DWARF stacks": [*DWARF, "--"]}
+                                     "perf": [*PERF, "--"],
+                                     "perf with DWARF stacks": [*DWARF, "--"]}
     times: dict[str, list[float]] = {name: [] for name in setups}
     for _ in range(ROUNDS):
         for name, before in setups.items():

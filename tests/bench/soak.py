@@ -9,23 +9,23 @@ import shutil
 import subprocess
 import sys
 
-from harness import ENGINES, new_folder, prefix, start, wait
+from harness import new_folder, prefix, start, wait
 from hostile import CASES, FALLBACK_CASES, TOP_RATE
 
 WATCHDOG_S = 60
 ALL_CASES = CASES + FALLBACK_CASES
 
 # Each pass over the cases takes the next of these.
-MODES = [([], engine) for engine in ENGINES] + [(["setarch", "--uname-2.6"], "perf")]
+MODES: list[tuple[list[str], str]] = [([], "auto"), ([], "timer"),
+                                      (["setarch", "--uname-2.6"], "auto")]
 
 
 def attempt(number: int) -> str:
     case = ALL_CASES[number % len(ALL_CASES)]
     before, engine = MODES[number // len(ALL_CASES) % len(MODES)]
     folder = new_folder()
-    process = start(["crossprof", "record", "-o", "run", *TOP_RATE, "--engine",
-                     "auto" if engine == "perf" else engine, "--", *before, *case.shell_command()],
-                    folder, {"WORK_SCALE": 0.4}, case.ordinary)
+    process = start(["crossprof", "record", "-o", "run", *TOP_RATE, "--engine", engine, "--",
+                     *before, *case.shell_command()], folder, {"WORK_SCALE": 0.4}, case.ordinary)
     try:
         result = wait(process, timeout_s=WATCHDOG_S)
     except subprocess.TimeoutExpired:

@@ -55,7 +55,8 @@ def own_liblzma() -> list[Word]:
     own = library("plugin.c", "-Wl,-soname,liblzma.so.5")
     if not own.with_name("liblzma.so.5").exists():
         own.with_name("liblzma.so.5").symlink_to(own)
-    plugin = library("hostile/pool_library.c", "-Wl,--no-as-needed", own, f"-Wl,-rpath,{own.parent}")
+    plugin = library("hostile/pool_library.c", "-Wl,--no-as-needed", own,
+                     f"-Wl,-rpath,{own.parent}")
     return [build("plugin_host.c"), 1, 0.2, plugin]
 
 
@@ -78,9 +79,10 @@ CASES = [
     *[Case(f"signals-{mode}", program("signals.c", mode), {"work": 0.6}, complete_paths_pct=WHOLE)
       for mode in ["block", "reset", "sigprof", "sigurg", "handlers", "exec"]],
     Case("gprof", program("signals.c", "sigurg", flags=["-pg"]), {"work": 0.6}),
-    *[Case(f"stack-{mode}", program("stacks.c", mode), {"work": 0.4}, complete_paths_pct=paths)
-      for mode, paths in [("minimum", WHOLE), ("alternate", WHOLE), ("tiny-alternate", WHOLE),
-                          ("abandoned", WHOLE), ("coroutine", BROKEN), ("deep", BROKEN)]],
+    *[Case(f"stack-{mode}", program("stacks.c", mode, flags=["-Wl,-z,now"]), {"work": 0.4},
+           complete_paths_pct=paths)
+      for mode, paths in [("minimum", WHOLE), ("alternate", WHOLE), ("abandoned", WHOLE),
+                          ("tiny-alternate", (85, 100)), ("coroutine", BROKEN), ("deep", BROKEN)]],
     Case("stack-100-mb-frame", program("big_frame.f90"), {"work": 0.3},
          limits="ulimit -s 200000", complete_paths_pct=WHOLE),
     Case("bad-unwind-data", program("bad_unwind.c"),

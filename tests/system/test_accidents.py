@@ -189,7 +189,8 @@ def test_installation_that_cannot_be_preloaded_is_refused(name: str, folder: Pat
 def test_missing_agent_names_the_remedy(folder: Path) -> None:
     shutil.copytree(prefix(), folder / "copy")
     command = [folder / "copy/bin/crossprof", "record", "-o", "run", "--", "sh", "-c",
-               'rm copy/bin/crossprof-exec; "$@" || true', "sh", *mpirun("openmpi"), build("spin.c")]
+               'rm copy/bin/crossprof-exec; "$@" || true', "sh", *mpirun("openmpi"),
+               build("spin.c")]
     for _ in ["it vanishes after the start", "it is missing from the start"]:
         assert "--no-agent" in run(command, folder, status=1).err
 

@@ -58,7 +58,8 @@ def test_clone_built_as_the_readme_says(folder: Path) -> None:
 def test_demo_prints_the_table(folder: Path) -> None:
     out = run([SOURCE / "examples/demo.sh", "demo"], folder).out
     for kernel in ["react", "diffuse", "advance"]:
-        assert re.search(rf"^{kernel} \[omp solver.c:\d+\] +binary( +[\d.]+){{12}} +[-+]", out, re.M)
+        assert re.search(rf"^{kernel} \[omp solver.c:\d+\] +binary( +[\d.]+){{12}} +\S+%",
+                         out, re.M)
     table = compare(folder / "demo", "gcc", "clang")
     assert table.data["matched_pct"] >= 99
     assert all(variant["complete_paths_pct"] >= 99 for variant in table.data["variants"])

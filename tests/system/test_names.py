@@ -13,7 +13,8 @@ from harness import (WORKLOADS, Table, build, compare, compile_to, library, prof
 
 
 def symbol_address(binary: Path, name: str) -> int:
-    return int(re.search(rf"^(\w+) . {name}\b", run(["nm", binary], binary.parent).out, re.M)[1], 16)
+    listing = run(["nm", binary], binary.parent).out
+    return int(re.search(rf"^(\w+) . {name}\b", listing, re.M)[1], 16)
 
 
 def test_stripped_code_gets_a_row_per_function_and_no_export(folder: Path) -> None:
@@ -195,7 +196,8 @@ def test_profile_keeps_lines_inline_chains_and_paths(folder: Path) -> None:
     names = []
     while node is not None:
         node, name, file = database.execute(
-            "SELECT path.parent, name, file.path FROM path JOIN address ON address.id = path.address"
+            "SELECT path.parent, name, file.path FROM path"
+            " JOIN address ON address.id = path.address"
             " JOIN frame ON frame.id = frame JOIN function ON function.id = function"
             " LEFT JOIN file ON file.id = address.file WHERE path.id = ?", [node]).fetchone()
         names.append(name)

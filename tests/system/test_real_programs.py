@@ -16,14 +16,15 @@ def test_agrees_with_perf(name: str, executable: str, folder: Path) -> None:
     # Both sample the same execution, so that only sampling error lies between them. By default,
     # perf would take the user's whole allowance for rings.
     run([tool("perf"), "record", "-e", "task-clock", "-F", 997, "--no-buildid-cache", "-o",
-         "perf.data", "-m", 32, "--",
+         "perf.data", "-m", 32, "--no-bpf-event", "--",
          "crossprof", "record", "-o", "run", *engine_options("perf"), "--",
          *real_program(name, folder)], folder, {"OMP_NUM_THREADS": 1, "OPENBLAS_NUM_THREADS": 1})
     report = run(["perf", "report", "-i", "perf.data", "--stdio", "--comms", executable, "-F",
                   "sample,dso,sym", "--no-demangle", "-t", "\t", "-w", "0,200,2000"], folder).out
     modules: collections.Counter = collections.Counter()
     functions: collections.Counter = collections.Counter()
-    for count, module, mode, symbol in re.findall(r"^ *(\d+) *\t(\S+) *\t\[(.)\] (\S+)", report, re.M):
+    lines = re.findall(r"^ *(\d+) *\t(\S+) *\t\[(.)\] (\S+)", report, re.M)
+    for count, module, mode, symbol in lines:
         module = "kernel" if mode == "k" else "binary" if module == executable else module
         modules[module] += int(count)
         if not symbol.startswith("0x"):

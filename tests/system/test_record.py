@@ -107,7 +107,8 @@ def test_timer_is_chosen_where_perf_is_denied(folder: Path) -> None:
     refused = run([*deny, "crossprof", "record", "-o", "other", "--engine", "perf", "--",
                    build("spin.c")], folder, status=1)
     assert refused.out == "" and not (folder / "other").exists()
-    assert re.search(r"limit +engine +timer.*\n +Ask", run([*deny, "crossprof", "doctor"], folder).out)
+    doctor = run([*deny, "crossprof", "doctor"], folder).out
+    assert re.search(r"limit +engine +timer.*\n +Ask", doctor)
 
 
 def test_rates_are_as_asked(folder: Path) -> None:

@@ -110,8 +110,9 @@ TEST(samples_after_an_exec_show_that_it_failed)
 TEST(newer_version_is_refused)
 {
 	struct raw_chunk_header header = {.magic = RAW_MAGIC, .version = RAW_VERSION + 1};
-	header.checksum = raw_checksum((uint8_t *)&header + RAW_CHECKSUM_START,
-				       sizeof header - RAW_CHECKSUM_START);
+	memcpy(chunk, &header, sizeof header);
+	header.checksum =
+		raw_checksum(chunk + RAW_CHECKSUM_START, sizeof header - RAW_CHECKSUM_START);
 	AUTO_RAW_FILE struct raw_file file;
 	assert_error(open_bytes((char *)&header, sizeof header, &file), "newer");
 }

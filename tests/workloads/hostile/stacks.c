@@ -1,4 +1,5 @@
 // Stacks with no room to spare, and stacks far deeper than a path can be.
+// Link with -z now: binding a symbol takes stack too.
 
 #include "../work.h"
 
@@ -61,7 +62,7 @@ static void on_alternate_stack(int signo)
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	EXPECT(!sigismember(&before, SIGURG));
 	double whole = seconds;
-	seconds /= 10;
+	seconds /= 20;
 	work();
 	seconds = whole - seconds;
 }
@@ -118,7 +119,6 @@ static NOINLINE void descend(int depth)
 int main(int argc, char **argv)
 {
 	seconds = scaled(0.4);
-	(void)THREAD_SECONDS(); // binds the symbol, which takes stack
 	if (MODE("minimum"))
 		minimum_thread();
 	if (MODE("alternate"))
