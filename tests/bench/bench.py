@@ -119,17 +119,17 @@ def time_to_table(folder: Path) -> None:
 
 def memory(folder: Path) -> None:
     added: dict[int, list[float]] = {}
-    for threads in [1, 9]:
-        job: list[Word] = [gaps(), "memory", 8, threads]
-        # At the top rate, so that every thread fills its tables.
+    for threads in [1, 2]:
+        job: list[Word] = [gaps(), "memory", 20, threads]
+        # At the top rate and with a CPU each, so that every thread fills its tree of paths.
         recorded = run([*CROSSPROF, "--path-rate", 10000, "--", *job], folder)
-        bare = run(job, folder)
+        bare = run([gaps(), "memory", 1, threads], folder)
         added[threads] = [recorded.reported(when) - bare.reported(when)
                           for when in ["halfway_kib", "end_kib"]]
-    per_thread = (added[9][1] - added[1][1]) / 8
+    per_thread = added[2][1] - added[1][1]
     judge("KiB a thread", per_thread, 256)
     judge("KiB a process", added[1][1] - per_thread, 2048)
-    judge("KiB more in the run's second half, one thread", added[1][1] - added[1][0], 16)
+    judge("KiB more after 20 s than after 10", added[1][1] - added[1][0], 32)
 
 
 def paths(folder: Path) -> None:

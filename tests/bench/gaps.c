@@ -165,6 +165,7 @@ int main(int argc, char **argv)
 	double seconds = strtod(argv[2], NULL);
 	if (MODE("memory")) {
 		EXPECT(argc > 3);
+		print_resident("start_kib"); // its own first use of libc's pages is then no growth
 		pthread_t thread;
 		for (long more = strtol(argv[3], NULL, 10) - 1; more > 0; more--)
 			pthread_create(&thread, NULL, keep_busy, NULL);

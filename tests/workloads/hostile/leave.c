@@ -38,7 +38,7 @@ static NOINLINE int overflow(volatile char *previous)
 {
 	volatile char frame[4096];
 	frame[0] = *previous;
-	return frame[0] == 1 ? 0 : overflow(frame) + frame[1];
+	return frame[0] == 1 ? 0 : overflow(frame) + frame[0];
 }
 
 int main(int argc, char **argv)

@@ -22,10 +22,12 @@ static __attribute__((used)) void (*choose(void))(double)
 void dispatched(double seconds) __attribute__((ifunc("choose")));
 
 #ifdef __x86_64__
-__attribute__((target_clones("default", "sse4.2", "avx2")))
+#define CLONED __attribute__((target_clones("default", "sse4.2", "avx2")))
+#else
+#define CLONED NOINLINE
 #endif
-NOINLINE static void
-cloned(double seconds)
+
+static CLONED void cloned(double seconds)
 {
 	BURN(seconds);
 }
