@@ -2,6 +2,8 @@
 #include "commands/commands.h"
 #include "messages.h"
 
+#include <signal.h>
+
 static const struct command *const commands[] = {
 	&record_command, &finish_command, &report_command, &compare_command, &doctor_command,
 };
@@ -45,8 +47,17 @@ static int dispatch(char **argv)
 		STATUS_USAGE);
 }
 
+static void do_nothing(int signo)
+{
+}
+
 int main(int argc, char **argv)
 {
+	// A file-size limit then fails the write, and the job, unlike with SIG_IGN, inherits
+	// nothing.
+	if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+		signal(SIGXFSZ, SIG_IGN);
+
 	const char *first = argc > 1 ? argv[1] : "";
 	bool help = is_one_of(first, strlen(first), "--help -h help");
 	int status = STATUS_DONE;

@@ -110,15 +110,16 @@ static void claim_by_place(struct claims *claims, const struct entity *entity)
 	if (entity->function->kind == FUNCTION_NAMELESS)
 		CLAIM(claims, entity, true, "%s", entity->function->name);
 	else
-		CLAIM(claims, entity, true, "%s\n%llx", file,
-		      (unsigned long long)entity->function->address);
+		CLAIM(claims, entity, true, "%s\n%llx\n%s", file,
+		      (unsigned long long)entity->function->address,
+		      entity->function->kind == FUNCTION_STRIPPED ? "" : entity->function->name);
 }
 
 /** Without debug data a clone or a region is a local symbol, whatever its function is. */
 static void rehome_derived(struct entities *entities)
 {
-	AUTO_MAP struct map homes = {
-		0}; // of plain functions: by name and unit, and by name if global
+	// Plain functions, by name and unit, or by name alone if they are global.
+	AUTO_MAP struct map homes = {0};
 	struct interner *strings = entities->strings;
 	for (int pass = 0; pass < 2; pass++) {
 		ARRAY_EACH(entity, &entities->all) {
@@ -345,17 +346,35 @@ static void join_fortran(struct claims *claims)
 	settle(claims, false);
 }
 
+/** The same file under another guise: the unit of a header's function, or an added `static`. */
+static void join_by_unit(struct claims *claims)
+{
+	ARRAY_EACH(entity, &claims->entities->all) {
+		const char *unit = entity->function->unit;
+		if (entity_is_named(entity) && unit && !has_lambda(entity) &&
+		    !lacks_symbol(entity) && !entity->source.region)
+			CLAIM(claims, entity, !has_debug(entity) || !entity->function->local,
+			      "%s\n%s", entity->source.name, base_name(unit));
+	}
+	settle(claims, false);
+}
+
+/** Keys {variant, a unit's base name}, and {variant, NONE} for a variant that has any. */
+static void list_units(const struct entities *entities, struct map *units)
+{
+	for (uint32_t variant = 0; variant < entities->variant_count; variant++) {
+		ARRAY_EACH(unit, &entities->inputs[variant].profile->units) {
+			uint32_t name = interner_number(entities->strings, base_name(unit->path));
+			*map_at(units, map_pair(variant, name)) = true;
+			*map_at(units, map_pair(variant, NONE)) = true;
+		}
+	}
+}
+
 void identity_join_by_source(struct entities *entities)
 {
 	AUTO_MAP struct map units = {0};
-	for (uint32_t variant = 0; variant < entities->variant_count; variant++) {
-		ARRAY_EACH(unit, &entities->inputs[variant].profile->units) {
-			*map_at(&units, map_pair(variant, interner_number(entities->strings,
-									  base_name(unit->path)))) =
-				true;
-			*map_at(&units, map_pair(variant, NONE)) = true;
-		}
-	}
+	list_units(entities, &units);
 	lines_key_signatures(entities);
 	rehome_derived(entities);
 	// A region is its parent's, wherever the symbol table puts it.
@@ -369,15 +388,7 @@ void identity_join_by_source(struct entities *entities)
 		entities_join(entities, entity->owner, entity_index(entities, entity));
 	join_by_signature(&claims);
 	join_lambdas_by_order(&claims);
-
-	// The same file under another guise: the unit of a header's function, or an added `static`.
-	ARRAY_EACH(entity, &entities->all)
-		if (entity_is_named(entity) && entity->function->unit && !has_lambda(entity) &&
-		    !lacks_symbol(entity) && !entity->source.region)
-			CLAIM(&claims, entity, true, "%s\n%s", entity->source.name,
-			      base_name(entity->function->unit));
-	settle(&claims, false);
-
+	join_by_unit(&claims);
 	join_unplaced(&claims, &units);
 	join_fortran(&claims);
 	free(claims.list.items);
@@ -386,19 +397,9 @@ void identity_join_by_source(struct entities *entities)
 void identity_join_by_symbol(struct entities *entities)
 {
 	struct claims claims = {.entities = entities};
-	// First what is surely one: a file's symbol of that name, or the same place in the same
-	// build.
-	ARRAY_EACH(entity, &entities->all) {
-		const struct profile_function *function = entity->function;
-		if (function->kind == FUNCTION_INLINED)
-			continue;
-		if (function->kind == FUNCTION_SYMBOL &&
-		    entity_module(entities, entity)->kind == MODULE_KERNEL &&
-		    !is_imported(entities, entity))
-			CLAIM(&claims, entity, true, "%s", function->name);
-		else
+	ARRAY_EACH(entity, &entities->all)
+		if (entity->function->kind != FUNCTION_INLINED)
 			claim_by_place(&claims, entity);
-	}
 	settle(&claims, true);
 	for (int by_unit = 1; by_unit >= 0; by_unit--) {
 		ARRAY_EACH(entity, &entities->all) {

@@ -194,7 +194,6 @@ static int run(const struct arguments *arguments)
 	}
 	// From here on, the command's status must get through whatever befalls our own writing.
 	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
 	recording.manifest.ended = true;
 	recording.manifest.status = status;
 	int own_status = report_error(conclude(&recording), STATUS_FAILED);

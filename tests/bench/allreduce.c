@@ -1,16 +1,38 @@
-// The time of one MPI_Allreduce in a tight loop: the median over many batches.
+// How much longer a tight MPI_Allreduce loop takes than it would if nothing interrupted it.
+//
+// A call's own time changes severalfold with where the ranks happen to run. So each window of short
+// batches is judged by itself, as its mean batch over its median, and the median window is printed.
 
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#define BATCHES 61
-#define CALLS 100000
+#define WINDOWS 21
+#define BATCHES 2001
+#define CALLS 100
 
-static int compare_times(const void *a, const void *b)
+static int compare_values(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
+	double left = *(const double *)a, right = *(const double *)b;
+	return (left > right) - (left < right);
+}
+
+static double median(double *values, size_t count)
+{
+	qsort(values, count, sizeof *values, compare_values);
+	return values[count / 2];
+}
+
+static double measure_window(void)
+{
+	double times[BATCHES], one = 1, sum, total = 0;
+	for (int batch = 0; batch < BATCHES; batch++) {
+		double start = MPI_Wtime();
+		for (int call = 0; call < CALLS; call++)
+			MPI_Allreduce(&one, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+		total += times[batch] = MPI_Wtime() - start;
+	}
+	return total / BATCHES / median(times, BATCHES);
 }
 
 int main(int argc, char **argv)
@@ -18,16 +40,11 @@ int main(int argc, char **argv)
 	int rank;
 	MPI_Init(&argc, &argv);
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-	double times[BATCHES], one = 1, sum;
-	for (int batch = 0; batch < BATCHES; batch++) {
-		double start = MPI_Wtime();
-		for (int call = 0; call < CALLS; call++)
-			MPI_Allreduce(&one, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-		times[batch] = MPI_Wtime() - start;
-	}
-	qsort(times, BATCHES, sizeof *times, compare_times);
+	double stretches[WINDOWS];
+	for (int window = 0; window < WINDOWS; window++)
+		stretches[window] = measure_window();
 	if (rank == 0)
-		fprintf(stderr, "call_ns=%g\n", 1e9 * times[BATCHES / 2] / CALLS);
+		fprintf(stderr, "stretch=%g\n", median(stretches, WINDOWS));
 	MPI_Finalize();
 	return 0;
 }

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import concurrent.futures
 import ctypes.util
+import mmap
 import shutil
 import sqlite3
 import statistics
 import sys
 import time
 from pathlib import Path
-from typing import Callable, Sequence
+from typing import Sequence
 
 from harness import (SOURCE, WORKLOADS, Result, Word, build, compare, lack, mpi_build, mpirun,
                      new_folder, real_program, record, run, start, tool, wait)
@@ -59,17 +60,18 @@ def time_taken(folder: Path) -> None:
         for name, (before, mode) in setups.items():
             results[name].append(run([*before, gaps(), mode, 1.2], folder))
 
-    def over_bare(name: str, figure: str, pick: Callable[[list[float]], float]) -> float:
-        own, bare = (pick([result.reported(figure) for result in results[each]])
+    def over_bare(name: str, figure: str) -> float:
+        own, bare = (statistics.median(result.reported(figure) for result in results[each])
                      for each in [name, "bare, 10,000 paths" if "paths" in name else "bare"])
         return 100 * (own - bare)
 
     show("% of a thread's time", "quietest  mean      longest handler")
-    cost = {name: over_bare(name, "quietest", min) for name in setups if "bare" not in name}
+    cost = {name: over_bare(name, "quietest") for name in setups if "bare" not in name}
     for name, quietest in cost.items():
-        pause_us = max(result.reported("pause_us") for result in results[name])
-        show(name, f"{quietest:<10.3f}{over_bare(name, 'mean', statistics.median):<10.3f}"
-                   + (f"{pause_us:.0f} us" if pause_us else ""))
+        pauses = [result.reported("pause_us") for result in results[name]]
+        show(name, f"{quietest:<10.3f}{over_bare(name, 'mean'):<10.3f}"
+             + (f"{statistics.median(pauses):.0f} us, at worst {max(pauses):.0f}" if any(pauses)
+                else ""))
     judge("crossprof / floor", cost["crossprof"] / cost["floor"], 1.15)
     judge("crossprof / perf with DWARF stacks",
           cost["crossprof"] / cost["perf with DWARF stacks"], 1)
@@ -91,10 +93,10 @@ def allreduce(folder: Path) -> None:
     times: dict[str, list[float]] = {name: [] for name in setups}
     for _ in range(ROUNDS):
         for name, before in setups.items():
-            times[name].append(run([*before, *job], folder).reported("call_ns"))
+            times[name].append(run([*before, *job], folder).reported("stretch"))
     for name, values in times.items():
         ratio = statistics.median(values) / statistics.median(times["bare"])
-        show(name, f"{ratio:.3f} x bare ({min(values):.0f} to {max(values):.0f} ns a call)")
+        show(name, f"{100 * (ratio - 1):+.1f}% against bare")
 
 
 def time_to_table(folder: Path) -> None:
@@ -118,18 +120,22 @@ def time_to_table(folder: Path) -> None:
 
 
 def memory(folder: Path) -> None:
-    added: dict[int, list[float]] = {}
+    added: dict[tuple[int, str], float] = {}
     for threads in [1, 2]:
-        job: list[Word] = [gaps(), "memory", 20, threads]
         # At the top rate and with a CPU each, so that every thread fills its tree of paths.
-        recorded = run([*CROSSPROF, "--path-rate", 10000, "--", *job], folder)
+        recorded = run([*CROSSPROF, "--path-rate", 10000, "--", gaps(), "memory", 20, threads],
+                       folder)
         bare = run([gaps(), "memory", 1, threads], folder)
-        added[threads] = [recorded.reported(when) - bare.reported(when)
-                          for when in ["halfway_kib", "end_kib"]]
-    per_thread = added[2][1] - added[1][1]
+        for figure in ["halfway_own_kib", "end_own_kib", "end_rss_kib"]:
+            added[threads, figure] = recorded.reported(figure) - bare.reported(figure)
+    # Which pages of the libraries are resident varies by 100 KiB from run to run, so differences
+    # are taken over anonymous memory. A thread's ring is not part of that.
+    ring_kib = 3 * mmap.PAGESIZE / 1024
+    per_thread = added[2, "end_own_kib"] - added[1, "end_own_kib"] + ring_kib
     judge("KiB a thread", per_thread, 256)
-    judge("KiB a process", added[1][1] - per_thread, 2048)
-    judge("KiB more after 20 s than after 10", added[1][1] - added[1][0], 32)
+    judge("KiB a process", added[1, "end_rss_kib"] - per_thread, 2048)
+    judge("KiB more after 20 s than after 10",
+          added[1, "end_own_kib"] - added[1, "halfway_own_kib"], 32)
 
 
 def paths(folder: Path) -> None:

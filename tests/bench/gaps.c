@@ -149,13 +149,16 @@ static void *keep_busy(void *unused)
 	return NULL;
 }
 
-static void print_resident(const char *name)
+static void print_resident(const char *when)
 {
 	FILE *file = fopen("/proc/self/smaps_rollup", "r");
 	char line[256];
-	while (fgets(line, sizeof line, file))
+	while (fgets(line, sizeof line, file)) {
 		if (strncmp(line, "Rss:", 4) == 0)
-			fprintf(stderr, "%s=%ld\n", name, strtol(line + 4, NULL, 10));
+			fprintf(stderr, "%s_rss_kib=%ld\n", when, strtol(line + 4, NULL, 10));
+		if (strncmp(line, "Anonymous:", 10) == 0)
+			fprintf(stderr, "%s_own_kib=%ld\n", when, strtol(line + 10, NULL, 10));
+	}
 	fclose(file);
 }
 
@@ -165,14 +168,13 @@ int main(int argc, char **argv)
 	double seconds = strtod(argv[2], NULL);
 	if (MODE("memory")) {
 		EXPECT(argc > 3);
-		print_resident("start_kib"); // its own first use of libc's pages is then no growth
 		pthread_t thread;
 		for (long more = strtol(argv[3], NULL, 10) - 1; more > 0; more--)
 			pthread_create(&thread, NULL, keep_busy, NULL);
 		measure(seconds / 2, PATHS);
-		print_resident("halfway_kib");
+		print_resident("halfway");
 		measure(seconds / 2, PATHS);
-		print_resident("end_kib");
+		print_resident("end");
 		return 0;
 	}
 

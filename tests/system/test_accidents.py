@@ -141,6 +141,14 @@ def test_unwritable_run_costs_one_warning(accident: str, reason: str, engine: li
     assert result.out == "done\n" and result.err.count("warning") == 1 and reason in result.err
 
 
+def test_finishing_past_a_file_size_limit_keeps_the_raw_files(folder: Path) -> None:
+    result = run(["sh", "-c", 'ulimit -f 16; exec crossprof record -o run -- "$0"',
+                  build("spin.c")], folder, status=1)
+    assert result.out == "done\n" and "The raw files are intact" in result.err
+    assert os.listdir(folder / "run") == ["raw"]
+    compare(folder, "run").expect({"work": 0.2})
+
+
 def test_full_disk_costs_one_warning(engine: list[str], folder: Path) -> None:
     unshare = ["unshare", "--map-root-user", "--mount"]
     if run([*unshare, "true"], folder, status=None).status:
