@@ -30,7 +30,19 @@ endif()
 include_directories(include)
 
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
+
+# Not pkg-config, which wants the files of all that libdw is built from as well.
+function(require_library name header)
+  find_library(${name}_LIBRARY ${name})
+  find_path(${name}_INCLUDE_DIR ${header})
+  if(NOT ${name}_LIBRARY OR NOT ${name}_INCLUDE_DIR)
+    message(FATAL_ERROR "lib${name} or its header ${header} was not found. "
+      "Run ./dev build, or see Install in README.md.")
+  endif()
+  add_library(lib::${name} UNKNOWN IMPORTED)
+  set_target_properties(lib::${name} PROPERTIES
+    IMPORTED_LOCATION ${${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
+endfunction()
 
 # The build tree has the installed layout, and the programs find the collector relative to
 # themselves, so either tree can be moved.

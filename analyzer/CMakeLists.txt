@@ -1,6 +1,7 @@
-pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
-pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+require_library(dw elfutils/libdwfl.h)
+require_library(elf gelf.h)
+require_library(sqlite3 sqlite3.h)
+require_library(jansson jansson.h)
 
 # This part needs only libc, so crossprof-exec may use it.
 add_library(analyzer_base STATIC
@@ -19,8 +20,7 @@ add_library(analyzer STATIC
   match/entities.c match/fortran.c match/identity.c match/lines.c match/match.c match/names.c
   table/cell.c table/import.c table/notes.c table/table.c table/variant.c
   render/csv.c render/json.c render/pipes.c render/render.c render/shorten.c render/text.c)
-target_link_libraries(analyzer PUBLIC analyzer_base
-  PkgConfig::libdw PkgConfig::sqlite PkgConfig::jansson m)
+target_link_libraries(analyzer PUBLIC analyzer_base lib::dw lib::elf lib::sqlite3 lib::jansson m)
 
 find_library(LIBIBERTY iberty)
 find_path(LIBIBERTY_INCLUDE_DIR libiberty/demangle.h)

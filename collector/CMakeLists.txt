@@ -4,9 +4,8 @@ if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/arch/${arch}.c)
 endif()
 
 # libunwind is mapped at run time, never linked.
-find_path(LIBUNWIND_INCLUDE_DIR libunwind-${arch}.h REQUIRED)
-find_library(LIBUNWIND_LIBRARY unwind-${arch} REQUIRED)
-get_filename_component(libunwind_folder ${LIBUNWIND_LIBRARY} DIRECTORY)
+require_library(unwind-${arch} libunwind-${arch}.h)
+get_filename_component(libunwind_folder ${unwind-${arch}_LIBRARY} DIRECTORY)
 set(libunwind_definitions
   UNWINDER_FOLDER="${libunwind_folder}" UNWINDER_ARCH="${arch}")
 set(libunwind_definitions ${libunwind_definitions} PARENT_SCOPE)
@@ -21,7 +20,7 @@ add_library(collector_sigsafe OBJECT
 # Or the compiler would turn its loops back into calls to themselves.
 set_source_files_properties(sigsafe/string.c PROPERTIES COMPILE_OPTIONS -ffreestanding)
 target_include_directories(collector_sigsafe PUBLIC .)
-target_include_directories(collector_sigsafe SYSTEM PUBLIC ${LIBUNWIND_INCLUDE_DIR})
+target_include_directories(collector_sigsafe SYSTEM PUBLIC ${unwind-${arch}_INCLUDE_DIR})
 
 add_library(collector SHARED
   collector.c describe.c dynamic.c libunwind_loader.c

@@ -1,4 +1,4 @@
-pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+require_library(cmocka cmocka.h)
 
 # The parts of the collector that know nothing of a live process.
 set(sources calltree.c chunks.c flat.c text.c)
@@ -9,7 +9,7 @@ target_include_directories(collector_pure PUBLIC ${PROJECT_SOURCE_DIR}/collector
 add_custom_target(unit_tests)
 foreach(name account import match names raw settings statistics symtab tables text)
   add_executable(test_${name} unit/test_${name}.c)
-  target_link_libraries(test_${name} PRIVATE analyzer collector_pure PkgConfig::cmocka ${CMAKE_DL_LIBS})
+  target_link_libraries(test_${name} PRIVATE analyzer collector_pure lib::cmocka ${CMAKE_DL_LIBS})
   add_dependencies(unit_tests test_${name})
   add_test(NAME unit.${name} COMMAND test_${name})
   set_tests_properties(unit.${name} PROPERTIES LABELS unit)

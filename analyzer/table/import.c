@@ -97,7 +97,7 @@ static void split(struct parser *parser, const char *line)
 			buffer_add_char(&parser->cell, *line);
 			trimmed = parser->cell.length;
 		} else if (parser->cell.length) {
-			buffer_add_bytes(&parser->cell, line, space);
+			buffer_add_char(&parser->cell, ' ');
 		}
 		line += space ? space : 1;
 	}
