@@ -94,6 +94,9 @@ static char *shorten_function(const char *name, size_t columns)
 			       !starts_with(next, "operator()");)
 		inner = next;
 	replace(&text, xformat("%s%s", inner > text ? DOTS : "", inner));
+	char *parameters = strstr(text, "(" DOTS ")");
+	if (parameters && text_columns(text) > columns)
+		*parameters = '\0';
 	replace(&text, shorten_middle(text, columns));
 	return text;
 }

@@ -154,6 +154,18 @@ static void measure(struct layout *layout)
 	}
 }
 
+/** What the widest name takes once each is made to fit in @room. */
+static size_t shortened_columns(const struct table *table, size_t room)
+{
+	size_t widest = smaller(strlen("Function"), room);
+	for (uint32_t row = 0; row < table->shown; row++) {
+		AUTO_FREE char *safe = printable(table->rows.items[row].label);
+		AUTO_FREE char *fitted = shorten_name(safe, room);
+		widest = larger(widest, text_columns(fitted));
+	}
+	return widest;
+}
+
 static void arrange(struct layout *layout)
 {
 	size_t numbers = 0;
@@ -175,7 +187,7 @@ static void arrange(struct layout *layout)
 	}
 	size_t spare = room - smaller(room, smaller(layout->name, WANTED_NAME_COLUMNS));
 	layout->module = smaller(layout->module, larger(spare, MIN_MODULE_COLUMNS));
-	layout->name = smaller(layout->name, room - layout->module);
+	layout->name = shortened_columns(layout->table, room - layout->module);
 }
 
 /** With NULL for @row, the titles. */
@@ -251,8 +263,9 @@ static void add_stacked(const struct layout *layout, const struct table_row *row
 	size_t columns = layout->options->columns;
 	size_t module = smaller(printable_columns(row->id.module), columns / 3);
 	style(layout, BOLD);
-	add_fitted(layout, row->label,
-		   smaller(printable_columns(row->label), columns - module - GAP), shorten_name);
+	AUTO_FREE char *safe = printable(row->label);
+	AUTO_FREE char *name = shorten_name(safe, columns - module - GAP);
+	buffer_add(layout->out, name);
 	style(layout, PLAIN);
 	add_spaces(layout, GAP);
 	add_fitted(layout, row->id.module, module, shorten_middle);

@@ -24,11 +24,12 @@ static void expect_table(const char *bytes, size_t size, const char *name)
 TEST(files_as_people_save_them)
 {
 	EXPECT_TABLE(HEAD "| f | exec | 60.5 | NA | 2 | NA |\n", "f");
-	EXPECT_TABLE("\xef\xbb\xbf# Run 7 | monday\r\n\r\n  |Name|Module|Coverage\xc2\xa0(%)|Inclusive "
-		     "Time w.r.t. Wall Time(s)|  \r\n"
-		     "|:--|--:|\r\n| | | a | b | a | b |\r\n\r\n|\tf   |binary|  "
-		     "60.50|na|2.0\xc2\xa0|  |\r\nA note.",
-		     "f");
+	EXPECT_TABLE(
+		"\xef\xbb\xbf# Run 7 | monday\r\n\r\n  |Name|Module|Coverage\xc2\xa0(%)|Inclusive "
+		"Time w.r.t. Wall Time(s)|  \r\n"
+		"|:--|--:|\r\n| | | a | b | a | b |\r\n\r\n|\tf   |binary|  "
+		"60.50|na|2.0\xc2\xa0|  |\r\nA note.",
+		"f");
 	EXPECT_TABLE("Name | Module | Coverage (%) | Cycles | Time (s)\ra | b | a | b | a | b\rf | "
 		     "exec | 60.5 | NA | ? | ? | 2 | NA",
 		     "f");
