@@ -28,8 +28,11 @@ static struct source_name name_entity(struct entities *entities, const struct en
 	if (function->kind > FUNCTION_INLINED)
 		return (struct source_name){.name = intern(entities->strings, function->name)};
 
+	// A function whose symbol was set by hand is named by whatever rules that symbol follows.
+	bool relabelled = function->language == LANGUAGE_C && function->signature &&
+			  !starts_with(function->name, function->signature);
 	struct source_name source =
-		source_name_of(function->name, function->language,
+		source_name_of(function->name, relabelled ? LANGUAGE_UNKNOWN : function->language,
 			       library_is_glibc(base_name(module->path)), entities->strings);
 	// The debug data knows the module and host that gfortran's and NVIDIA's symbols leave out.
 	// flang's symbols, for their part, know the host that its debug data leaves out.
@@ -39,6 +42,9 @@ static struct source_name name_entity(struct entities *entities, const struct en
 	if (function->language == LANGUAGE_FORTRAN && function->signature && !source.region &&
 	    !qualified) {
 		fortran_signature_parse(function->signature, entities->strings, &source);
+		const char *scope = strstr(source.name, "::");
+		source.contained = source.hostless || starts_with(source.name, "main::") ||
+				   (scope && strstr(scope + 2, "::"));
 		source.hostless = false;
 		source.serial = NULL;
 		if (strcmp(source.name, function->name) != 0)
@@ -138,7 +144,9 @@ static const char *home_of(struct entities *entities, const struct entity *entit
 {
 	const struct profile_function *function = entity->function;
 	const struct source_name *source = &entity->source;
-	if (entities->inputs[entity->variant].table || source->hostless)
+	if (entities->inputs[entity->variant].table)
+		return function->local && entity->file ? entity->file : HOME_UNKNOWN;
+	if (source->hostless)
 		return HOME_UNKNOWN;
 	// Whether a private Fortran procedure is local is up to the compiler; its name is unique.
 	if (source->fortran || function->kind > FUNCTION_INLINED)

@@ -39,6 +39,7 @@ static bool parse_flang(const char *symbol, struct interner *strings, struct sou
 		return false;
 	AUTO_BUFFER struct buffer name = {0};
 	const char *submodule = NULL;
+	bool contained = false;
 	char tag = 0;
 	for (const char *at = symbol + 2; *at;) {
 		tag = *at++;
@@ -46,6 +47,7 @@ static bool parse_flang(const char *symbol, struct interner *strings, struct sou
 		if (tag == 'S') {
 			submodule = intern_format(strings, "%.*s", (int)length, at);
 		} else if (tag == 'M' || tag == 'F' || tag == 'P') {
+			contained |= tag == 'F';
 			buffer_separate(&name, "::");
 			buffer_add_bytes(&name, length ? at : "main",
 					 length ? length : strlen("main"));
@@ -58,6 +60,7 @@ static bool parse_flang(const char *symbol, struct interner *strings, struct sou
 		return false;
 	out->name = intern(strings, name.bytes);
 	out->submodule = submodule;
+	out->contained = contained;
 	return true;
 }
 
@@ -86,6 +89,7 @@ static bool parse_infix(const char *symbol, struct interner *strings, struct sou
 		return false;
 	}
 	out->submodule = found.submodule;
+	out->contained = contained;
 	out->name = contained ? intern_format(strings, "%s::%s", found.name, contained + 4)
 			      : found.name;
 	return true;

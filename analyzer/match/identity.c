@@ -163,6 +163,15 @@ static bool home_is_doubtful(const struct entities *entities, const struct entit
 	return false;
 }
 
+/** Fortran's `ext_`, from the symbol ext__, is not whatever has the symbol ext_. */
+static const char *name_key(const struct entities *entities, const struct entity *entity)
+{
+	const char *name = entity->source.name;
+	return entity->source.fortran && ends_with(name, "_")
+		       ? intern_format(entities->strings, "%s\nfortran", name)
+		       : name;
+}
+
 static uint64_t symbol_key(const struct entities *entities, const struct entity *entity)
 {
 	return interned_key(intern_format(entities->strings, "%u\n%u\n%s\n%s", entity->variant,
@@ -187,7 +196,7 @@ static void join_by_name(struct claims *claims)
 		}
 		if (lacks_symbol(entity)) {
 			CLAIM(claims, entity, true, "%s\n%s\nsignature", entity->signature,
-			      entity->home);
+			      has_lambda(entity) ? "" : entity->home);
 			continue;
 		}
 		// Lambdas' numbers hold only within one build. So do serial numbers, which are all
@@ -196,8 +205,9 @@ static void join_by_name(struct claims *claims)
 				(strcmp(entity->home, HOME_GLOBAL) == 0 && !has_debug(entity));
 		const char *serial = unplaced && entity->source.serial ? entity->source.serial : "";
 		bool private = (has_lambda(entity) || *serial) && !is_imported(entities, entity);
-		CLAIM(claims, entity, true, "%s\n%s\n%s\n%s", entity->source.name, entity->home,
-		      serial, private ? entity_module(entities, entity)->build_id : "");
+		CLAIM(claims, entity, true, "%s\n%s\n%s\n%s", name_key(entities, entity),
+		      entity->home, serial,
+		      private ? entity_module(entities, entity)->build_id : "");
 	}
 	settle(claims, true);
 }
@@ -299,7 +309,7 @@ static void join_unplaced(struct claims *claims, const struct map *units)
 			if (!entity_is_named(entity) || has_lambda(entity) || lacks_symbol(entity))
 				continue;
 			const char *key = intern_format(entities->strings, "%s\n%s", entity->module,
-							entity->source.name);
+							name_key(entities, entity));
 			bool doubtful = home_is_doubtful(entities, entity, units);
 			uint32_t *group = map_at(&sure, interned_key(key));
 			uint32_t root = entity_root(entities, entity_index(entities, entity));
@@ -339,7 +349,7 @@ static void join_fortran(struct claims *claims)
 			continue;
 		const char *name = entity->source.name;
 		const char *last = strrchr(name, ':');
-		if (entity->source.hostless || last)
+		if (entity->source.hostless || entity->source.contained)
 			CLAIM(claims, entity, entity->source.hostless, "%s",
 			      last ? last + 1 : name);
 	}
@@ -356,6 +366,17 @@ static void join_by_unit(struct claims *claims)
 			CLAIM(claims, entity, !has_debug(entity) || !entity->function->local,
 			      "%s\n%s", entity->source.name, base_name(unit));
 	}
+	settle(claims, false);
+}
+
+/** One global symbol, which a variant without debug data reads as another language's. */
+static void join_by_global_symbol(struct claims *claims)
+{
+	ARRAY_EACH(entity, &claims->entities->all)
+		if (entity_is_named(entity) && entity->function->kind == FUNCTION_SYMBOL &&
+		    !entity->function->local && !is_imported(claims->entities, entity) &&
+		    ends_with(entity->function->name, "_"))
+			CLAIM(claims, entity, !has_debug(entity), "%s", entity->function->name);
 	settle(claims, false);
 }
 
@@ -389,6 +410,7 @@ void identity_join_by_source(struct entities *entities)
 	join_by_signature(&claims);
 	join_lambdas_by_order(&claims);
 	join_by_unit(&claims);
+	join_by_global_symbol(&claims);
 	join_unplaced(&claims, &units);
 	join_fortran(&claims);
 	free(claims.list.items);

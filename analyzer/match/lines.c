@@ -28,37 +28,38 @@ void line_set_add(struct line_set *set, uint32_t line)
 	*at = line;
 }
 
-/** Whether each set has all of every set that is no larger. */
-static bool sets_nest(const struct line_set *sets, size_t count, bool from_origin)
+static uint32_t last_line(const struct line_set *set)
 {
-	for (const struct line_set *small = sets; small < sets + count; small++) {
-		for (const struct line_set *large = sets; large < sets + count; large++) {
-			if (!small->lines.count || large->lines.count < small->lines.count)
-				continue;
-			bool origins = small->origin && large->origin;
-			if (from_origin ? !origins : origins && small->origin != large->origin)
-				return false;
-			uint32_t shift = from_origin ? large->origin - small->origin : 0;
-			ARRAY_EACH(line, &small->lines)
-				if (!has_line(large, *line + shift))
-					return false;
-		}
-	}
-	return true;
+	return set->lines.items[set->lines.count - 1];
+}
+
+/**
+ * Whether @small is @large with some left out. Lines that an edit has pushed down can land on old
+ * ones, but the last would have moved too.
+ */
+static bool is_part_of(const struct line_set *small, const struct line_set *large)
+{
+	ARRAY_EACH(line, &small->lines)
+		if (!has_line(large, *line))
+			return false;
+	return small->partial || last_line(small) == last_line(large);
 }
 
 enum alignment lines_align(const struct line_set *sets, size_t count)
 {
-	if (sets_nest(sets, count, false))
+	bool agree = true;
+	for (const struct line_set *small = sets; small < sets + count; small++)
+		for (const struct line_set *large = sets; large < sets + count; large++)
+			if (small->lines.count && small->lines.count <= large->lines.count)
+				agree = agree && is_part_of(small, large);
+	if (agree)
 		return ALIGN_LINE;
-	if (sets_nest(sets, count, true))
-		return ALIGN_OFFSET;
 
 	const struct line_set *first = NULL;
 	for (const struct line_set *set = sets; set < sets + count; set++) {
 		if (!set->lines.count)
 			continue;
-		if (first && set->lines.count != first->lines.count)
+		if (set->partial || (first && set->lines.count != first->lines.count))
 			return ALIGN_NONE;
 		first = set;
 	}
@@ -67,9 +68,7 @@ enum alignment lines_align(const struct line_set *sets, size_t count)
 
 uint32_t line_position(const struct line_set *set, enum alignment alignment, uint32_t line)
 {
-	if (alignment == ALIGN_ORDER)
-		return rank_of(set, line);
-	return alignment == ALIGN_OFFSET ? line - set->origin : line;
+	return alignment == ALIGN_ORDER ? rank_of(set, line) : line;
 }
 
 struct lambda_file {

@@ -7,16 +7,15 @@
 /** One variant's lines: of all there are in its binary, sampled or not. */
 struct line_set {
 	index_list lines; // sorted and distinct
-	uint32_t origin;  // the line of the function that they are in, or 0
+	bool partial;     // an imported table has only those that were sampled
 };
 
 void line_set_add(struct line_set *set, uint32_t line);
 
 enum alignment {
 	ALIGN_NONE,
-	ALIGN_LINE,   // the sources agree
-	ALIGN_ORDER,  // lines have moved, but every variant has as many
-	ALIGN_OFFSET, // the whole function has moved, and some variants lack some
+	ALIGN_LINE,  // the sources agree
+	ALIGN_ORDER, // lines have moved, but every variant has as many
 };
 
 /** Empty sets are those of variants that have no such code. */

@@ -60,8 +60,9 @@ static int naming_rank(const struct entity *entity)
 	const struct profile_function *function = entity->function;
 	const char *name = entity->source.name;
 	bool qualified = name && entity->source.fortran && strchr(name, ':');
-	return 32 * !name + 16 * !(entity->source.fortran && !entity->source.hostless) +
-	       8 * !qualified +
+	bool known_c = function->language == LANGUAGE_C && function->signature;
+	return 64 * !name + 32 * !known_c +
+	       16 * !(entity->source.fortran && !entity->source.hostless) + 8 * !qualified +
 	       4 * (display_name(entity) != function->signature && name &&
 		    (strstr(name, "{lambda") || strstr(name, "$_"))) +
 	       2 * (function->name == function->signature && function->language == LANGUAGE_CXX) +
@@ -98,9 +99,7 @@ static void note_region(struct matcher *matcher, const struct entity *entity)
 	if (!group->regions)
 		group->regions = xcalloc(matcher->entities.variant_count, sizeof *group->regions);
 	struct line_set *set = &group->regions[entity->variant];
-	const struct entity *owner = &matcher->entities.all.items[entity->owner];
-	if (!owner->source.region && owner->file == entity->file)
-		set->origin = owner->function->line;
+	set->partial = matcher->entities.inputs[entity->variant].table;
 	if (region_line(entity))
 		line_set_add(set, region_line(entity));
 	else

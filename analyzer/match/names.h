@@ -22,6 +22,7 @@ struct source_name {
 	bool region;
 	uint32_t region_line; // where the symbol gives it
 	bool fortran;         // the spelling proves it, or the language was known
+	bool contained;       // in another Fortran procedure
 	bool hostless;        // a contained procedure whose symbol omits its host
 };
 

@@ -156,6 +156,7 @@ void debug_fini(struct debug *debug)
 	free(debug->scopes.items);
 	free(debug->lambdas.items);
 	map_fini(&debug->scope_by_die);
+	map_fini(&debug->definition_by_die);
 	map_fini(&debug->walked_trees);
 }
 
@@ -191,6 +192,12 @@ static void walk(struct debug *debug, Dwarf_Die *outer, uint32_t parent, int nes
 			continue;
 		uint32_t scope = ARRAY_PUSH(&debug->scopes, (struct debug_scope){die, parent});
 		*map_at(&debug->scope_by_die, (uintptr_t)die.addr) = scope;
+		const char *symbol = dwarf_hasattr(&die, DW_AT_specification)
+					     ? debug_string(&die, DW_AT_linkage_name)
+					     : NULL;
+		if (symbol && starts_with(symbol, "_ZZ"))
+			*map_at(&debug->definition_by_die,
+				(uintptr_t)debug_declaration(&die).addr) = scope;
 		const char *file =
 			aggregate && is_closure(&die) ? debug_declared_file(debug, &die) : NULL;
 		if (file)
@@ -252,6 +259,18 @@ bool debug_is_lambda(struct debug *debug, Dwarf_Die *die, uint32_t *on_line)
 		*on_line += other_column < column || (other_column == column && lambda < own);
 	}
 	return true;
+}
+
+const char *debug_lambda_symbol(struct debug *debug, Dwarf_Die *closure)
+{
+	Dwarf_Die member;
+	for (int end = dwarf_child(closure, &member); !end;
+	     end = dwarf_siblingof(&member, &member)) {
+		uint32_t scope = map_get(&debug->definition_by_die, (uintptr_t)member.addr);
+		if (scope != NONE)
+			return debug_string(&debug->scopes.items[scope].die, DW_AT_linkage_name);
+	}
+	return NULL;
 }
 
 static struct debug_unit *unit_at(struct debug *debug, uint64_t address)

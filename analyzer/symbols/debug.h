@@ -38,6 +38,7 @@ struct debug {
 	ARRAY(struct debug_scope) scopes;
 	ARRAY(struct debug_lambda) lambdas;
 	struct map scope_by_die;
+	struct map definition_by_die; // the scope that defines a local class's method
 	struct map walked_trees;
 	struct interner *strings;
 };
@@ -68,6 +69,9 @@ bool debug_parent(struct debug *debug, Dwarf_Die *die, Dwarf_Die *parent);
 
 /** Whether @die is a C++ closure type, and if so how many precede it on its line. */
 bool debug_is_lambda(struct debug *debug, Dwarf_Die *die, uint32_t *on_line);
+
+/** The mangled name of one of @closure's methods, or NULL. */
+const char *debug_lambda_symbol(struct debug *debug, Dwarf_Die *closure);
 
 // Attributes, followed through origins and specifications. NULL or 0 if absent.
 const char *debug_string(Dwarf_Die *die, unsigned attribute);

@@ -106,11 +106,9 @@ static struct resolver_module *open_module(struct resolver *resolver, uint32_t i
 static void describe(struct resolver *resolver, struct debug *debug, Dwarf_Die *die,
 		     struct profile_function *function)
 {
-	function->signature = intern_owned(&resolver->profile->strings, signature_of(debug, die));
 	function->file = debug_declared_file(debug, die);
 	function->line = (uint32_t)debug_number(die, DW_AT_decl_line);
 	function->language = debug_language(die);
-	function->local = !debug_flag(die, DW_AT_external);
 	const char *unit = debug_unit_path(debug, die);
 	if (unit)
 		function->unit = unit;
@@ -123,6 +121,11 @@ static void describe(struct resolver *resolver, struct debug *debug, Dwarf_Die *
 		function->file = debug_declared_file(debug, &closure);
 		function->line = (uint32_t)debug_number(&closure, DW_AT_decl_line);
 	}
+	// With line tables only, an entry has a name and nothing else to go by.
+	if (!function->file)
+		return;
+	function->signature = intern_owned(&resolver->profile->strings, signature_of(debug, die));
+	function->local = !debug_flag(die, DW_AT_external);
 	resolver->profile->modules.items[function->module].has_debug = true;
 }
 
@@ -183,13 +186,14 @@ uint32_t resolver_inlined_function(struct resolver *resolver, uint32_t index, Dw
 	if (*id != NONE)
 		return *id;
 	struct profile_function function = {
-		.module = index, .kind = FUNCTION_INLINED, .parent = NONE};
+		.module = index, .kind = FUNCTION_INLINED, .local = true, .parent = NONE};
 	describe(resolver, &module->debug, die, &function);
 	const char *name = debug_string(die, DW_AT_linkage_name);
 	if (!name)
 		name = debug_string(die, DW_AT_MIPS_linkage_name);
-	if (!name && function.language == LANGUAGE_CXX && !function.local)
-		name = dwarf_diename(die); // extern "C"
+	if (!name &&
+	    (!function.signature || (function.language == LANGUAGE_CXX && !function.local)))
+		name = dwarf_diename(die); // extern "C", or all there is
 	if (!name)
 		name = function.signature ? function.signature : NAME_UNKNOWN_FUNCTION;
 	function.name = own(resolver, name);

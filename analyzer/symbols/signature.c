@@ -1,6 +1,7 @@
 #include "symbols/signature.h"
 
 #include "base/text.h"
+#include "symbols/demangle.h"
 #include "symbols/regions.h"
 
 #include <dwarf.h>
@@ -174,11 +175,35 @@ static void add_scope(struct writer *writer, Dwarf_Die *die)
 	buffer_add(&writer->text, "::");
 }
 
+/** Clang gives no name to an inlined function around a lambda, but the lambda's symbol has it. */
+static void add_scope_from_symbol(struct writer *writer, const char *symbol)
+{
+	AUTO_FREE char *plain = demangle(symbol);
+	const char *start = plain;
+	int depth = 0;
+	for (const char *at = plain; *at; at++) {
+		if (depth == 0 && starts_with_any(at, "::{lambda ::$_")) {
+			buffer_add_bytes(&writer->text, start, (size_t)(at + strlen("::") - start));
+			return;
+		}
+		if (depth == 0 && *at == ' ' && !starts_with(at, " const"))
+			start = at + 1; // that was a return type
+		depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+	}
+}
+
 static void add_lambda(struct writer *writer, Dwarf_Die *die, uint32_t on_line)
 {
 	// Its position says all, unless a template makes several of it.
 	size_t start = writer->text.length;
-	add_scope(writer, die);
+	Dwarf_Die parent;
+	bool named = debug_parent(writer->debug, die, &parent) && dwarf_diename(&parent) &&
+		     !is_region(&parent);
+	const char *symbol = named ? NULL : debug_lambda_symbol(writer->debug, die);
+	if (symbol)
+		add_scope_from_symbol(writer, symbol);
+	else
+		add_scope(writer, die);
 	const char *scope = buffer_text(&writer->text) + start;
 	const char *angle = strchr(scope, '<');
 	const char *parameters = strrchr(scope, '(');

@@ -32,7 +32,9 @@ def attempt(number: int) -> str:
         print(f"hang: {case.name}, {engine} {before}", flush=True)
         return "hangs"
     shutil.rmtree(folder, ignore_errors=True)
-    if result.status == case.status:
+    # As on an old kernel without perf, the program may succeed and leave `record` nothing to show.
+    unsampled = result.status == 1 and "has no samples" in result.err
+    if (0 if unsampled else result.status) == case.status:
         return "clean"
     print(f"status {result.status}: {case.name}, {engine} {before}\n{result.err}", flush=True)
     return "crashes"

@@ -64,6 +64,7 @@ def expect_everywhere(table: Table, rows: dict[str, float]) -> None:
 
 def expect_lambdas_apart(table: Table) -> None:
     for pattern, seconds in [(r"(?!.*for_all).*::operator\(\)\(double\) const", [0.2, 0.05]),
+                             (r"staged<\d>\(\)::.*", [0.15, 0.05]),
                              (r".*for_all<.*\[omp.*", [0.25, 0.1])]:
         rows = table.named(pattern)
         assert len(rows) == 2, str(table)
@@ -154,6 +155,12 @@ def test_merges_are_shown_with_their_reasons(folder: Path) -> None:
     assert re.search(r"gcc: force._omp_fn.1 \([\d.]+%, OpenMP region\)", text)
     assert re.search(r"gcc: exchange\S* \([\d.]+%, inlined into it\)", text)
     assert re.search(r"gcc: cloned.constprop\S* \([\d.]+%, clone\)", text)
+
+
+def test_own_table_lines_up_with_its_run(folder: Path) -> None:
+    own = recorded("classes.cpp", "g++", "-O2")
+    run(["crossprof", "report", own, "--all", "-o", "own.oneview"], folder)
+    assert compare(folder, own, "own.oneview").data["matched_pct"] == 100
 
 
 def test_by_symbol_the_compilers_names_stay_apart(folder: Path) -> None:

@@ -167,6 +167,9 @@ def test_static_namesakes_stay_apart(files: list[str], flags: list[str], folder:
         assert [cell["cpu_s"] for cell in row["cells"]] == pytest.approx([seconds] * 2, abs=0.03)
     assert len(compare(folder, "--match", "symbol", "a").named("helper.*")) == 2
     assert f"helper ({files[0]})" in run(["crossprof", "report", "a"], folder).out
+    run(["crossprof", "report", "a", "-o", "a.oneview"], folder)
+    assert [all(row["cells"]) for row in compare(folder, "b", "a.oneview").named("helper")] == \
+        [True, True]
 
 
 @pytest.mark.parametrize("files, flags", [(["one.c", "two.c"], ["-flto"]),

@@ -134,23 +134,27 @@ TEST(matching_conserves_time_and_ignores_the_order)
 	}
 }
 
-#define SET(origin, ...)                                                                           \
+#define LINES(...)                                                                                 \
 	{                                                                                          \
-		{(uint32_t[]){__VA_ARGS__}, sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t),  \
-		 0},                                                                               \
-			origin                                                                     \
+		.lines = {                                                                         \
+			(uint32_t[]){__VA_ARGS__},                                                 \
+			sizeof((uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t),                      \
+			0                                                                          \
+		}                                                                                  \
 	}
 
 TEST(regions_line_up_only_on_evidence)
 {
-	assert_int_equal(lines_align((struct line_set[]){SET(5, 10, 20), SET(5, 20), {{0}, 0}}, 3),
-			 ALIGN_LINE);
-	assert_int_equal(lines_align((struct line_set[]){SET(5, 10, 20), SET(15, 20)}, 2),
-			 ALIGN_OFFSET);
-	assert_int_equal(lines_align((struct line_set[]){SET(5, 10, 20), SET(5, 20, 31)}, 2),
+	assert_int_equal(
+		lines_align((struct line_set[]){LINES(10, 20), LINES(20), {.partial = false}}, 3),
+		ALIGN_LINE);
+	assert_int_equal(lines_align((struct line_set[]){LINES(10, 20), LINES(20, 31)}, 2),
 			 ALIGN_ORDER);
-	assert_int_equal(lines_align((struct line_set[]){SET(5, 10, 20), SET(5, 12, 22, 30)}, 2),
-			 ALIGN_NONE);
+	// One put in at the top pushes the others onto lines that had one.
+	struct line_set sets[] = {LINES(3, 5), LINES(3, 5, 7)};
+	assert_int_equal(lines_align(sets, 2), ALIGN_NONE);
+	sets[0].partial = true;
+	assert_int_equal(lines_align(sets, 2), ALIGN_LINE);
 }
 
 static uint32_t rows_for(struct profile_function a, struct profile_function b)
@@ -179,6 +183,19 @@ TEST(ambiguous_fortran_names_need_a_witness)
 	assert_int_equal(rows_for(nvidia, gfortran), 2);
 }
 
+TEST(names_that_only_look_alike_stay_apart)
+{
+	struct profile_function contained = {.name = "init.0", .language = LANGUAGE_FORTRAN};
+	assert_int_equal(rows_for(contained, (struct profile_function){.name = "_QMmPinit"}), 2);
+	assert_int_equal(rows_for(contained, (struct profile_function){.name = "_QFsolvePinit"}),
+			 1);
+	struct profile_function longer = {.name = "ext__", .language = LANGUAGE_FORTRAN};
+	assert_int_equal(rows_for(longer, (struct profile_function){.name = "ext_"}), 2);
+	struct profile_function c = {
+		.name = "a_mp_b_", .language = LANGUAGE_C, .signature = "a_mp_b_"};
+	assert_int_equal(rows_for(c, (struct profile_function){.name = "a_mp_b_"}), 1);
+}
+
 TEST(namesakes_sampled_in_different_variants_stay_apart)
 {
 	struct profile_function a = {.name = "helper", .local = true, .unit = "a.c"}, b = a;
@@ -189,4 +206,5 @@ TEST(namesakes_sampled_in_different_variants_stay_apart)
 
 RUN_TESTS(CASE(matching_conserves_time_and_ignores_the_order),
 	  CASE(regions_line_up_only_on_evidence), CASE(ambiguous_fortran_names_need_a_witness),
+	  CASE(names_that_only_look_alike_stay_apart),
 	  CASE(namesakes_sampled_in_different_variants_stay_apart))

@@ -72,6 +72,12 @@ template <class Body> NOINLINE void for_all(Body body)
 	}
 }
 
+// Clang inlines this, and then leaves it nameless in the debug data.
+template <int Twentieths> void staged()
+{
+	[]() NOINLINE { BURN(0.05 * Twentieths); }();
+}
+
 NOINLINE void step()
 {
 	auto first = [](double seconds) NOINLINE { BURN(seconds); };
@@ -91,4 +97,6 @@ int main(int argc, char **)
 	scale(0.05F);
 	scale(0.15);
 	step();
+	staged<1>();
+	staged<3>();
 }
