@@ -12,10 +12,10 @@
 /** Nodes are numbered from 1, parents before children. */
 struct calltree_node {
 	uint64_t location;
-	uint64_t weight_ns; // of the paths that end here
-	uint32_t first_ms;  // when those were first and last seen, since the process started
+	uint64_t weight_ns : 48; // of the paths that end here: up to 78 hours between flushes
+	uint64_t parent : 16;    // 0 for an outermost frame
+	uint32_t first_ms;       // when those were first and last seen, since the process started
 	uint32_t last_ms;
-	uint32_t parent; // 0 for an outermost frame
 };
 
 struct calltree {

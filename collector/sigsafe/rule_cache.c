@@ -3,18 +3,25 @@
 #include "sigsafe/hash.h"
 #include "sigsafe/probe.h"
 
-#define SETS 4096
+#define SETS 8192
 #define WAYS 4
+#define CAPACITY 16384
 
 // A location is never reused for other code, so entries are only ever displaced, not invalidated.
-static _Alignas(128) struct entry {
+// They are filled in order, so that a program with little hot code keeps few pages resident.
+static struct entry {
 	_Atomic uint64_t location; // 0 while the rule is being written
 	struct rule rule;
-} cache[SETS][WAYS];
+} entries[CAPACITY];
 
-static bool look_up(struct entry *set, uint64_t location, struct rule *rule)
+typedef _Atomic uint16_t way; // 1 + the index of an entry, which may since have been displaced
+
+static way sets[SETS][WAYS];
+
+static bool look_up(way *set, uint64_t location, struct rule *rule)
 {
-	for (struct entry *entry = set; entry < set + WAYS; entry++) {
+	for (unsigned i = 0, number; i < WAYS && (number = set[i]); i++) {
+		struct entry *entry = &entries[number - 1];
 		if (atomic_load_explicit(&entry->location, memory_order_acquire) != location)
 			continue;
 		*rule = entry->rule;
@@ -24,24 +31,23 @@ static bool look_up(struct entry *set, uint64_t location, struct rule *rule)
 	return false;
 }
 
-static void store(struct entry *set, uint64_t location, const struct rule *rule)
+static void store(way *set, uint64_t location, const struct rule *rule)
 {
-	static unsigned turn;
-	struct entry *entry = set;
-	while (entry < set + WAYS && entry->location)
-		entry++;
-	if (entry == set + WAYS)
-		entry = &set[turn++ % WAYS];
+	static unsigned stored;
+	struct entry *entry = &entries[stored++ % CAPACITY];
 	entry->location = 0;
 	atomic_thread_fence(memory_order_release);
 	entry->rule = *rule;
 	entry->location = location;
+	for (unsigned i = WAYS - 1; i > 0; i--)
+		set[i] = set[i - 1];
+	set[0] = (uint16_t)(entry - entries + 1);
 }
 
 bool rule_cache_get(const struct module *module, uintptr_t address, uint64_t location,
 		    struct rule *rule)
 {
-	struct entry *set = cache[hash_slot(location, SETS)];
+	way *set = sets[hash_slot(location, SETS)];
 	if (look_up(set, location, rule))
 		return true;
 	if (!probe_lock())

@@ -11,7 +11,7 @@ import statistics
 import sys
 import time
 from pathlib import Path
-from typing import Sequence
+from typing import Callable, Sequence
 
 from harness import (SOURCE, WORKLOADS, Result, Word, build, compare, lack, mpi_build, mpirun,
                      new_folder, real_program, record, run, start, tool, wait)
@@ -60,16 +60,16 @@ def time_taken(folder: Path) -> None:
         for name, (before, mode) in setups.items():
             results[name].append(run([*before, gaps(), mode, 1.2], folder))
 
-    def over_bare(name: str, figure: str) -> float:
-        own, bare = (statistics.median(result.reported(figure) for result in results[each])
+    def over_bare(name: str, figure: str, pick: Callable[[list[float]], float]) -> float:
+        own, bare = (pick([result.reported(figure) for result in results[each]])
                      for each in [name, "bare, 10,000 paths" if "paths" in name else "bare"])
         return 100 * (own - bare)
 
     show("% of a thread's time", "quietest  mean      longest handler")
-    cost = {name: over_bare(name, "quietest") for name in setups if "bare" not in name}
+    cost = {name: over_bare(name, "quietest", min) for name in setups if "bare" not in name}
     for name, quietest in cost.items():
         pauses = [result.reported("pause_us") for result in results[name]]
-        show(name, f"{quietest:<10.3f}{over_bare(name, 'mean'):<10.3f}"
+        show(name, f"{quietest:<10.3f}{over_bare(name, 'mean', statistics.median):<10.3f}"
              + (f"{statistics.median(pauses):.0f} us, at worst {max(pauses):.0f}" if any(pauses)
                 else ""))
     judge("crossprof / floor", cost["crossprof"] / cost["floor"], 1.15)

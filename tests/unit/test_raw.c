@@ -87,7 +87,7 @@ TEST(largest_chunks_cross_the_readers_window)
 		for (uint64_t n = 0; flat_add(&flat, location - n, 1ull << 58); n++)
 			;
 		for (uint64_t n = 0;
-		     calltree_add(&tree, &(uint64_t){location - n}, 1, 1ull << 58, UINT32_MAX); n++)
+		     calltree_add(&tree, &(uint64_t){location - n}, 1, 1ull << 47, UINT32_MAX); n++)
 			;
 		add_thread(&bytes, 1, &(struct thread_state){.affinity_size = RAW_MAX_CPUS / 8});
 	}
