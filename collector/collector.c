@@ -7,12 +7,14 @@
 #include "interpose/signal_stack.h"
 #include "job.h"
 #include "libunwind_loader.h"
+#include "rank_list.h"
 #include "sigsafe/handlers.h"
 #include "sigsafe/keep.h"
 #include "sigsafe/output.h"
 #include "sigsafe/process.h"
 #include "sigsafe/samplers.h"
 #include "sigsafe/text.h"
+#include "sigsafe/window.h"
 
 #include <gnu/libc-version.h>
 #include <link.h>
@@ -110,10 +112,17 @@ static struct sampler *start(void)
 	process.system_program = path_is_system(program);
 	read_inherited_cpu();
 	// Loading the program took about as long as the CPU time it used.
-	process.start_ns = sys_now_ns() - process_cpu_ns();
+	process.start_ns =
+		sys_now_ns() - (sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.inherited_cpu_ns);
+	window_start();
 	process_note_stderr();
 	describe_process(program);
-
+	// A program that no launcher started is rank 0.
+	const char *rank = process.rank;
+	if (!rank_list_holds(process.settings.ranks, (int64_t)text_read_decimal(&rank)))
+		return NULL;
+	if (process.away)
+		output_make_folders();
 	if (process.settings.path_rate_hz && !libunwind_load())
 		facts_add(&process.facts, "missing", "libunwind");
 	if (!find_modules()) {

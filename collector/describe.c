@@ -2,9 +2,11 @@
 
 #include "job.h"
 #include "kernel_support.h"
+#include "place.h"
 #include "sigsafe/process.h"
 #include "sigsafe/text.h"
 
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -27,8 +29,11 @@ static void describe_host(void)
 	char text[ARCH_CPU_MODEL_SIZE];
 	arch_cpu_model(text);
 	facts_add(&process.facts, "cpu", text);
-	if (sys_read_file("/proc/sys/kernel/random/boot_id", text, sizeof text))
+	if (sys_read_file(PLACE_BOOT_FILE, text, sizeof text))
 		facts_add(&process.facts, "boot", text);
+	struct stat mounts = {0};
+	SYS(newfstatat, AT_FDCWD, PLACE_MOUNTS_FILE, &mounts, 0);
+	process.away = place_digest(text, mounts.st_ino, names.nodename) != process.settings.home;
 	if (sys_read_file("/proc/sys/kernel/perf_event_paranoid", text, sizeof text))
 		facts_add(&process.facts, "paranoid", text);
 }
@@ -72,6 +77,9 @@ void describe_process(const char *program)
 	facts_add_number(&process.facts, "rate_hz", process.settings.rate_hz);
 	facts_add_number(&process.facts, "path_rate_hz", process.settings.path_rate_hz);
 	facts_add(&process.facts, "program", program);
+	facts_add(&process.facts, "ranks", process.settings.ranks);
+	facts_add_number(&process.facts, "delay_ms", process.settings.delay_ms);
+	facts_add_number(&process.facts, "duration_ms", process.settings.duration_ms);
 	describe_host();
 	describe_rank();
 	describe_command();

@@ -13,6 +13,7 @@
 #define RAW_FOLDER "raw"
 #define RAW_SUFFIX ".xpr"
 #define RAW_KEPT_FOLDER RAW_FOLDER "/kept"
+#define RAW_KEPT_KERNEL RAW_KEPT_FOLDER "/kernel." // then the fact kernel_build
 
 #define RAW_MAX_PAYLOAD (1u << 20)
 #define RAW_MAX_BUILD_ID 32
@@ -89,6 +90,7 @@ enum raw_end {
 	RAW_END_SIGNAL = 2,
 	RAW_END_EXEC = 3,
 	RAW_END_MPI_ABORT = 4,
+	RAW_END_DURATION = 5, // the measured part was over
 };
 
 static inline uint64_t raw_location(uint32_t module, uint64_t address)

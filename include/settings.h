@@ -1,8 +1,8 @@
 // What the collector is told, as one word that survives any launcher or remote shell:
 //
-//	RATE,PATH_RATE,ENGINE,RECORDING,INSTANCE,OUTER_RANK,RUN
+//	NUMBER,...,RANKS,RUN
 //
-// Numbers are hexadecimal, and RUN has every byte that a shell might read as %XX. Nothing here
+// Numbers are hexadecimal, and texts have every byte that a shell might read as %XX. Nothing here
 // allocates, so the collector can parse it before the program's allocator is ready.
 #pragma once
 
@@ -15,7 +15,8 @@
 #define SETTINGS_VARIABLE "CROSSPROF_SETTINGS"
 #define SETTINGS_MAX_RATE_HZ 10000
 #define SETTINGS_MAX_RUN (PATH_MAX - 512) // leaves room for the names of raw files
-#define SETTINGS_MAX_TEXT (3 * SETTINGS_MAX_RUN + 128)
+#define SETTINGS_MAX_RANKS 4096
+#define SETTINGS_MAX_TEXT (3 * (SETTINGS_MAX_RUN + SETTINGS_MAX_RANKS) + 256)
 
 enum engine {
 	ENGINE_AUTO,
@@ -27,23 +28,42 @@ struct settings {
 	uint32_t rate_hz;
 	uint32_t path_rate_hz;
 	enum engine engine;
-	uint64_t recording;         // drawn by `record`; 0 under a bare crossprof-exec
-	uint64_t instance;          // drawn by each bare crossprof-exec; 0 under `record`
-	uint64_t outer_rank;        // rank_digest() where `record` itself runs, which is no rank
-	char run[SETTINGS_MAX_RUN]; // absolute
+	uint64_t recording;  // drawn by `record`; 0 under a bare crossprof-exec
+	uint64_t instance;   // drawn by each bare crossprof-exec; 0 under `record`
+	uint64_t outer_rank; // rank_digest() where `record` itself runs, which is no rank
+	uint64_t home;       // place_digest() where `record` runs, and will finish the run
+	uint64_t delay_ms;
+	uint64_t duration_ms;           // 0 for no limit
+	bool paused;                    // until MPI_Pcontrol(1)
+	char ranks[SETTINGS_MAX_RANKS]; // see rank_list.h
+	char run[SETTINGS_MAX_RUN];     // absolute
 };
+
+#define SETTINGS_NUMBERS 10
+
+static inline char *settings_put_text(char *out, const char *text)
+{
+	for (const char *c = text; *c; c++) {
+		bool plain = (*c >= 'a' && *c <= 'z') || (*c >= 'A' && *c <= 'Z') ||
+			     (*c >= '-' && *c <= '9') || *c == '_';
+		out += sprintf(out, plain ? "%c" : "%%%02x", (unsigned char)*c);
+	}
+	return out;
+}
 
 static inline void settings_format(const struct settings *settings, char text[SETTINGS_MAX_TEXT])
 {
-	text += sprintf(text, "%x,%x,%x,%llx,%llx,%llx,", settings->rate_hz, settings->path_rate_hz,
-			(unsigned)settings->engine, (unsigned long long)settings->recording,
-			(unsigned long long)settings->instance,
-			(unsigned long long)settings->outer_rank);
-	for (const char *c = settings->run; *c; c++) {
-		bool plain = (*c >= 'a' && *c <= 'z') || (*c >= 'A' && *c <= 'Z') ||
-			     (*c >= '-' && *c <= '9') || *c == '_';
-		text += sprintf(text, plain ? "%c" : "%%%02x", (unsigned char)*c);
-	}
+	const uint64_t numbers[SETTINGS_NUMBERS] = {
+		settings->rate_hz,   settings->path_rate_hz, settings->engine,
+		settings->recording, settings->instance,     settings->outer_rank,
+		settings->home,      settings->delay_ms,     settings->duration_ms,
+		settings->paused,
+	};
+	for (size_t i = 0; i < SETTINGS_NUMBERS; i++)
+		text += sprintf(text, "%llx,", (unsigned long long)numbers[i]);
+	text = settings_put_text(text, settings->ranks);
+	*text++ = ',';
+	*settings_put_text(text, settings->run) = '\0';
 }
 
 static inline int hex_digit(char c)
@@ -62,16 +82,38 @@ static inline uint64_t hex_read(const char **text)
 	return value;
 }
 
+/** Read a text, which must be followed by @end, and leave *@from after that. */
+static inline bool settings_read_text(const char **from, char end, char *text, size_t size)
+{
+	size_t length = 0;
+	const char *at = *from;
+	for (; *at != end; at++) {
+		char c = *at;
+		if (c == '%') {
+			if (hex_digit(at[1]) < 0 || hex_digit(at[2]) < 0)
+				return false;
+			c = (char)(hex_digit(at[1]) * 16 + hex_digit(at[2]));
+			at += 2;
+		}
+		if (!c || length + 1 == size)
+			return false;
+		text[length++] = c;
+	}
+	text[length] = '\0';
+	*from = at + 1;
+	return true;
+}
+
 static inline bool settings_parse(const char *text, struct settings *settings)
 {
-	uint64_t fields[6];
-	for (size_t i = 0; i < 6; i++) {
+	uint64_t fields[SETTINGS_NUMBERS];
+	for (size_t i = 0; i < SETTINGS_NUMBERS; i++) {
 		fields[i] = hex_read(&text);
 		if (*text++ != ',')
 			return false;
 	}
 	if (fields[0] == 0 || fields[0] > SETTINGS_MAX_RATE_HZ ||
-	    fields[1] > SETTINGS_MAX_RATE_HZ || fields[2] > ENGINE_TIMER || *text != '/')
+	    fields[1] > SETTINGS_MAX_RATE_HZ || fields[2] > ENGINE_TIMER)
 		return false;
 	settings->rate_hz = (uint32_t)fields[0];
 	settings->path_rate_hz = (uint32_t)fields[1];
@@ -79,20 +121,11 @@ static inline bool settings_parse(const char *text, struct settings *settings)
 	settings->recording = fields[3];
 	settings->instance = fields[4];
 	settings->outer_rank = fields[5];
-
-	size_t length = 0;
-	for (; *text; text++) {
-		char c = *text;
-		if (c == '%') {
-			if (hex_digit(text[1]) < 0 || hex_digit(text[2]) < 0)
-				return false;
-			c = (char)(hex_digit(text[1]) * 16 + hex_digit(text[2]));
-			text += 2;
-		}
-		if (length + 1 == sizeof settings->run)
-			return false;
-		settings->run[length++] = c;
-	}
-	settings->run[length] = '\0';
-	return true;
+	settings->home = fields[6];
+	settings->delay_ms = fields[7];
+	settings->duration_ms = fields[8];
+	settings->paused = fields[9];
+	return settings_read_text(&text, ',', settings->ranks, sizeof settings->ranks) &&
+	       settings_read_text(&text, '\0', settings->run, sizeof settings->run) &&
+	       settings->run[0] == '/';
 }

@@ -2,11 +2,15 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "place.h"
+#include "rank_list.h"
 
 #include <errno.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include <sys/utsname.h>
 
 #define DEFAULT_RATE_HZ 499
 #define DEFAULT_PATH_RATE_HZ 100
@@ -15,8 +19,47 @@ const struct option_spec sampling_options[] = {
 	{"--rate", NULL, "HZ", "samples per second of a thread's CPU time (499)"},
 	{"--path-rate", NULL, "HZ", "call paths per second (100); 0 for none"},
 	{"--engine", NULL, "ENGINE", "auto, perf or timer; auto is perf where that\nis permitted"},
+	{"--ranks", NULL, "LIST", "measure only these ranks, as in 0,8-15"},
+	{"--delay", NULL, "SECONDS", "leave out each process's first SECONDS"},
+	{"--duration", NULL, "SECONDS", "stop measuring that long after the delay"},
+	{"--paused", NULL, NULL, "leave out all before MPI_Pcontrol(1)"},
 	{0},
 };
+
+static struct error *parse_seconds(const struct arguments *arguments, const char *name,
+				   double least_s, uint64_t *value_ms)
+{
+	const double most_s = 1e8;
+	const char *text = option_value(arguments, name);
+	if (!text)
+		return NULL;
+	char *end;
+	double seconds = strtod(text, &end);
+	if (end == text || end[*end == 's'] || !(seconds >= least_s && seconds <= most_s))
+		return error_new("%s must be a number of seconds from %g to %.0f, not `%s`", name,
+				 least_s, most_s, text);
+	*value_ms = (uint64_t)(seconds * 1000 + 0.5);
+	return NULL;
+}
+
+static struct error *parse_ranks(const char *list, struct settings *settings)
+{
+	if (!list)
+		return NULL;
+	if (strlen(list) >= sizeof settings->ranks)
+		return error_advise(error_new("--ranks is longer than the limit of %zu bytes",
+					      sizeof settings->ranks - 1),
+				    "Use ranges, as in 0,8-15.");
+	const char *rest = list;
+	for (int64_t first, last; rank_list_next(&rest, &first, &last);)
+		;
+	if (*rest)
+		return error_advise(
+			error_new("--ranks cannot be read from `%s` on", rest),
+			"Give ranks and rising ranges, with commas and no spaces, as in 0,8-15.");
+	memcpy(settings->ranks, list, strlen(list) + 1);
+	return NULL;
+}
 
 struct error *sampling_parse(const struct arguments *arguments, struct settings *settings)
 {
@@ -29,7 +72,10 @@ struct error *sampling_parse(const struct arguments *arguments, struct settings 
 				&settings->path_rate_hz));
 	TRY(option_choice(arguments, "--engine", engines, COUNT_OF(engines), &engine));
 	settings->engine = (enum engine)engine;
-	return NULL;
+	settings->paused = option_value(arguments, "--paused");
+	TRY(parse_seconds(arguments, "--delay", 0, &settings->delay_ms));
+	TRY(parse_seconds(arguments, "--duration", 0.001, &settings->duration_ms));
+	return parse_ranks(option_value(arguments, "--ranks"), settings);
 }
 
 struct error *sampling_set_run(struct settings *settings, const char *run)
@@ -46,6 +92,17 @@ struct error *sampling_set_run(struct settings *settings, const char *run)
 					      SETTINGS_MAX_RUN - 1),
 				    "Choose a shorter one.");
 	return NULL;
+}
+
+uint64_t sampling_place(void)
+{
+	AUTO_BUFFER struct buffer boot = {0};
+	error_free(file_read(PLACE_BOOT_FILE, 1 << 20, &boot));
+	struct stat mounts = {0};
+	stat(PLACE_MOUNTS_FILE, &mounts);
+	struct utsname names = {0};
+	uname(&names);
+	return place_digest(buffer_text(&boot), mounts.st_ino, names.nodename);
 }
 
 uint64_t random_id(void)

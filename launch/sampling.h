@@ -6,11 +6,14 @@
 
 extern const struct option_spec sampling_options[];
 
-/** The rates and the engine. */
+/** What to measure, and how. */
 struct error *sampling_parse(const struct arguments *arguments, struct settings *settings);
 
 /** Set the run, made absolute. It need not exist. */
 struct error *sampling_set_run(struct settings *settings, const char *run);
+
+/** place_digest() of this process. */
+uint64_t sampling_place(void);
 
 /** Never 0. */
 uint64_t random_id(void);

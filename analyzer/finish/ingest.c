@@ -318,7 +318,8 @@ static uint32_t note_program(struct process_work *work)
 
 static void write_process(struct process_work *work)
 {
-	static const char *const end_names[] = {NULL, "exit", "signal", "exec", "mpi_abort"};
+	static const char *const end_names[] = {NULL,   "exit",      "signal",
+						"exec", "mpi_abort", "duration"};
 	const struct survey_process *summary = work->summary;
 	struct profile_writer *writer = work->ingest->writer;
 	uint64_t origin_ns = work->ingest->survey->hosts.items[summary->host].start_ns;

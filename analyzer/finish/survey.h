@@ -32,6 +32,7 @@ struct survey_process {
 	const char *recording;
 	const char *instance;
 	const char *program;
+	const char *ranks; // those that were to be measured; see rank_list.h
 	uint64_t start_ns;
 	uint64_t end_ns;
 	uint64_t cpu_ns;

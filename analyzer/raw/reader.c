@@ -88,8 +88,10 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 	latest.source = (enum raw_source)cursor_number(cursor, RAW_SOURCE_TIMER);
 	latest.obstacle = (enum raw_obstacle)cursor_number(cursor, RAW_OBSTACLE_TIMER);
 	latest.obstacle_errno = (uint32_t)cursor_number(cursor, INT32_MAX);
+	uint64_t paused_ns;
 	uint64_t *totals[] = {&latest.start_ns,  &latest.cpu_ns,  &latest.early_ns,
-			      &latest.system_ns, &latest.lost_ns, &latest.samples};
+			      &latest.system_ns, &latest.lost_ns, &latest.samples,
+			      &paused_ns};
 	for (size_t i = 0; i < COUNT_OF(totals); i++)
 		*totals[i] = cursor_number(cursor, MAX_NS);
 	latest.start_routine = read_location(cursor);
@@ -111,13 +113,15 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 		ARRAY_EXTEND(&thread->affinity, i + 1);
 		thread->affinity.items[i] |= affinity.at[i];
 	}
+	if (time_ns >= file->last_ns)
+		file->paused_ns = paused_ns;
 	// More samples after an end chunk: that was an exec() which failed.
 	file->end = RAW_END_NONE;
 }
 
 static void parse_end(struct raw_file *file, struct cursor *cursor)
 {
-	file->end = (enum raw_end)cursor_number(cursor, RAW_END_MPI_ABORT);
+	file->end = (enum raw_end)cursor_number(cursor, RAW_END_DURATION);
 	file->end_detail = (uint32_t)cursor_number(cursor, INT32_MAX);
 	file->cpu_ns = cursor_number(cursor, MAX_NS);
 }

@@ -56,6 +56,7 @@ struct raw_file {
 	struct map thread_by_number;
 	uint64_t first_ns;
 	uint64_t last_ns;
+	uint64_t paused_ns; // the elapsed time that was left out by then
 	enum raw_end end;
 	uint32_t end_detail;
 	uint64_t cpu_ns; // of the whole process, if it ended

@@ -8,6 +8,7 @@
 #include "sigsafe/probe.h"
 #include "sigsafe/process.h"
 #include "sigsafe/samplers.h"
+#include "sigsafe/window.h"
 
 static void after_fork_in_child(void)
 {
@@ -27,6 +28,7 @@ static void after_fork_in_child(void)
 	process.dying = false;
 	process.inherited_cpu_ns = process.inherited_main_cpu_ns = 0;
 	process.start_ns = sys_now_ns();
+	window_reset_after_fork();
 	output_reset();
 	if (sampler && !process.stopped)
 		sampler_start(sampler, true);

@@ -1,20 +1,24 @@
-// MPICH answers MPI_Abort with SIGKILL, to the caller too, so its samples must be written first.
+// The few MPI calls that the collector wraps. Fortran's bindings reach the PMPI_ names.
 
 #include "interpose/real.h"
 #include "sigsafe/samplers.h"
+#include "sigsafe/window.h"
+
+#include <stdarg.h>
 
 // A communicator is a pointer in Open MPI and an int in MPICH. Either fills one register.
 EXPORT int MPI_Abort(void *communicator, int code);
 EXPORT int PMPI_Abort(void *communicator, int code);
 
+/** MPICH answers with SIGKILL, to the caller too, so its samples must be written first. */
 static int abort_through(const char *name, void *communicator, int code)
 {
 	samplers_end(RAW_END_MPI_ABORT, (uint32_t)code & 0xff);
 	// Not among the real functions, since Python and others load MPI late.
 	int (*next)(void *, int) = real_find(name);
+	// The program found ours while looking for an MPI that it does not have.
 	if (!next)
-		_exit(code); // the program found ours while looking for an MPI that it does not
-			     // have
+		_exit(code);
 	return next(communicator, code);
 }
 
@@ -27,3 +31,32 @@ int PMPI_Abort(void *communicator, int code)
 {
 	return abort_through("PMPI_Abort", communicator, code);
 }
+
+/** Other tools take a label and the like after the level: those in registers are passed on. */
+static int control_through(const char *name, void *_Atomic *found, int level, va_list rest)
+{
+	if (level == 0 || level == 1)
+		window_control(level);
+	if (!*found)
+		*found = real_find(name);
+	int (*next)(int, ...) = *found;
+	void *words[5];
+	for (int i = 0; i < 5; i++)
+		words[i] = va_arg(rest, void *);
+	return next ? next(level, words[0], words[1], words[2], words[3], words[4]) : 0;
+}
+
+#define DEFINE_PCONTROL(name)                                                                      \
+	EXPORT int name(int level, ...);                                                           \
+	int name(int level, ...)                                                                   \
+	{                                                                                          \
+		static void *_Atomic found;                                                        \
+		va_list rest;                                                                      \
+		va_start(rest, level);                                                             \
+		int result = control_through(#name, &found, level, rest);                          \
+		va_end(rest);                                                                      \
+		return result;                                                                     \
+	}
+
+DEFINE_PCONTROL(MPI_Pcontrol)
+DEFINE_PCONTROL(PMPI_Pcontrol)

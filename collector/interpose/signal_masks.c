@@ -60,6 +60,14 @@ EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
 	return error ? -1 : 0;
 }
 
+/** The handler makes the block real to keep a signal pending, and does so again if one still is. */
+static void lift_real_block(void)
+{
+	sys_sigset samples = sys_signal_bit(SAMPLE_SIGNAL);
+	if (current_sampler && program_blocks_samples && !signal_stack_is_cramped_here())
+		SYS(rt_sigprocmask, SIG_UNBLOCK, &samples, NULL, sizeof samples);
+}
+
 static int wait_for_signal(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
 	if (!current_sampler || !has_samples(set))
@@ -70,15 +78,12 @@ static int wait_for_signal(const sigset_t *set, siginfo_t *info, const struct ti
 	program_waiter = (pid_t)current_sampler->state.tid;
 	do
 		signo = REAL(sigtimedwait)(set, &received, timeout);
-	while (signo == SAMPLE_SIGNAL && ticker_sent(&received));
+	while (signo == SAMPLE_SIGNAL && !program_signal_recover(&received));
 	program_waiter = 0;
 	if (signo > 0 && info)
 		*info = received;
-	if (signo == SAMPLE_SIGNAL && program_blocks_samples) {
-		// The handler made the block real, to keep that signal pending.
-		sys_sigset samples = sys_signal_bit(SAMPLE_SIGNAL);
-		SYS(rt_sigprocmask, SIG_UNBLOCK, &samples, NULL, sizeof samples);
-	}
+	if (signo == SAMPLE_SIGNAL)
+		lift_real_block();
 	return signo;
 }
 
@@ -114,6 +119,8 @@ EXPORT int sigwait(const sigset_t *set, int *signo)
 			program_blocks_samples = has_samples(mask);                                \
 		int result = (call);                                                               \
 		program_blocks_samples = was_blocked;                                              \
+		if (mask)                                                                          \
+			lift_real_block();                                                         \
 		result;                                                                            \
 	})
 

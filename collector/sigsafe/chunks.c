@@ -98,6 +98,7 @@ size_t chunk_thread(uint8_t *out, uint64_t time_ns, const struct thread_state *t
 		thread->source,    thread->obstacle, thread->obstacle_errno,
 		thread->start_ns,  thread->cpu_ns,   thread->early_ns,
 		thread->system_ns, thread->lost_ns,  thread->samples,
+		thread->paused_ns,
 	};
 	uint8_t *at = payload_of(out);
 	for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)

@@ -44,6 +44,7 @@ struct thread_state {
 	uint64_t system_ns; // the part of the rest spent in the kernel
 	uint64_t lost_ns;   // the part of the rest whose samples are known to be lost
 	uint64_t samples;
+	uint64_t paused_ns; // the elapsed time that its process has left out
 	uint32_t affinity_size;
 	uint8_t affinity[RAW_MAX_CPUS / 8];
 };

@@ -2,10 +2,14 @@
 
 #include "sigsafe/process.h"
 #include "sigsafe/samplers.h"
+#include "sigsafe/window.h"
 
 struct sigaction program_actions[NSIG];
 THREAD_LOCAL bool program_blocks_samples;
 _Atomic pid_t program_waiter;
+
+// The program's sampling signal that was sent again to this thread, to stay pending.
+static THREAD_LOCAL siginfo_t pending_info;
 
 bool signal_is_fatal(int signo)
 {
@@ -69,9 +73,20 @@ static bool hand_to_waiter(int signo, const siginfo_t *info)
 	       SYS(tgkill, process.pid, waiter, signo) == 0;
 }
 
+bool program_signal_recover(siginfo_t *info)
+{
+	bool from_ticker = ticker_sent(info);
+	if (from_ticker && pending_info.si_signo)
+		*info = pending_info;
+	bool programs = !from_ticker || pending_info.si_signo;
+	pending_info.si_signo = 0;
+	return programs;
+}
+
 static void tick(void *context)
 {
 	int saved_errno = errno;
+	window_update();
 	sampler_tick(current_sampler, context);
 	errno = saved_errno;
 }
@@ -79,13 +94,15 @@ static void tick(void *context)
 void on_sample_signal(int signo, siginfo_t *info, void *context)
 {
 	ucontext_t *interrupted = context;
-	if (ticker_sent(info)) {
+	if (!program_signal_recover(info)) {
 		if (current_sampler)
 			call_on_own_stack(tick, context);
 	} else if (program_blocks_samples && !hand_to_waiter(signo, info)) {
 		// The program wants this one left pending, so the block becomes real for a while.
 		sys_sigset mask = kernel_mask(&interrupted->uc_sigmask) | sys_signal_bit(signo);
 		memcpy(&interrupted->uc_sigmask, &mask, sizeof mask);
+		if (info->si_code == SI_TKILL)
+			pending_info = *info;
 		send_again(signo, info, info->si_code == SI_TKILL);
 	} else if (!program_blocks_samples) {
 		deliver(signo, info, context);

@@ -19,5 +19,11 @@ extern _Atomic pid_t program_waiter;
 /** Whether the default action of @signo ends the process, and we would save the samples. */
 bool signal_is_fatal(int signo);
 
+/**
+ * Whether the sampling signal that @info describes is the program's. The signal does not queue, so
+ * one that was left pending may have merged with a tick; @info is then set to what it was.
+ */
+bool program_signal_recover(siginfo_t *info);
+
 void on_sample_signal(int signo, siginfo_t *info, void *context);
 void on_fatal_signal(int signo, siginfo_t *info, void *context);

@@ -4,7 +4,9 @@
 #include "sigsafe/process.h"
 #include "sigsafe/text.h"
 
+#include <elf.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 
 void keep_identify(const char *path, struct module_identity *identity)
 {
@@ -46,33 +48,91 @@ void keep_by_link(struct module *module)
 	module->wants_copy = linked < 0 && linked != -EEXIST;
 }
 
-static bool copy_file(long from, long to)
+/** Of all the ranks, the one that creates the file fills it. */
+static long claim(const char *path)
 {
-	long sent;
-	while ((sent = SYS(sendfile, to, from, NULL, 1 << 30)) > 0)
-		;
-	sys_withdraw_signal(sent);
-	return sent == 0;
+	// Looking first spares the metadata server, since each host remembers what it has seen.
+	if (SYS(faccessat, AT_FDCWD, path, F_OK) == 0)
+		return -EEXIST;
+	return SYS(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
-void keep_by_copy(struct module *module)
+static bool copy_file(long from, long to)
 {
-	if (!module->wants_copy)
-		return;
-	module->wants_copy = false;
+	long moved;
+	while ((moved = SYS(sendfile, to, from, NULL, 1 << 30)) > 0)
+		;
+	sys_withdraw_signal(moved);
+	// Files in /proc can only be read.
+	static char block[16384];
+	if (moved == -EINVAL)
+		while ((moved = SYS(read, from, block, sizeof block)) > 0 &&
+		       !sys_write_all((int)to, block, (size_t)moved))
+			;
+	return moved == 0;
+}
 
-	// Of all the ranks, the one that creates the file fills it.
-	const char *path = kept_path(&module->identity);
-	long to = SYS(openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+void keep_file(const char *original, const char *path)
+{
+	long to = claim(path);
 	if (to < 0)
 		return;
-	long from = SYS(openat, AT_FDCWD, module->identity.path, O_RDONLY | O_CLOEXEC);
+	long from = SYS(openat, AT_FDCWD, original, O_RDONLY | O_CLOEXEC);
 	struct stat status = {0};
 	if (from >= 0 && SYS(fstat, from, &status) == 0 && copy_file(from, to))
 		SYS(utimensat, to, NULL, ((struct timespec[]){status.st_atim, status.st_mtim}), 0);
 	else
-		SYS(unlinkat, AT_FDCWD, path, 0);
+		SYS(ftruncate, to, 0); // it stays, or every other rank would fill the disk in turn
 	if (from >= 0)
 		SYS(close, from);
 	SYS(close, to);
+}
+
+static void keep_vdso(const struct module *module)
+{
+	const Elf64_Ehdr *image = (const Elf64_Ehdr *)module->layout.bias;
+
+	Elf64_Ehdr header;
+	if (!sys_read_memory(&header, (uintptr_t)image, sizeof header))
+		return;
+	long to = claim(kept_path(&module->identity));
+	if (to < 0)
+		return;
+	sys_write_all((int)to, image, header.e_shoff + (size_t)header.e_shnum * header.e_shentsize);
+	SYS(close, to);
+}
+
+/** Whether every host sees this very file, as far as its file system tells. */
+static bool is_shared(const char *path)
+{
+	static const uint32_t types[] = {
+		0x6969,     // NFS
+		0x0bd00bd0, // Lustre
+		0x47504653, // GPFS
+		0x19830326, // BeeGFS
+		0x00c36400, // CephFS
+		0xaad7aaea, // PanFS
+	};
+	struct statfs system = {0};
+	if (path_is_system(path) || SYS(statfs, path, &system) < 0)
+		return false;
+	for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+		if ((uint32_t)system.f_type == types[i])
+			return true;
+	return false;
+}
+
+void keep_by_copy(struct module *module)
+{
+	if (module->wants_copy)
+		keep_file(module->identity.path, kept_path(&module->identity));
+	module->wants_copy = false;
+}
+
+void keep_for_elsewhere(struct module *module)
+{
+	if (module->identity.flags & RAW_MODULE_VDSO)
+		keep_vdso(module);
+	else if (!module->deleted && !is_shared(module->identity.path))
+		keep_file(module->identity.path, kept_path(&module->identity));
 }

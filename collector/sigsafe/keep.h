@@ -12,3 +12,9 @@ void keep_by_link(struct module *module);
 
 /** Copy @module if it wants that. Slow: for the start and the end of the process only. */
 void keep_by_copy(struct module *module);
+
+/** Copy a library that the host which finishes the run may lack, or have in another version. */
+void keep_for_elsewhere(struct module *module);
+
+/** Copy @original to @path, unless some process has begun to. */
+void keep_file(const char *original, const char *path);

@@ -71,6 +71,7 @@ static struct module *append(const struct module *candidate, const struct mappin
 	module->number = RAW_MODULE_FIRST + count;
 	module->identity.path = memcpy(paths + paths_used, mapping->path, path_size);
 	paths_used += path_size;
+	module->deleted = mapping->deleted;
 	if (!mapping->deleted)
 		keep_by_link(module);
 	count++;

@@ -31,6 +31,7 @@ struct module {
 	bool permanent;
 	bool from_start;
 	bool written;
+	bool deleted;    // its path led elsewhere by the time it was found
 	bool wants_copy; // the user's file, which could not be linked into the run
 	uint64_t inode;
 	struct module_identity identity;

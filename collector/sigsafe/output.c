@@ -1,5 +1,6 @@
 #include "sigsafe/output.h"
 
+#include "sigsafe/kernel.h"
 #include "sigsafe/modules.h"
 #include "sigsafe/process.h"
 #include "sigsafe/text.h"
@@ -16,6 +17,37 @@ static bool described;
 static bool created;
 static uint64_t last_commit_ns;
 static char path[PATH_MAX];
+static size_t folder_length; // each host has its own, so that no folder is large or contended
+
+static void add_host(struct text *text)
+{
+	size_t start = text->length;
+	text_add(text, process.host[0] ? process.host : "_");
+	for (size_t i = start; i < text->length; i++)
+		if (path[i] == '/' || (i == start && path[i] == '.'))
+			path[i] = '_';
+}
+
+static long make_folder(size_t length)
+{
+	char next = path[length];
+	path[length] = '\0';
+	long result = SYS(mkdirat, AT_FDCWD, path, 0777);
+	path[length] = next;
+	return result;
+}
+
+void output_make_folders(void)
+{
+	struct text text = text_begin(path, sizeof path);
+	text_add(&text, process.settings.run);
+	text_add(&text, "/" RAW_KEPT_FOLDER);
+	if (SYS(faccessat, AT_FDCWD, path, F_OK) != -ENOENT)
+		return;
+	for (size_t length = 1; length <= text.length; length++)
+		if (path[length] == '/' || !path[length])
+			make_folder(length);
+}
 
 void output_reset(void)
 {
@@ -28,11 +60,10 @@ void output_reset(void)
 	struct text text = text_begin(path, sizeof path);
 	text_add(&text, process.settings.run);
 	text_add(&text, "/" RAW_FOLDER "/");
-	size_t host_start = text.length;
-	text_add(&text, process.host);
-	for (size_t i = host_start; i < text.length; i++)
-		if (path[i] == '/')
-			path[i] = '_';
+	add_host(&text);
+	folder_length = text.length;
+	text_add(&text, "/");
+	add_host(&text);
 	text_add(&text, ".");
 	text_add_number(&text, (uint64_t)process.pid, 10, 0);
 	text_add(&text, ".");
@@ -45,6 +76,10 @@ static int append(void)
 	// A file that has vanished is not made again: its first chunks went with it.
 	int flags = O_WRONLY | O_APPEND | O_CLOEXEC | (created ? 0 : O_CREAT | O_EXCL);
 	long fd = SYS(openat, AT_FDCWD, path, flags, 0666);
+	if (fd == -ENOENT && !created) {
+		long made = make_folder(folder_length);
+		fd = made < 0 && made != -EEXIST ? made : SYS(openat, AT_FDCWD, path, flags, 0666);
+	}
 	if (fd < 0)
 		return (int)fd;
 	created = true;
@@ -116,6 +151,7 @@ static void describe_process(uint64_t now_ns)
 	facts_add_number(&process.facts, "date_ns",
 			 sys_clock_ns(CLOCK_REALTIME) - (sys_now_ns() - process.start_ns));
 	facts_add_number(&process.facts, "forked", process.forked);
+	kernel_describe(&process.facts);
 	output_advance(chunk_process(room(now_ns), now_ns, &process.facts));
 	process.facts.size = shared_size;
 	described = true;

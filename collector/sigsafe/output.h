@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+/** Make the run's folders if they are missing, as on a node's own disk. Before output_reset(). */
+void output_make_folders(void);
+
 /** Start a new file, for a new process. */
 void output_reset(void);
 

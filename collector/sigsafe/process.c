@@ -1,6 +1,7 @@
 #include "sigsafe/process.h"
 
 #include "sigsafe/text.h"
+#include "sigsafe/window.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,7 +13,7 @@ static atomic_bool warned;
 
 uint64_t process_cpu_ns(void)
 {
-	uint64_t cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	uint64_t cpu_ns = window_measured_cpu_ns();
 	return cpu_ns > process.inherited_cpu_ns ? cpu_ns - process.inherited_cpu_ns : 0;
 }
 

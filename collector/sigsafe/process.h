@@ -18,6 +18,9 @@ struct process {
 	atomic_bool has_cramped_stack; // an alternate stack without room for a second signal frame
 	bool timers_harmless;
 	bool system_program;
+	bool away; // from where the run will be finished, which may lack this host's files
+	atomic_bool in_kernel; // some sample is
+
 	bool forked; // and has not called exec() since
 	uint64_t start_ns;
 	uint64_t inherited_cpu_ns;      // used before exec(), by an image that has accounted for it

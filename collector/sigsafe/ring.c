@@ -111,6 +111,12 @@ void ring_consume(struct ring *ring, const struct ring_record *record)
 			 __ATOMIC_RELEASE);
 }
 
+void ring_discard(struct ring *ring)
+{
+	if (ring->page)
+		ring_consume(ring, &(struct ring_record){.size = unread(ring)});
+}
+
 bool ring_is_full(const struct ring *ring)
 {
 	return ring->page && unread(ring) + SAMPLE_SIZE >= ring->data_size;

@@ -34,6 +34,7 @@ void ring_close(struct ring *ring);
 /** The oldest record, which stays until ring_consume(). False if there is none. */
 bool ring_peek(const struct ring *ring, struct ring_record *record);
 void ring_consume(struct ring *ring, const struct ring_record *record);
+void ring_discard(struct ring *ring);
 
 /** Whether the kernel has no room for another sample. */
 bool ring_is_full(const struct ring *ring);

@@ -2,6 +2,7 @@
 
 #include "sigsafe/output.h"
 #include "sigsafe/process.h"
+#include "sigsafe/window.h"
 
 // The smallest ring holds 255 samples.
 #define MAX_SAMPLES_PER_TICK 32
@@ -39,6 +40,9 @@ static bool start_perf_engine(struct sampler *sampler)
 	uint64_t tick_ns = MAX_SAMPLES_PER_TICK * flat_period_ns();
 	if (tick_ns > NS_PER_S / 10)
 		tick_ns = NS_PER_S / 10;
+	// The ticks are what notices a limit of the window.
+	if ((process.settings.delay_ms || process.settings.duration_ms) && tick_ns > NS_PER_S / 100)
+		tick_ns = NS_PER_S / 100;
 	if (process.settings.path_rate_hz && NS_PER_S / process.settings.path_rate_hz < tick_ns)
 		tick_ns = NS_PER_S / process.settings.path_rate_hz;
 
@@ -103,10 +107,14 @@ void sampler_start(struct sampler *sampler, bool main_thread)
 	start_engine(sampler);
 
 	uint64_t cpu_ns = sys_thread_cpu_ns(tid);
-	sampler->inherited_cpu_ns = main_thread ? process.inherited_main_cpu_ns : 0;
-	sampler->state.early_ns = difference(cpu_ns, sampler->inherited_cpu_ns);
+	sampler->paused = !window_is_open();
+	sampler->skipped_cpu_ns = sampler->paused ? cpu_ns
+				  : main_thread   ? process.inherited_main_cpu_ns
+						  : 0;
+	sampler->state.early_ns = difference(cpu_ns, sampler->skipped_cpu_ns);
 	sampler->system_start_ns = sampler->last_gap_system_ns = sys_thread_system_ns(tid);
-	sampler->last_tick_cpu_ns = sampler->last_path_cpu_ns = cpu_ns;
+	sampler->pause_system_ns = sampler->system_start_ns;
+	sampler->last_tick_cpu_ns = sampler->last_path_cpu_ns = sampler->pause_cpu_ns = cpu_ns;
 	sampler->budget_start_cpu_ns = cpu_ns;
 	sampler->budget_spent_ns = 0;
 	sampler->flush_due_ns = now_ns + output_interval_ns(now_ns);
@@ -139,10 +147,14 @@ void sampler_emit(struct sampler *sampler, uint64_t now_ns)
 {
 	struct thread_state *state = &sampler->state;
 	pid_t tid = (pid_t)state->tid;
-	uint64_t cpu_ns = difference(sys_thread_cpu_ns(tid), sampler->inherited_cpu_ns);
+	uint64_t cpu_ns =
+		difference(sampler->paused ? sampler->pause_cpu_ns : sys_thread_cpu_ns(tid),
+			   sampler->skipped_cpu_ns);
 	if (cpu_ns > state->cpu_ns)
 		state->cpu_ns = cpu_ns;
-	sampler->last_gap_system_ns = sys_thread_system_ns(tid);
+	state->paused_ns = window_paused_ns(now_ns);
+	sampler->last_gap_system_ns =
+		sampler->paused ? sampler->pause_system_ns : sys_thread_system_ns(tid);
 	state->system_ns = difference(sampler->last_gap_system_ns, sampler->system_start_ns);
 	long size = SYS(sched_getaffinity, tid, sizeof state->affinity, state->affinity);
 	while (size > 0 && !state->affinity[size - 1])
@@ -180,6 +192,10 @@ static void count_sample(struct sampler *sampler, uint64_t location, uint64_t we
 
 void sampler_drain(struct sampler *sampler, enum patience patience)
 {
+	if (sampler->paused) {
+		ring_discard(&sampler->ring);
+		return;
+	}
 	struct ring_record record;
 	if (ring_is_full(&sampler->ring)) {
 		sampler->state.flags |= RAW_THREAD_OVERFLOWED;
@@ -193,6 +209,8 @@ void sampler_drain(struct sampler *sampler, enum patience patience)
 			count_sample(sampler, module_locate(module, record.value),
 				     flat_period_ns());
 		} else if (record.kind == RING_KERNEL) {
+			if (!process.in_kernel)
+				process.in_kernel = true;
 			count_sample(sampler, raw_location(RAW_MODULE_KERNEL, record.value),
 				     flat_period_ns());
 		} else if (record.kind == RING_LOST) {
@@ -200,6 +218,27 @@ void sampler_drain(struct sampler *sampler, enum patience patience)
 		}
 		ring_consume(&sampler->ring, &record);
 	}
+}
+
+void sampler_follow_window(struct sampler *sampler)
+{
+	bool paused = !window_is_open();
+	if (paused == sampler->paused)
+		return;
+	sampler_drain(sampler, PATIENT);
+	uint64_t cpu_ns = sys_thread_cpu_ns((pid_t)sampler->state.tid);
+	uint64_t system_ns = sys_thread_system_ns((pid_t)sampler->state.tid);
+	if (!paused) {
+		uint64_t skipped_ns = difference(cpu_ns, sampler->pause_cpu_ns);
+		sampler->skipped_cpu_ns += skipped_ns;
+		sampler->last_tick_cpu_ns += skipped_ns;
+		sampler->last_path_cpu_ns += skipped_ns;
+		sampler->system_start_ns += difference(system_ns, sampler->pause_system_ns);
+		sampler->last_gap_system_ns = system_ns;
+	}
+	sampler->pause_cpu_ns = cpu_ns;
+	sampler->pause_system_ns = system_ns;
+	sampler->paused = paused;
 }
 
 /**
@@ -273,10 +312,9 @@ static void keep_to_budget(struct sampler *sampler, uint64_t entry_cpu_ns)
 	sampler->budget_spent_ns = 0;
 }
 
-static void record(struct sampler *sampler, const ucontext_t *context)
+static void sample(struct sampler *sampler, const ucontext_t *context, uint64_t cpu_ns,
+		   uint64_t now_ns)
 {
-	uint64_t cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	uint64_t now_ns = sys_now_ns();
 	uint64_t gap_ns = cpu_ns - sampler->last_tick_cpu_ns;
 	uint64_t weight_ns = credible_ns(sampler, gap_ns);
 	if (sampler->state.source == RAW_SOURCE_TIMER) {
@@ -291,10 +329,20 @@ static void record(struct sampler *sampler, const ucontext_t *context)
 		sample_path(sampler, context, cpu_ns - sampler->last_path_cpu_ns, now_ns);
 		sampler->last_path_cpu_ns = cpu_ns;
 	}
+}
+
+static void record(struct sampler *sampler, const ucontext_t *context)
+{
+	sampler_follow_window(sampler); // a thread that was just starting may have missed a switch
+	uint64_t cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	uint64_t now_ns = sys_now_ns();
+	if (!sampler->paused)
+		sample(sampler, context, cpu_ns, now_ns);
 	sampler_drain(sampler, IMPATIENT);
 	if (now_ns >= sampler->flush_due_ns)
 		flush(sampler, now_ns > sampler->flush_due_ns + OVERDUE_NS ? PATIENT : IMPATIENT);
-	if (sys_now_ns() - now_ns > sampler->ticker.period_ns / (2 * BUDGET_DIVISOR))
+	if (!sampler->paused &&
+	    sys_now_ns() - now_ns > sampler->ticker.period_ns / (2 * BUDGET_DIVISOR))
 		keep_to_budget(sampler, cpu_ns);
 }
 

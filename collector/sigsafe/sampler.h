@@ -28,7 +28,10 @@ struct sampler {
 	struct ring ring;
 	struct ticker ticker;
 	struct module_cache modules;
-	uint64_t inherited_cpu_ns; // on the thread's clock, but not this image's
+	bool paused;           // see window.h
+	uint64_t pause_cpu_ns; // its clocks as the pause began
+	uint64_t pause_system_ns;
+	uint64_t skipped_cpu_ns; // on its clock, but another image's or in a pause that is over
 	uint64_t system_start_ns;
 	uint64_t last_tick_cpu_ns;
 	uint64_t last_gap_system_ns;
@@ -57,6 +60,9 @@ void sampler_tick(struct sampler *sampler, const ucontext_t *context);
 
 /** Move the ring's samples to the table, tying each to the module now at its address. */
 void sampler_drain(struct sampler *sampler, enum patience patience);
+
+/** Pause or resume, as the window has it now. */
+void sampler_follow_window(struct sampler *sampler);
 
 /** Hand the counts to the output, which the caller has entered the gate for. */
 void sampler_emit(struct sampler *sampler, uint64_t now_ns);

@@ -1,6 +1,7 @@
 #include "sigsafe/samplers.h"
 
 #include "sigsafe/keep.h"
+#include "sigsafe/kernel.h"
 #include "sigsafe/output.h"
 #include "sigsafe/process.h"
 
@@ -84,6 +85,11 @@ void samplers_drain(void)
 	sys_restore_signals(mask);
 }
 
+void samplers_follow_window(void)
+{
+	for_each_running(sampler_follow_window);
+}
+
 /** Scripts run small tools by the hundred, and programs fork only to exec. */
 static bool worth_a_file(enum raw_end end)
 {
@@ -107,9 +113,13 @@ static bool write_end(enum raw_end end, uint32_t detail)
 	output_end(sys_now_ns(), end, detail);
 	if (end != RAW_END_EXEC)
 		process.stopped = true;
-	for (struct module *module = NULL; (module = modules_next(module));)
+	for (struct module *module = NULL; (module = modules_next(module));) {
 		if (module->used)
 			keep_by_copy(module);
+		if (module->used && process.away)
+			keep_for_elsewhere(module);
+	}
+	kernel_keep_symbols();
 	gate_leave();
 	return true;
 }

@@ -14,6 +14,9 @@ void samplers_reset_after_fork(struct sampler *kept);
 /** Empty every ring, before addresses change their meaning. */
 void samplers_drain(void);
 
+/** Pause or resume every thread. Signals are blocked. */
+void samplers_follow_window(void);
+
 /**
  * Write every thread's counts and an end chunk. Unless @end is RAW_END_EXEC, which may yet fail,
  * sampling stops. Returns false if the process had nothing worth a file.

@@ -89,6 +89,7 @@ static struct error *prepare(struct recording *recording)
 	TRY(check_engine(recording->settings.engine));
 	TRY(sampling_set_run(&recording->settings, recording->run));
 	recording->settings.recording = random_id();
+	recording->settings.home = sampling_place();
 	recording->settings.outer_rank = rank_digest(&rank);
 	settings_format(&recording->settings, recording->settings_text);
 

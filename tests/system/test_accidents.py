@@ -31,7 +31,7 @@ def chunks(file: Path) -> list[tuple[int, int, int]]:
 
 def flushes(folder: Path) -> list[int]:
     return [sum(kind == THREAD_CHUNK for kind, _, _ in chunks(file))
-            for file in sorted(folder.glob("run/raw/*.xpr"))]
+            for file in sorted(folder.glob("run/raw/*/*.xpr"))]
 
 
 def until(condition: Callable[[], object]) -> None:
@@ -206,7 +206,7 @@ def test_missing_agent_names_the_remedy(folder: Path) -> None:
 @pytest.mark.parametrize("damage", ["truncated", "flipped", "header", "emptied"])
 def test_damaged_raw_file_gives_its_intact_chunks(damage: str, folder: Path) -> None:
     run(["crossprof-exec", "-o", "run", "--", build("spin.c"), 2.3], folder)
-    file, = folder.glob("run/raw/*.xpr")
+    file, = folder.glob("run/raw/*/*.xpr")
     data = bytearray(file.read_bytes())
     threads = [(begin, end) for kind, begin, end in chunks(file) if kind == THREAD_CHUNK]
     if damage == "truncated":

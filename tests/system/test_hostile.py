@@ -93,7 +93,7 @@ def test_short_threads_take_one_file_and_little_memory(engine: list[str], folder
     bare_kib = run(command, folder, {"WORK_SCALE": 0.1}).reported("peak_kib")
     result = record(folder, command, "--keep-raw", *engine, ordinary=True)
     assert result.reported("peak_kib") - bare_kib < 2048 + 5 * 256
-    assert len(list(folder.glob("run/raw/*.xpr"))) == 1
+    assert len(list(folder.glob("run/raw/*/*.xpr"))) == 1
 
 
 def unenterable(kind: str, folder: Path) -> Path:

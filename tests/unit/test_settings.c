@@ -1,11 +1,15 @@
 #include "job.h"
 #include "kernel_support.h"
+#include "rank_list.h"
 #include "settings.h"
 #include "unit.h"
 
 TEST(any_path_survives_as_one_plain_word)
 {
-	static struct settings given = {499, 0, ENGINE_TIMER, UINT64_MAX, 2, 3, "/"}, parsed;
+	static struct settings given = {499,       0, ENGINE_TIMER,     UINT64_MAX,
+					2,         3, .delay_ms = 1500, .ranks = "0,8-15",
+					.run = "/"},
+			       parsed;
 	for (int byte = 1; byte < 256; byte++)
 		given.run[byte] = (char)byte;
 	static char text[SETTINGS_MAX_TEXT];
@@ -13,6 +17,8 @@ TEST(any_path_survives_as_one_plain_word)
 	assert_null(strpbrk(text, " \t\n\"'`\\$;&|<>()*?[]#~!{}"));
 	assert_true(settings_parse(text, &parsed));
 	assert_string_equal(parsed.run, given.run);
+	assert_string_equal(parsed.ranks, given.ranks);
+	assert_int_equal(parsed.delay_ms, 1500);
 	assert_true(parsed.rate_hz == 499 && parsed.path_rate_hz == 0 &&
 		    parsed.engine == ENGINE_TIMER);
 	assert_true(parsed.recording == UINT64_MAX && parsed.instance == 2 &&
@@ -22,12 +28,30 @@ TEST(any_path_survives_as_one_plain_word)
 TEST(malformed_settings_are_refused)
 {
 	static struct settings parsed;
-	const char *bad[] = {
-		"", "1,1", "0,1,0,0,0,0,/a", "1,1,3,0,0,0,/a", "1,1,0,0,0,0,a", "1,1,0,0,0,0,/%4"};
+	const char *bad[][2] = {
+		{"0,1,0", "/a"}, {"1,1,3", "/a"}, {"1,1,0", "a"}, {"1,1,0", "/%4"}, {"1,1", "/a"}};
+	static char text[SETTINGS_MAX_TEXT];
+	settings_format(&(struct settings){1, 1, .run = "/"}, text);
+	assert_true(settings_parse(text, &parsed));
+	AUTO_FREE char *middle = xstrndup(text + strlen("1,1,0"), strlen(text) - strlen("1,1,0/"));
+	for (size_t i = 0; i < COUNT_OF(bad); i++) {
+		snprintf(text, sizeof text, "%s%s%s", bad[i][0], middle, bad[i][1]);
+		assert_false(settings_parse(text, &parsed));
+	}
+	snprintf(text, sizeof text, "1,1,0%s/%0*d", middle, SETTINGS_MAX_RUN, 0);
+	assert_false(settings_parse(text, &parsed));
+	assert_false(settings_parse("", &parsed));
+}
+
+TEST(rank_lists_hold_their_ranks_and_ranges)
+{
+	for (int64_t rank = -1; rank < 20; rank++)
+		assert_int_equal(rank_list_holds("0,8-15,3", rank),
+				 rank == 0 || rank == 3 || (rank >= 8 && rank <= 15));
+	assert_true(rank_list_holds("", 7));
+	const char *bad[] = {"-1", "3-1", "1,", "1-", "1 2", "a", "99999999999999999999", "1-2-3"};
 	for (size_t i = 0; i < COUNT_OF(bad); i++)
-		assert_false(settings_parse(bad[i], &parsed));
-	AUTO_FREE char *too_long = xformat("1,1,0,0,0,0,/%0*d", SETTINGS_MAX_RUN, 0);
-	assert_false(settings_parse(too_long, &parsed));
+		assert_false(rank_list_next(&bad[i], &(int64_t){0}, &(int64_t){0}));
 }
 
 TEST(slurm_is_asked_last_and_only_in_a_step)
@@ -58,5 +82,6 @@ TEST(only_newer_kernels_have_harmless_timers)
 }
 
 RUN_TESTS(CASE(any_path_survives_as_one_plain_word), CASE(malformed_settings_are_refused),
+	  CASE(rank_lists_hold_their_ranks_and_ranges),
 	  CASE(slurm_is_asked_last_and_only_in_a_step), CASE(plumbing_is_known_by_its_whole_name),
 	  CASE(only_newer_kernels_have_harmless_timers))

@@ -1,0 +1,112 @@
+#include "sigsafe/window.h"
+
+#include "sigsafe/process.h"
+#include "sigsafe/samplers.h"
+
+#define LOCK_PATIENCE_NS (10 * NS_PER_S)
+
+static atomic_bool lock;
+static atomic_bool is_open;
+static atomic_bool closed_for_good;
+static uint64_t opens_ns;
+static uint64_t closes_ns;
+
+// Under the lock, though flushes read them at any moment.
+static atomic_bool wanted;              // by the program
+static _Atomic uint64_t since_ns;       // when it last said so
+static _Atomic uint64_t measured_ns;    // before that
+static _Atomic uint64_t skipped_cpu_ns; // in the pauses that are over
+static _Atomic uint64_t pause_cpu_ns;   // the clock as this one began
+
+void window_start(void)
+{
+	const struct settings *settings = &process.settings;
+	opens_ns = process.start_ns + settings->delay_ms * NS_PER_MS;
+	closes_ns =
+		settings->duration_ms ? opens_ns + settings->duration_ms * NS_PER_MS : UINT64_MAX;
+	wanted = !settings->paused;
+	is_open = wanted && !settings->delay_ms;
+	since_ns = process.start_ns;
+	pause_cpu_ns = process.inherited_cpu_ns;
+}
+
+void window_reset_after_fork(void)
+{
+	lock = false;
+	since_ns = process.start_ns;
+	measured_ns = skipped_cpu_ns = pause_cpu_ns = 0;
+}
+
+bool window_is_open(void)
+{
+	return is_open;
+}
+
+static uint64_t measured_by(uint64_t now_ns)
+{
+	uint64_t from_ns = since_ns > opens_ns ? since_ns : opens_ns;
+	uint64_t to_ns = now_ns < closes_ns ? now_ns : closes_ns;
+	return measured_ns + (wanted && to_ns > from_ns ? to_ns - from_ns : 0);
+}
+
+uint64_t window_paused_ns(uint64_t now_ns)
+{
+	uint64_t elapsed_ns = now_ns - process.start_ns;
+	uint64_t counted_ns = measured_by(now_ns);
+	return elapsed_ns > counted_ns ? elapsed_ns - counted_ns : 0;
+}
+
+uint64_t window_measured_cpu_ns(void)
+{
+	return (is_open ? sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) : pause_cpu_ns) - skipped_cpu_ns;
+}
+
+static bool should_be_open(uint64_t now_ns)
+{
+	return wanted && now_ns >= opens_ns && now_ns < closes_ns;
+}
+
+/** The process's clock stops first and starts last, lest it seem to have threads that went unseen.
+ */
+static void follow(uint64_t now_ns)
+{
+	bool open = should_be_open(now_ns);
+	if (open == is_open)
+		return;
+	if (!open)
+		pause_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	is_open = open;
+	samplers_follow_window();
+	if (open)
+		skipped_cpu_ns += sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - pause_cpu_ns;
+}
+
+void window_update(void)
+{
+	if (!process.settings.delay_ms && !process.settings.duration_ms)
+		return;
+	uint64_t now_ns = sys_now_ns();
+	if (should_be_open(now_ns) != is_open && sys_lock(&lock, 0)) {
+		follow(sys_now_ns());
+		sys_unlock(&lock);
+	}
+	if (now_ns >= closes_ns && !is_open && !atomic_exchange(&closed_for_good, true))
+		samplers_end(RAW_END_DURATION, 0);
+}
+
+void window_control(bool on)
+{
+	if (on == wanted || !process_is_ours() || process.stopped)
+		return;
+	sys_sigset mask = sys_block_signals();
+	if (sys_lock(&lock, LOCK_PATIENCE_NS)) {
+		uint64_t now_ns = sys_now_ns();
+		uint64_t so_far_ns = measured_by(now_ns);
+		since_ns = now_ns;
+		measured_ns = so_far_ns;
+		wanted = on;
+		follow(now_ns);
+		sys_unlock(&lock);
+	}
+	sys_restore_signals(mask);
+}
