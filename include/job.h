@@ -2,6 +2,8 @@
 // Nothing here allocates.
 #pragma once
 
+#include "hydra.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -24,6 +26,36 @@ struct rank {
 	const char *step;
 };
 
+/** Starts the name of each launch by Open MPI, whose ranks go missing for reasons of their own. */
+#define LAUNCH_OPEN_MPI "ompi:"
+
+/** In static storage. */
+static inline const char *rank_name_open_mpi_launch(const char *job)
+{
+	static char name[128] = LAUNCH_OPEN_MPI;
+	size_t length = sizeof LAUNCH_OPEN_MPI - 1;
+	for (; job && *job && length + 1 < sizeof name; job++)
+		name[length++] = *job;
+	name[length] = '\0';
+	return name;
+}
+
+/** Fill in what the launcher's own variables leave out. */
+static inline struct rank rank_complete(struct rank rank, const char *variable,
+					char *const *environment)
+{
+	if (strncmp(variable, "OMPI_", 5) == 0)
+		rank.launch = rank_name_open_mpi_launch(rank.launch);
+	if (strncmp(variable, "PMI_", 4) == 0 && !rank.launch)
+		rank.launch = hydra_address();
+	if (strncmp(variable, "PMI_", 4) == 0 && !rank.launch) // srun --mpi=pmi2
+		rank.launch = environment_get(environment, "PMI_JOBID");
+	if (!rank.size && rank.launch && strncmp(rank.launch, "slurm.pmix.", 11) == 0)
+		rank.size = environment_get(environment, "SLURM_STEP_NUM_TASKS");
+	return rank;
+}
+
+/** The result is good until the next call. */
 static inline struct rank rank_find(char *const *environment)
 {
 	static const struct rank variables[] = {
@@ -45,7 +77,7 @@ static inline struct rank rank_find(char *const *environment)
 		};
 		// A batch script has SLURM_PROCID too, but is no step.
 		if (found.rank && (found.size || !names->step))
-			return found;
+			return rank_complete(found, names->rank, environment);
 	}
 	return (struct rank){0};
 }
@@ -67,7 +99,8 @@ static inline bool program_is_plumbing(const char *path)
 	static const char names[] =
 		" mpirun mpiexec orterun orted prterun prte prted mpirun.openmpi mpiexec.openmpi"
 		" mpiexec.hydra mpiexec.mpich mpirun.mpich hydra_pmi_proxy hydra_bstrap_proxy"
-		" mpirun_rsh mpispawn srun sbatch salloc slurmstepd aprun palsd jsrun flux ssh rsh"
+		" mpirun_rsh mpispawn srun sbatch salloc slurmstepd prun aprun palsd jsrun flux "
+		"ssh rsh"
 		" sh bash dash zsh ksh ksh93 mksh csh bsd-csh tcsh fish busybox"
 		" env time timeout nice nohup stdbuf setsid setarch taskset numactl hwloc-bind"
 		" crossprof crossprof-exec ";

@@ -1,29 +1,9 @@
 #include "finish/audit.h"
 
 #include "base/text.h"
+#include "finish/launches.h"
 
 #define MAX_LISTED 12
-#define MAX_LAUNCH_SIZE (1 << 26)
-
-char *ranks_describe(const index_list *ranks)
-{
-	struct buffer text = {0};
-	buffer_format(&text, "rank%s ", plural(ranks->count));
-	for (uint32_t first = 0, listed = 0; first < ranks->count; listed++) {
-		if (listed == MAX_LISTED) {
-			buffer_format(&text, " and %u more", ranks->count - first);
-			break;
-		}
-		uint32_t last = first;
-		while (last + 1 < ranks->count && ranks->items[last + 1] == ranks->items[last] + 1)
-			last++;
-		buffer_format(&text, "%s%u", first ? ", " : "", ranks->items[first]);
-		if (last > first)
-			buffer_format(&text, "-%u", ranks->items[last]);
-		first = last + 1;
-	}
-	return buffer_take(&text);
-}
 
 static int compare_indexes(const void *a, const void *b)
 {
@@ -38,52 +18,6 @@ static void sort_distinct(index_list *list)
 		if (!kept || list->items[kept - 1] != *index)
 			list->items[kept++] = *index;
 	list->count = kept;
-}
-
-static bool same_launch(const struct survey_process *a, const struct survey_process *b)
-{
-	return a->launch == b->launch && a->size == b->size && a->recording == b->recording;
-}
-
-static bool check_launch(const struct survey *survey, const struct survey_process *first,
-			 string_list *warnings)
-{
-	AUTO_FREE bool *seen = xcalloc((size_t)first->size, sizeof *seen);
-	ARRAY_EACH(process, &survey->processes)
-		if (same_launch(process, first) && process->rank >= 0 &&
-		    process->rank < first->size)
-			seen[process->rank] = true;
-	AUTO_ARRAY index_list missing = {0};
-	for (uint32_t rank = 0; rank < first->size; rank++)
-		if (!seen[rank])
-			ARRAY_PUSH(&missing, rank);
-	if (!missing.count)
-		return true;
-	AUTO_FREE char *ranks = ranks_describe(&missing);
-	ARRAY_PUSH(warnings,
-		   xformat("the run is incomplete: %s of %lld missing. Unless the job was killed "
-			   "in its "
-			   "first second, check that every host can write to the run's folder, has "
-			   "crossprof at the same path, and is passed the environment.",
-			   ranks, (long long)first->size));
-	return false;
-}
-
-static bool check_launches(const struct survey *survey, string_list *warnings)
-{
-	bool whole = true;
-	AUTO_ARRAY ARRAY(const struct survey_process *) launches = {0};
-	ARRAY_EACH(process, &survey->processes) {
-		bool known =
-			!process->selected || process->size < 1 || process->size > MAX_LAUNCH_SIZE;
-		ARRAY_EACH(first, &launches)
-			known |= same_launch(*first, process);
-		if (known)
-			continue;
-		ARRAY_PUSH(&launches, process);
-		whole &= check_launch(survey, process, warnings);
-	}
-	return whole;
 }
 
 /** Warn of the processes that came to @end. Returns whether there were any. */
@@ -164,7 +98,7 @@ static void note_left_out(const struct survey *survey, string_list *warnings)
 struct audit audit_run(const struct survey *survey, const struct manifest *manifest,
 		       string_list *warnings)
 {
-	bool all_started = check_launches(survey, warnings);
+	bool all_started = launches_check(survey, warnings);
 	bool all_ended = !check_endings(survey, RAW_END_NONE, warnings);
 	bool aborted = check_endings(survey, RAW_END_SIGNAL, warnings);
 	aborted |= check_endings(survey, RAW_END_MPI_ABORT, warnings);

@@ -1,6 +1,7 @@
 // What a survey shows to be missing from a run, said as warnings.
 #pragma once
 
+#include "finish/rank_set.h"
 #include "finish/survey.h"
 
 struct audit {
@@ -11,6 +12,3 @@ struct audit {
 
 struct audit audit_run(const struct survey *survey, const struct manifest *manifest,
 		       string_list *warnings);
-
-/** "rank 3", or "ranks 0-2, 7" and so on, for the sorted and distinct @ranks. */
-char *ranks_describe(const index_list *ranks);
