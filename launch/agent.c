@@ -1,5 +1,7 @@
 #include "agent.h"
 
+#include "base/text.h"
+#include "mca.h"
 #include "sampling.h"
 
 #include <unistd.h>
@@ -19,17 +21,24 @@ struct error *agent_find(char **path)
 		     : NULL;
 }
 
-void agent_export(const char *path, const char *settings)
+static char *chain(const char *own, const char *users)
 {
-	static const char *const variables[] = {
-		"OMPI_MCA_orte_fork_agent",      // Open MPI 4
-		"PRTE_MCA_odls_base_exec_agent", // Open MPI 5
+	return users && *users ? xformat("%s %s", own, users) : xstrdup(own);
+}
+
+void agent_export(const char *path, const char *settings, char **argv)
+{
+	static const struct mca_parameter agents[] = {
+		{"OMPI_MCA_", "orte_fork_agent"},      // Open MPI 4
+		{"PRTE_MCA_", "odls_base_exec_agent"}, // Open MPI 5
 	};
-	for (size_t i = 0; i < COUNT_OF(variables); i++) {
-		const char *users = getenv(variables[i]);
-		bool chained = users && *users;
-		AUTO_FREE char *agent = xformat("%s --settings=%s --%s%s", path, settings,
-						chained ? " " : "", chained ? users : "");
-		setenv(variables[i], agent, true);
+	AUTO_FREE char *own = xformat("%s --settings=%s --", path, settings);
+	for (size_t i = 0; i < COUNT_OF(agents); i++) {
+		AUTO_FREE char *users = mca_value(&agents[i], argv);
+		AUTO_FREE char *agent = chain(own, users);
+		AUTO_FREE char *variable = xformat("%s%s", agents[i].prefix, agents[i].name);
+		setenv(variable, agent, true);
+		for (char **word = argv; (word = mca_find_option(&agents[i], word));)
+			*word = chain(own, *word);
 	}
 }

@@ -7,4 +7,8 @@
 /** crossprof-exec, if it is there and Open MPI can be told its path. */
 struct error *agent_find(char **path);
 
-void agent_export(const char *path, const char *settings);
+/**
+ * Put the agent at @path in this process's environment, for the command @argv. Open MPI prefers an
+ * agent on its command line, so a word of @argv that names one is replaced too.
+ */
+void agent_export(const char *path, const char *settings, char **argv);

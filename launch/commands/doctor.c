@@ -8,8 +8,12 @@
 #include "sampling.h"
 #include "unwinder_file.h"
 
+#include <linux/magic.h>
 #include <sys/resource.h>
+#include <sys/vfs.h>
 #include <unistd.h>
+
+#define XFS_MAGIC 0x58465342 // not in the headers of Linux 4.18
 
 enum grade {
 	GRADE_OK,
@@ -159,6 +163,32 @@ static void check_launchers(void)
 			"Load your MPI's module. Plain programs need none.", "none in PATH");
 }
 
+/** Such a disk may still be exported to the other hosts, or have its twin on each. */
+static bool is_on_own_disk(const char *path)
+{
+	static const uint32_t own_kinds[] = {TMPFS_MAGIC, EXT4_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+					     OVERLAYFS_SUPER_MAGIC, XFS_MAGIC};
+	struct statfs disk = {0};
+	statfs(path, &disk);
+	for (size_t i = 0; i < COUNT_OF(own_kinds); i++)
+		if ((uint32_t)disk.f_type == own_kinds[i])
+			return true;
+	return false;
+}
+
+static void check_disks(void)
+{
+	AUTO_FREE char *programs = installed_path("bin");
+	if (is_on_own_disk(programs))
+		finding(GRADE_LIMIT, "other hosts",
+			"A job on several needs it at this path on each.",
+			"crossprof is on this host's own disk");
+	if (is_on_own_disk("."))
+		finding(GRADE_LIMIT, "other hosts",
+			"Give -o a shared folder, or gather each host's raw files afterwards.",
+			"the current folder is on this host's own disk");
+}
+
 static int run(const struct arguments *arguments)
 {
 	if (arguments->words.count)
@@ -170,6 +200,7 @@ static int run(const struct arguments *arguments)
 	check_locked_memory();
 	check_call_paths();
 	check_launchers();
+	check_disks();
 	return usable ? STATUS_DONE : STATUS_FAILED;
 }
 

@@ -10,6 +10,7 @@
 #include "program.h"
 #include "raw/run.h"
 #include "sampling.h"
+#include "slurm.h"
 #include "summary.h"
 
 #include <errno.h>
@@ -83,6 +84,7 @@ static struct error *prepare(struct recording *recording)
 {
 	struct rank rank = rank_find(environ);
 	TRY(check_not_a_rank(&rank));
+	TRY(slurm_check_command(recording->arguments->words.items));
 	TRY(collector_find(&recording->collector));
 	if (!option_value(recording->arguments, "--no-agent"))
 		TRY(agent_find(&recording->agent));
@@ -107,8 +109,10 @@ static void export_environment(const void *argument)
 	const struct recording *recording = argument;
 	if (!program_is_32_bit(recording->program))
 		sampling_export(recording->collector, recording->settings_text);
-	if (recording->agent)
-		agent_export(recording->agent, recording->settings_text);
+	if (!recording->agent)
+		return;
+	agent_export(recording->agent, recording->settings_text, recording->arguments->words.items);
+	slurm_export();
 }
 
 static struct error *explain_nothing(const struct recording *recording)
@@ -123,21 +127,26 @@ static struct error *explain_nothing(const struct recording *recording)
 						      *word, obstacle),
 					    "%s", remedy);
 	}
+	const char *agent_remedy = recording->agent
+					   ? "\nIf Open MPI did not find its agent, a host lacks "
+					     "crossprof-exec: install "
+					     "crossprof there at the same path, or add --no-agent."
+					   : "";
 	if (recording->manifest.status)
 		return error_advise(
 			error_new("nothing was recorded: the command failed with status %d before "
 				  "any program was sampled",
 				  recording->manifest.status),
-			"Mend that, and record again with --force.");
+			"Mend that, and record again with --force.%s", agent_remedy);
 	return error_advise(
 		error_new("nothing was recorded: no program ran long enough to give any samples"),
 		"Shells and launchers are not sampled, nor programs that are static, setuid or "
 		"32-bit.\n"
-		"If the job ran on other hosts, they need the run's folder and crossprof at the "
-		"same paths.%s",
-		recording->agent ? "\nIf Open MPI started no rank, it could not find "
-				   "crossprof-exec there: add --no-agent."
-				 : "");
+		"If the job ran on other hosts, they need its environment, and crossprof at the "
+		"same path.\n"
+		"Where the run's folder is not shared, copy its raw/ from each host into this one, "
+		"and run `crossprof finish`.%s",
+		agent_remedy);
 }
 
 static struct error *conclude(const struct recording *recording)
@@ -187,7 +196,9 @@ static int run(const struct arguments *arguments)
 				    STATUS_FAILED);
 	}
 
-	int status = child_run(recording.program, argv, export_environment, &recording);
+	AUTO_FREE char *stand_in = recording.agent ? slurm_stand_in(argv[0]) : NULL;
+	int status = child_run(stand_in ? stand_in : recording.program, argv, export_environment,
+			       &recording);
 	if (status < 0) {
 		claim_undo(recording.run, &claim);
 		errno = -status;
@@ -206,8 +217,8 @@ static const struct option_spec options[] = {
 	{"--force", NULL, NULL, "replace an earlier run of that name"},
 	{"--keep-raw", NULL, NULL, "keep the raw files after finishing"},
 	{"--no-agent", NULL, NULL,
-	 "do not have Open MPI start its ranks through\ncrossprof-exec; only local ranks are then "
-	 "reached"},
+	 "do not have Open MPI start its ranks through\ncrossprof-exec, nor add to srun's "
+	 "--export;\nremote ranks may then be missed"},
 	{0},
 };
 
