@@ -135,6 +135,8 @@ class Hosts:
         settings: dict[str, Word] = {
             "OMPI_MCA_plm_rsh_agent": self.remote_shell,
             "OMPI_MCA_plm_rsh_no_tree_spawn": 1,
+            "PRTE_MCA_plm_ssh_agent": self.remote_shell,
+            "PRTE_MCA_plm_ssh_no_tree_spawn": 1,
             "OMPI_MCA_pml": "ob1",
             "OMPI_MCA_btl": "self,tcp",
             "OMPI_MCA_mpi_yield_when_idle": 1,

@@ -32,6 +32,10 @@ def free_ports(count: int) -> list[int]:
         return [each.getsockname()[1] for each in sockets]
 
 
+def is_listening(port: int) -> bool:
+    return f"0100007F:{port:04X} 00000000:0000 0A" in Path("/proc/net/tcp").read_text()
+
+
 class Slurm:
     """The daemons are root's, and the jobs an ordinary user's."""
 
@@ -43,35 +47,41 @@ class Slurm:
         self.folder = folder = harness.new_folder()
         folder.chmod(0o755)
         self.env = {"SLURM_CONF": str(folder / "slurm.conf")}
-        self.configure()
+        self.port, *ports = free_ports(1 + len(NODES))
+        self.configure(ports)
 
         (folder / "key").touch(0o600)
         (folder / "key").write_bytes(os.urandom(128))
         self.start(stack, "munged", [munged, "--foreground", f"--socket={folder}/munge",
                                      f"--key-file={folder}/key", f"--pid-file={folder}/munged.pid",
                                      f"--seed-file={folder}/seed"])
-        wait_until((folder / "munge").exists, f"munged listens; see {folder}")
-        self.start(stack, "slurmctld", [slurmctld, "-D", "-c"])
+        wait_until((folder / "munge").exists, "munged listens")
+        (folder / "hosts").write_text(f"127.0.0.1 localhost control {' '.join(NODES)}\n")
+        (folder / "tmp").mkdir()
+        as_host = [tool("unshare"), "--uts", "--mount", "sh", "-ec",
+                   'hostname "$0"; mount --bind hosts /etc/hosts; mount -t tmpfs none tmp; '
+                   'exec "$@"']
+        self.start(stack, "control", [*as_host, "control", slurmctld, "-D", "-c"])
+        wait_until(lambda: is_listening(self.port), "slurmctld listens")
         for node in NODES:
             (folder / node).mkdir()
-            self.start(stack, node, [tool("unshare"), "--uts", "--mount", "sh", "-c",
-                                     'hostname "$1" && exec "$0" -D -N "$1"', slurmd, node])
+            self.start(stack, node, [*as_host, node, slurmd, "-D", "-N", node])
         wait_until(lambda: self.ask("sinfo", "-h", "-N", "-o", "%T").split() == ["idle"] * 2,
                    "the nodes are idle")
         stack.callback(self.cancel_all)
 
-    def configure(self) -> None:
-        control, *ports = free_ports(1 + len(NODES))
+    def configure(self, ports: Sequence[int]) -> None:
         settings = {
             "ClusterName": "test",
-            "SlurmctldHost": f"{socket.gethostname().split('.')[0]}(127.0.0.1)",
-            "SlurmctldPort": control,
+            "SlurmctldHost": "control(127.0.0.1)",
+            "SlurmctldPort": self.port,
             "CommunicationParameters": "NoCtldInAddrAny,NoInAddrAny",
             "AuthInfo": f"socket={self.folder}/munge",
             "StateSaveLocation": self.folder / "state",
             "SlurmctldPidFile": self.folder / "slurmctld.pid",
             "SlurmdPidFile": self.folder / "%n.pid",
             "SlurmdSpoolDir": self.folder / "%n",
+            "TmpFS": self.folder / "tmp",
             "SlurmdParameters": "config_overrides",
             "ProctrackType": "proctrack/linuxproc",
             "SelectType": "select/cons_tres",
@@ -92,6 +102,8 @@ class Slurm:
             daemon = subprocess.Popen([tool("setpriv"), "--pdeathsig", "KILL", *command],
                                       stdin=subprocess.DEVNULL, stdout=log, stderr=log,
                                       cwd=self.folder, env={**self.env, "PATH": SYSTEM_PATH})
+        # pytest shows this beside a failure.
+        stack.callback(lambda: print((self.folder / f"{name}.log").read_text()[-2000:]))
         stack.callback(daemon.wait)
         stack.callback(daemon.kill)
 
@@ -106,9 +118,9 @@ class Slurm:
             status: int | None = 0) -> Result:
         return harness.run(command, cwd, {**self.env, **(env or {})}, ordinary=True, status=status)
 
-    def submit(self, script: Path, *options: Word) -> str:
+    def submit(self, script: Path, *options: Word, env: Mapping[str, Word] | None = None) -> str:
         return self.run(["sbatch", "--parsable", "-N", 2, "-o", "log", *options, script],
-                        script.parent).out.strip()
+                        script.parent, env).out.strip()
 
     def wait(self, job: str) -> None:
         """`sbatch --wait` looks too seldom."""

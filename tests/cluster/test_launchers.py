@@ -1,0 +1,78 @@
+"""One `record` line reaches every rank on three hosts, whatever else the user's line does."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import WORKLOADS, Word, lack, library, run, tool
+from hosts import NAMES, OPEN_MPIS, Hosts, Mpi, expect_whole, reports, write_script
+
+AGENTS = {"openmpi4": ("OMPI_MCA_", "--mca", "orte_fork_agent", ".openmpi"),
+          "openmpi5": ("PRTE_MCA_", "--prtemca", "odls_base_exec_agent", ".prte")}
+
+
+def test_users_variables_and_preload_arrive_too(hosts: Hosts, mpi: Mpi, folder: Path) -> None:
+    own = library("plugin.c")
+    options: list[Word] = ["-x", "OWN=1", "-x", f"LD_PRELOAD={own}"]
+    env: dict[str, Word] = {}
+    if mpi.name == "mpich":
+        options, env = ["-genv", "OWN", 1], {"LD_PRELOAD": own}
+    ranks = reports(hosts.record(folder, [*mpi.on(), *options, mpi.program()], env=env).out)
+    assert [(rank["host"], rank["own"]) for rank in ranks] == [(name, "1") for name in NAMES]
+    assert all(rank["preload"].startswith(f"{own}:") for rank in ranks)
+    expect_whole(folder, {"work": 0.3})
+
+
+@pytest.mark.parametrize("name", OPEN_MPIS)
+def test_users_list_of_variables(name: str, hosts: Hosts, folder: Path) -> None:
+    mpi = Mpi(name)
+    result = hosts.record(folder, [*mpi.on(), mpi.program()],
+                          env={"OMPI_MCA_mca_base_env_list": "OWN", "OWN": "listed"})
+    assert [rank["own"] for rank in reports(result.out)] == ["listed"] * 3
+    expect_whole(folder, {"work": 0.3})
+
+
+@pytest.mark.parametrize("name, place", [
+    *((name, place) for name in OPEN_MPIS for place in ["environment", "option", "file"]),
+    ("openmpi4", "tune")])
+def test_users_agent_still_runs(name: str, place: str, hosts: Hosts, folder: Path) -> None:
+    mpi = Mpi(name)
+    prefix, option, parameter, home = AGENTS[name]
+    agent = "/usr/bin/env OWN=agent"
+    (folder / home).mkdir()
+    (folder / home / "mca-params.conf").write_text(
+        f"# {parameter} = false\n{parameter} = {agent if place == 'file' else 'env OWN=weaker'}\n")
+    (folder / "tuned").write_text(f'--mca {parameter} "{agent}"\n')
+    options = {"option": [option, parameter, agent], "tune": ["--tune", "tuned"]}.get(place, [])
+    result = hosts.record(folder, [*mpi.on(), *options, mpi.program()],
+                          env={prefix + parameter: agent} if place == "environment" else {})
+    assert [rank["own"] for rank in reports(result.out)] == ["agent"] * 3
+    expect_whole(folder, {"work": 0.3})
+
+
+def test_script_with_wrappers_mpmd_and_two_launches(hosts: Hosts, mpi: Mpi, folder: Path) -> None:
+    ocean = shutil.copy(mpi.program("-DNAME=ocean"), folder / "ocean")
+    wrapper = write_script(folder / "wrapper", "hostname >/dev/null", '"$@"', "true")
+    numactl = [tool("numactl"), "--all", "--physcpubind=all"]
+    if run([*numactl, "true"], folder, status=None).status:  # a kernel without NUMA
+        numactl = [tool("numactl"), "--"]
+    first: list[Word] = ["-n", 1, *numactl, ocean, 0.2]
+    second: list[Word] = ["-n", 2, wrapper, mpi.program()]
+    mpmd = [*mpi.launcher(), "-host", "head,plain,odd", *first, ":", *second] \
+        if mpi.name == "mpich" else \
+        [*mpi.launcher(), "-host", "plain", *first, ":", "-host", "head,odd", *second]
+    job = write_script(folder / "job", "set -e", mpmd, [*mpi.on("odd", "plain"), mpi.program()])
+    assert len(reports(hosts.record(folder, [job]).out)) == 5
+    table = expect_whole(folder, {"ocean": 0.2, "work": 0.4})
+    assert (table.row("work")["module"], table.row("ocean")["module"]) == ("binary", "ocean")
+
+
+def test_mpi4py(hosts: Hosts, folder: Path) -> None:
+    python = "/usr/bin/python3"
+    if run([tool(python), "-c", "import mpi4py"], folder, status=None).status:
+        lack("python3-mpi4py")
+    script = shutil.copy(WORKLOADS / "ranks.py", folder)
+    result = hosts.record(folder, [*Mpi("openmpi4").on(), python, script, library("plugin.c")])
+    assert result.out == "head plain odd\n"
+    assert expect_whole(folder, {"plugin_work": 0.3}).cpu_s(module="binary") > 0
