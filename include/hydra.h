@@ -1,7 +1,7 @@
 // MPICH's launcher, Hydra, names its launch in no variable. But every rank descends from a proxy,
 // and the proxies of one launch are all given the same address to report to.
 //
-// Nothing here allocates, or calls a function that a sanitizer or an I/O profiler intercepts.
+// Nothing here allocates.
 #pragma once
 
 #include <fcntl.h>
@@ -9,6 +9,14 @@
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+// The collector makes its system calls without libc. CMake defines this name while building it.
+#ifdef collector_EXPORTS
+#include "sigsafe/sys.h"
+#define HYDRA_SYS SYS
+#else
+#define HYDRA_SYS(name, ...) syscall(SYS_##name, __VA_ARGS__)
+#endif
 
 #define HYDRA_MAX_ANCESTORS 32
 #define HYDRA_MAX_PID_DIGITS 10
@@ -25,10 +33,10 @@ static inline size_t hydra_read(const char *pid, const char *file, char *text, s
 	path[at] = '\0';
 
 	long length = 0;
-	long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+	long fd = HYDRA_SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
 	if (fd >= 0) {
-		length = syscall(SYS_read, fd, text, size - 1);
-		syscall(SYS_close, fd);
+		length = HYDRA_SYS(read, fd, text, size - 1);
+		HYDRA_SYS(close, fd);
 	}
 	text[length > 0 ? length : 0] = '\0';
 	return length > 0 ? (size_t)length : 0;

@@ -217,8 +217,8 @@ static const struct option_spec options[] = {
 	{"--force", NULL, NULL, "replace an earlier run of that name"},
 	{"--keep-raw", NULL, NULL, "keep the raw files after finishing"},
 	{"--no-agent", NULL, NULL,
-	 "do not have Open MPI start its ranks through\ncrossprof-exec, nor add to srun's "
-	 "--export;\nremote ranks may then be missed"},
+	 "leave Open MPI's agent and srun's export list\nalone; ranks on other hosts may be "
+	 "missed"},
 	{0},
 };
 

@@ -41,7 +41,7 @@ class Hosts:
         self.pids: dict[str, int] = {}
         self.old_kernel = harness.perf_is_allowed()  # the timer engine would refuse to run on it
         unshare = [tool("unshare"), "--net", "--uts", "--mount"]
-        odd = ["--time", "--monotonic", CLOCK_OFFSET_S, "--boottime", CLOCK_OFFSET_S, "--fork"]
+        odd = ["--time", f"--monotonic={CLOCK_OFFSET_S}", f"--boottime={CLOCK_OFFSET_S}", "--fork"]
         if harness.run([*unshare, "--map-root-user", *odd, "true"], self.folder,
                        status=None).status:
             if os.environ.get("CI"):
