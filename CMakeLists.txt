@@ -3,6 +3,7 @@ project(crossprof VERSION 0.1.0 LANGUAGES C
   DESCRIPTION "Sampling profiler that compares builds of MPI+OpenMP programs")
 
 option(CROSSPROF_WERROR "Treat warnings as errors" OFF)
+option(CROSSPROF_MPI "Build crossprof-mpi, if MPI is found" ON)
 option(CROSSPROF_TESTS "Build the tests, which need cmocka and pytest" OFF)
 option(CROSSPROF_SANITIZE "Build with ASan and UBSan, for the unit tests" OFF)
 option(CROSSPROF_FUZZ "Build the libFuzzer harnesses, which needs clang" OFF)
@@ -51,6 +52,10 @@ set(COLLECTOR_FOLDER lib/crossprof)
 add_subdirectory(collector)
 add_subdirectory(analyzer)
 add_subdirectory(launch)
+target_sources(crossprof PRIVATE launch/job_settings.c launch/progress.c)
+if(CROSSPROF_MPI)
+  add_subdirectory(launch/mpi)
+endif()
 
 configure_file(docs/crossprof.1.in crossprof.1 @ONLY)
 file(WRITE ${PROJECT_BINARY_DIR}/crossprof-exec.1 ".so man1/crossprof.1\n")
@@ -76,4 +81,6 @@ set(CPACK_PACKAGE_VENDOR "The crossprof maintainers")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libunwind8) # loaded at run time, so shlibdeps misses it
+# A package would tie crossprof-mpi, and so all of crossprof, to one MPI.
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};crossprof;Unspecified;/")
 include(CPack)

@@ -2,10 +2,12 @@ require_library(dw elfutils/libdwfl.h)
 require_library(elf gelf.h)
 require_library(sqlite3 sqlite3.h)
 require_library(jansson jansson.h)
+find_package(OpenMP REQUIRED COMPONENTS C)
 
 # This part needs only libc, so crossprof-exec may use it.
 add_library(analyzer_base STATIC
-  base/buffer.c base/error.c base/files.c base/interner.c base/map.c base/memory.c base/text.c)
+  base/buffer.c base/error.c base/files.c base/interner.c base/map.c base/memory.c base/progress.c
+  base/text.c base/wire.c)
 target_include_directories(analyzer_base PUBLIC .)
 target_compile_definitions(analyzer_base PUBLIC CROSSPROF_VERSION="${PROJECT_VERSION}")
 
@@ -14,13 +16,15 @@ add_library(analyzer STATIC
   symbols/binary.c symbols/debug.c symbols/demangle.c symbols/libraries.c symbols/plt.c
   symbols/references.c symbols/regions.c symbols/relatives.c symbols/resolver.c
   symbols/signature.c symbols/symtab.c
-  finish/account.c finish/audit.c finish/category.c finish/conclude.c finish/engines.c
-  finish/finish.c finish/ingest.c finish/paths.c finish/survey.c finish/width.c
+  finish/account.c finish/audit.c finish/category.c finish/census.c finish/conclude.c finish/crew.c
+  finish/dictionary.c finish/digest.c finish/engines.c finish/finish.c finish/ingest.c
+  finish/origin.c finish/paths.c finish/scan.c finish/survey.c finish/width.c
   profile/profile.c profile/reader.c profile/schema.c profile/writer.c
   match/entities.c match/fortran.c match/identity.c match/lines.c match/match.c match/names.c
   table/cell.c table/import.c table/notes.c table/table.c table/variant.c
   render/csv.c render/json.c render/pipes.c render/render.c render/shorten.c render/text.c)
-target_link_libraries(analyzer PUBLIC analyzer_base lib::dw lib::elf lib::sqlite3 lib::jansson m)
+target_link_libraries(analyzer PUBLIC analyzer_base lib::dw lib::elf lib::sqlite3 lib::jansson m
+  OpenMP::OpenMP_C)
 
 find_library(LIBIBERTY iberty)
 find_path(LIBIBERTY_INCLUDE_DIR libiberty/demangle.h)

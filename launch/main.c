@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "commands/commands.h"
 #include "messages.h"
+#include "progress.h"
 
 #include <signal.h>
 
@@ -58,6 +59,7 @@ int main(int argc, char **argv)
 	if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
 		signal(SIGXFSZ, SIG_IGN);
 
+	progress_show();
 	const char *first = argc > 1 ? argv[1] : "";
 	bool help = is_one_of(first, strlen(first), "--help -h help");
 	int status = STATUS_DONE;

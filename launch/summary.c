@@ -32,7 +32,7 @@ struct error *summary_print(const char *run, const char *verb, enum finish_outco
 	AUTO(variant_list_fini) variant_list variants = {0};
 	TRY(variants_add(&variants, run));
 	AUTO(table_fini) struct table table;
-	TRY(table_init(&table, &variants, 0, &(struct match_options){MATCH_SOURCE, INLINE_AUTO}));
+	TRY(table_init_totals(&table, &variants));
 
 	AUTO_FREE char *shape = render_shape(&variants.items[0].profile.summary);
 	say("crossprof: %s %s: %.2f s, %s", verb, run, table_wall_s(&table, 0), shape);

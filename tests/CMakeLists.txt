@@ -6,6 +6,11 @@ list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/collector/sigsafe/)
 add_library(collector_pure STATIC ${sources})
 target_include_directories(collector_pure PUBLIC ${PROJECT_SOURCE_DIR}/collector)
 
+add_executable(generate bench/generate.c)
+target_compile_options(generate PRIVATE -fPIE)
+target_link_options(generate PRIVATE -pie)
+target_link_libraries(generate PRIVATE analyzer_base collector_pure ${CMAKE_DL_LIBS})
+
 add_custom_target(unit_tests)
 foreach(name account import match names raw settings statistics symtab tables text)
   add_executable(test_${name} unit/test_${name}.c)

@@ -16,14 +16,17 @@ struct cursor {
 static inline uint64_t cursor_number(struct cursor *cursor, uint64_t limit)
 {
 	uint64_t value = 0;
-	for (unsigned shift = 0; cursor->left && shift < 64; shift += 7) {
-		uint8_t byte = *cursor->at++;
-		cursor->left--;
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (!(byte & 0x80) && value <= limit)
-			return value;
-		if (!(byte & 0x80))
+	const size_t longest = cursor->left < 10 ? cursor->left : 10;
+	for (size_t i = 0; i < longest; i++) {
+		uint8_t byte = cursor->at[i];
+		value |= (uint64_t)(byte & 0x7f) << 7 * i;
+		if (byte & 0x80)
+			continue;
+		if (value > limit)
 			break;
+		cursor->at += i + 1;
+		cursor->left -= i + 1;
+		return value;
 	}
 	cursor->failed = true;
 	cursor->left = 0;

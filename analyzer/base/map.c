@@ -6,19 +6,11 @@ void map_fini(struct map *map)
 	*map = (struct map){0};
 }
 
-static struct map_slot *slot_for(const struct map *map, uint64_t key)
+void map_clear(struct map *map)
 {
-	uint64_t hash = (key ^ key >> 29) * 0x9e3779b97f4a7c15ull;
-	size_t index = hash >> (64 - __builtin_ctzll(map->capacity));
-	while (map->slots[index].used && map->slots[index].key != key)
-		index = (index + 1) & (map->capacity - 1);
-	return &map->slots[index];
-}
-
-uint32_t map_get(const struct map *map, uint64_t key)
-{
-	const struct map_slot *slot = map->capacity ? slot_for(map, key) : NULL;
-	return slot && slot->used ? slot->value : NONE;
+	if (map->count)
+		memset(map->slots, 0, map->capacity * sizeof *map->slots);
+	map->count = 0;
 }
 
 static void grow(struct map *map)
@@ -28,7 +20,7 @@ static void grow(struct map *map)
 	map->slots = xcalloc(map->capacity, sizeof *map->slots);
 	for (size_t i = 0; i < old.capacity; i++)
 		if (old.slots[i].used)
-			*slot_for(map, old.slots[i].key) = old.slots[i];
+			*map_slot_for(map, old.slots[i].key) = old.slots[i];
 	free(old.slots);
 }
 
@@ -36,7 +28,7 @@ uint32_t *map_at(struct map *map, uint64_t key)
 {
 	if (3 * map->count >= 2 * map->capacity)
 		grow(map);
-	struct map_slot *slot = slot_for(map, key);
+	struct map_slot *slot = map_slot_for(map, key);
 	if (!slot->used) {
 		*slot = (struct map_slot){key, NONE, true};
 		map->count++;

@@ -5,6 +5,8 @@
 
 #include <time.h>
 
+#define MAX_SETTINGS 200
+
 static void choose_binary(struct ingest *ingest)
 {
 	const uint64_t *largest = NULL;
@@ -101,8 +103,8 @@ static void write_hosts(struct ingest *ingest)
 			       value_text(host->kernel));
 		summary->hosts++;
 		summary->width += width_value(&ingest->widths[id]);
-		if (host->end_ns - host->start_ns > summary->wall_ns)
-			summary->wall_ns = host->end_ns - host->start_ns;
+		if (host->wall_ns > summary->wall_ns)
+			summary->wall_ns = host->wall_ns;
 		if (*host->cpu)
 			string_list_add_once(&cpus, xstrdup(host->cpu));
 	}
@@ -116,27 +118,71 @@ static void write_hosts(struct ingest *ingest)
 	summary->cpu = intern_owned(&ingest->profile->strings, buffer_take(&text));
 }
 
+static void list_settings(struct ingest *ingest)
+{
+	string_list *settings = &ingest->profile->settings;
+	const char *previous = NULL;
+	ARRAY_EACH(selected, &ingest->selected) {
+		if (selected->process->settings == previous || settings->count >= MAX_SETTINGS)
+			continue;
+		AUTO_FREE char *copy = xstrdup(previous = selected->process->settings);
+		for (char *rest = copy; rest && *rest && settings->count < MAX_SETTINGS;)
+			string_list_add_once(settings, xstrdup(strsep(&rest, SURVEY_SEPARATOR)));
+	}
+	string_list_sort(settings);
+}
+
+/** In words, the part of the job that was measured; empty for all of it. */
+static char *describe_selection(const struct survey *survey, const struct survey_process *process)
+{
+	struct buffer text = {0};
+	if (*process->ranks)
+		buffer_format(&text, "rank%s %s",
+			      process->ranks[count_digits(process->ranks)] ? "s" : "",
+			      process->ranks);
+	if (process->delay_ms) {
+		buffer_separate(&text, " ");
+		buffer_format(&text, "after %.10g s", (double)process->delay_ms / 1e3);
+	}
+	if (process->duration_ms) {
+		buffer_separate(&text, " ");
+		buffer_format(&text, "for %.10g s", (double)process->duration_ms / 1e3);
+	}
+	if (survey->paused && !process->delay_ms && !process->duration_ms) {
+		buffer_separate(&text, " ");
+		buffer_add(&text, "where MPI_Pcontrol was on");
+	}
+	return buffer_take(&text);
+}
+
 static void write_run(struct ingest *ingest, const struct manifest *manifest,
 		      const struct audit *audit)
 {
 	const struct profile_summary *summary = &ingest->profile->summary;
+	const struct survey_process *first = NULL;
+	ARRAY_EACH(selected, &ingest->selected)
+		if (!first || (selected->process->date_ns &&
+			       (!first->date_ns || selected->process->date_ns < first->date_ns)))
+			first = selected->process;
+	if (!first)
+		return;
+	AUTO_FREE char *selection = describe_selection(ingest->survey, first);
 	char date[32] = "";
 	struct tm fields;
-	if (ingest->date_ns &&
-	    gmtime_r(&(time_t){(time_t)(ingest->date_ns / 1000000000u)}, &fields))
+	if (first->date_ns && gmtime_r(&(time_t){(time_t)(first->date_ns / 1000000000u)}, &fields))
 		strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", &fields);
 	PROFILE_INSERT(ingest->writer, "run",
-		       value_text(manifest->command ? manifest->command : summary->command),
+		       value_text(manifest->command ? manifest->command : first->command),
 		       value_text(date), value_text(summary->cpu), value_text(summary->engine),
 		       value_text(summary->kernel_time), value_number(summary->wall_ns),
 		       value_number(summary->hosts), value_number(audit->ranks),
 		       value_number(summary->threads), value_number(summary->width),
 		       value_number(summary->samples), value_number(summary->path_ns),
 		       value_number(summary->complete_path_ns), value_number(audit->complete),
-		       value_number((uint64_t)ingest->rate_hz),
-		       value_number((uint64_t)ingest->path_rate_hz),
+		       value_number((uint64_t)first->rate_hz),
+		       value_number((uint64_t)first->path_rate_hz),
 		       value_number_if(manifest->ended, (uint64_t)manifest->status),
-		       value_text(CROSSPROF_VERSION));
+		       value_text(CROSSPROF_VERSION), value_text(selection));
 	ARRAY_EACH(process, &ingest->survey->processes)
 		PROFILE_INSERT(ingest->writer, "raw_file", value_text(process->file),
 			       value_number(process->file_size));
@@ -149,7 +195,7 @@ bool conclude(struct ingest *ingest, const struct manifest *manifest, const stru
 	relatives_add(&ingest->resolver);
 	paths_find_parents(&ingest->paths, &ingest->resolver);
 	resolver_list_sources(&ingest->resolver);
-	string_list_sort(&profile->settings);
+	list_settings(ingest);
 
 	engines_describe(&ingest->engines, profile);
 	bool all_found = check_missing_files(ingest);

@@ -4,19 +4,22 @@
 
 #include <errno.h>
 
-void engines_note(struct engines *engines, const struct raw_file *file,
-		  const struct raw_thread *thread)
+void engines_note(struct engines *engines, const struct survey_process *process,
+		  const struct thread_row *thread)
 {
 	engines->threads++;
 	engines->by_source[thread->source]++;
 	engines->slowed += (thread->flags & RAW_THREAD_SLOWED) != 0;
-	engines->no_unwinder |= *raw_fact(file, "missing") != '\0';
+	engines->no_unwinder |= process->lacks_unwinder;
 
 	struct obstacle *obstacle = &engines->obstacles[thread->obstacle];
 	obstacle->threads++;
 	obstacle->unsampled_threads += thread->source == RAW_SOURCE_NONE;
-	obstacle->error = thread->obstacle_errno;
-	obstacle->paranoid = raw_fact_number(file, "paranoid", 2);
+	// The largest, which is the same in any order.
+	if (thread->obstacle_errno > obstacle->error)
+		obstacle->error = thread->obstacle_errno;
+	if (process->paranoid > obstacle->paranoid)
+		obstacle->paranoid = process->paranoid;
 }
 
 static char *obstacle_warning(const struct engines *engines, enum raw_obstacle kind)

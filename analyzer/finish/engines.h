@@ -1,6 +1,8 @@
 // Which engines a run's threads had, and what stood in the way of the one that was asked for.
 #pragma once
 
+#include "finish/digest.h"
+#include "finish/survey.h"
 #include "profile/profile.h"
 #include "raw/reader.h"
 
@@ -18,8 +20,8 @@ struct engines {
 	bool no_unwinder;
 };
 
-void engines_note(struct engines *engines, const struct raw_file *file,
-		  const struct raw_thread *thread);
+void engines_note(struct engines *engines, const struct survey_process *process,
+		  const struct thread_row *thread);
 
 /** Set the summary's engine and kernel_time, and add the warnings. */
 void engines_describe(const struct engines *engines, struct profile *profile);

@@ -1,13 +1,16 @@
 #include "finish/finish.h"
 
 #include "base/files.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "finish/conclude.h"
+#include "place.h"
 #include "profile/reader.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static struct error *check_is_run(const char *run)
 {
@@ -74,6 +77,9 @@ static struct error *no_samples(const char *run, const struct survey *survey,
 	if (notes->warnings.count)
 		error_advise(error, "Note that %s",
 			     notes->warnings.items[notes->warnings.count - 1]);
+	if (survey->paused)
+		error_advise(error, "The measured part was too short, or never began: check "
+				    "--delay, --duration, --paused and the calls of MPI_Pcontrol.");
 	uint64_t cpu_ns = 0;
 	ARRAY_EACH(process, &survey->processes)
 		cpu_ns += process->cpu_ns;
@@ -82,23 +88,92 @@ static struct error *no_samples(const char *run, const struct survey *survey,
 		(double)cpu_ns / 1e6);
 }
 
-static struct error *build(const char *run, const char *path, const struct survey *survey,
+/** What the first pass needs and gives. */
+struct scanning {
+	const char *run;
+	const struct crew *crew;
+	struct buffer boot;
+	const string_list *files;
+	struct survey survey;
+	struct census census;
+};
+
+static void scanning_fini(struct scanning *scanning)
+{
+	free(scanning->boot.bytes);
+	survey_fini(&scanning->survey);
+	census_fini(&scanning->census);
+}
+
+static void collect_scan(void *leader, uint32_t index, struct cursor *answer)
+{
+	struct scanning *scanning = leader;
+	if (index == NONE)
+		return;
+	survey_add(&scanning->survey, index, scanning->files->items[index], answer);
+	census_add(&scanning->census, answer);
+}
+
+static void collect_census(void *leader, uint32_t index, struct cursor *answer)
+{
+	AUTO_SURVEY struct survey known = {0};
+	if (index == NONE)
+		return;
+	survey_add(&known, 0, "", answer);
+	census_add(&((struct scanning *)leader)->census, answer);
+}
+
+static struct error *scan_all(struct scanning *scanning)
+{
+	error_free(file_read(PLACE_BOOT_FILE, 1 << 20, &scanning->boot));
+	buffer_truncate(&scanning->boot, strcspn(buffer_text(&scanning->boot), "\n"));
+	const struct briefing briefing = {
+		PASS_SCAN, scanning->run, buffer_text(&scanning->boot), {0}};
+	struct shift shift = {briefing, .stage = "reading", .collect = collect_scan,
+			      .leader = scanning};
+	ARRAY_EACH(name, scanning->files)
+		ARRAY_PUSH(&shift.assignments, (struct assignment){.file = *name});
+	TRY(shift_run(&shift, scanning->crew));
+	survey_settle(&scanning->survey);
+
+	// The addresses of the job's other programs would cost time, and warnings about their
+	// files.
+	bool has_others = false;
+	ARRAY_EACH(process, &scanning->survey.processes)
+		has_others |= !process->selected && process->thread_rows;
+	if (!has_others)
+		return NULL;
+	census_fini(&scanning->census);
+	shift = (struct shift){briefing, .stage = "reading the ranks", .collect = collect_census,
+			       .leader = scanning};
+	ARRAY_EACH(process, &scanning->survey.processes)
+		if (process->selected)
+			ARRAY_PUSH(&shift.assignments,
+				   (struct assignment){process->file, process->file_size, false});
+	return shift_run(&shift, scanning->crew);
+}
+
+static struct error *build(struct scanning *scanning, const char *path,
 			   const struct manifest *manifest, bool *raw_is_spent)
 {
+	const char *run = scanning->run;
+	const struct survey *survey = &scanning->survey;
+	uint64_t threads = 0;
+	ARRAY_EACH(process, &survey->processes)
+		threads += process->thread_rows;
 	AUTO(profile_fini) struct profile profile = {0};
 	AUTO(profile_writer_fini) struct profile_writer writer;
-	TRY(profile_writer_init(&writer, path));
+	TRY(profile_writer_init(&writer, path, threads));
 	AUTO(ingest_fini) struct ingest ingest;
-	ingest_init(&ingest, survey, run, &profile, &writer);
+	ingest_init(&ingest, survey, &scanning->census, run, &profile, &writer);
 
 	struct audit audit = audit_run(survey, manifest, &profile.warnings);
-	ARRAY_EACH(process, &survey->processes)
-		if (process->selected)
-			TRY(ingest_process(&ingest, process));
+	TRY(ingest_all(&ingest, scanning->crew, buffer_text(&scanning->boot)));
 	if (!profile.summary.samples) {
 		engines_describe(&ingest.engines, &profile);
 		return no_samples(run, survey, &profile);
 	}
+	progress_report("writing", 0, 0);
 	*raw_is_spent = conclude(&ingest, manifest, &audit) && audit.settled;
 	// Where locks do not work, another finish may have taken the kept binaries from under us.
 	if (!run_has_raw(run))
@@ -136,9 +211,11 @@ static struct error *finish_locked(const char *run, const char *path,
 	}
 	TRY(check_replaceable(run, path, &files));
 
-	AUTO_SURVEY struct survey survey = {0};
-	TRY(survey_take(&survey, run, &files));
-	if (!options->merge && survey_is_mixed(&survey)) {
+	AUTO(scanning_fini)
+	struct scanning scanning = {run, options->crew ? options->crew : &crew_of_threads,
+				    .files = &files};
+	TRY(scan_all(&scanning));
+	if (!options->merge && survey_is_mixed(&scanning.survey)) {
 		AUTO_FREE char *quoted = shell_word(run);
 		return error_advise(
 			error_new("separate jobs wrote into %s", run),
@@ -147,14 +224,26 @@ static struct error *finish_locked(const char *run, const char *path,
 			quoted);
 	}
 	bool raw_is_spent = false;
-	TRY(build(run, path, &survey, &manifest, &raw_is_spent));
+	TRY(build(&scanning, path, &manifest, &raw_is_spent));
 
 	uint64_t size = 0;
-	ARRAY_EACH(process, &survey.processes)
+	ARRAY_EACH(process, &scanning.survey.processes)
 		size += process->file_size;
 	raw_is_spent = raw_is_spent && raw_size_is(run, files.count, size);
 	*outcome = raw_is_spent ? FINISH_DONE : FINISH_KEPT_RAW;
 	return raw_is_spent && !options->keep_raw ? run_remove_raw(run) : NULL;
+}
+
+/** A finish that was killed leaves the part of a profile, which may be large. */
+static void remove_leftovers(const char *run)
+{
+	AUTO(string_list_fini) string_list names = {0};
+	error_free(folder_list(run, &names));
+	ARRAY_EACH(name, &names) {
+		AUTO_FREE char *path = xformat("%s/%s", run, *name);
+		if (starts_with(*name, RUN_PROFILE ".") && ends_with(*name, ".part"))
+			unlink(path);
+	}
 }
 
 struct error *finish_run(const char *run, const struct finish_options *options,
@@ -163,10 +252,12 @@ struct error *finish_run(const char *run, const struct finish_options *options,
 	*outcome = FINISH_FAILED;
 	TRY(check_is_run(run));
 	AUTO_CLOSE int folder = open(run, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	flock(folder, LOCK_EX); // only saves work: it is safe without
+	if (flock(folder, LOCK_EX) == 0) // it is safe without
+		remove_leftovers(run);
 
 	AUTO_FREE char *path = xformat("%s/" RUN_PROFILE, run);
 	struct error *error = run_has_raw(run) ? finish_locked(run, path, options, outcome) : NULL;
+	progress_report(NULL, 0, 0);
 	if (*outcome == FINISH_FAILED && !run_has_raw(run) && path_exists(path)) {
 		error_free(TAKE(error));
 		*outcome = FINISH_ALREADY;

@@ -5,12 +5,14 @@
 #pragma once
 
 #include "base/error.h"
+#include "finish/crew.h"
 
 #include <stdbool.h>
 
 struct finish_options {
 	bool merge;
 	bool keep_raw;
+	const struct crew *crew; // NULL for this process's threads
 };
 
 enum finish_outcome {

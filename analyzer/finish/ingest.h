@@ -1,8 +1,10 @@
-// The second pass: one process at a time, its samples are named and its threads written out.
-// What stays in memory grows with the number of distinct addresses and paths, not with the threads.
+// The leader's part in the second pass: it writes the rows that the workers make, and adds up their
+// sums. See crew.h.
 #pragma once
 
 #include "finish/account.h"
+#include "finish/census.h"
+#include "finish/crew.h"
 #include "finish/engines.h"
 #include "finish/paths.h"
 #include "finish/survey.h"
@@ -11,25 +13,28 @@
 
 struct ingest {
 	const struct survey *survey;
+	struct census *census;
 	struct profile *profile;
 	struct profile_writer *writer;
 	struct resolver resolver;
+	struct buffer packed_dictionary;
+	struct dictionary dictionary;
 	struct paths paths;
 	struct engines engines;
 	struct width *widths;       // for each host
 	ARRAY(uint64_t) program_ns; // the CPU time of each executable's processes, by module
+	ARRAY(struct selected {
+		const struct survey_process *process;
+		uint32_t first_thread;
+	})
+	selected; // by the id of their rows
 	uint64_t gap_ns[GAPS];
 	uint64_t total_ns;
-	uint32_t process_count;
-	uint32_t thread_count;
-	int64_t rate_hz;
-	int64_t path_rate_hz;
-	uint64_t date_ns;
-	char *own_boot;
 };
 
-void ingest_init(struct ingest *ingest, const struct survey *survey, const char *run,
-		 struct profile *profile, struct profile_writer *writer);
+void ingest_init(struct ingest *ingest, const struct survey *survey, struct census *census,
+		 const char *run, struct profile *profile, struct profile_writer *writer);
 void ingest_fini(struct ingest *ingest);
 
-struct error *ingest_process(struct ingest *ingest, const struct survey_process *process);
+/** Name the census, and have @crew digest every selected process. */
+struct error *ingest_all(struct ingest *ingest, const struct crew *crew, const char *own_boot);

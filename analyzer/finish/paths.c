@@ -2,60 +2,96 @@
 
 #include "base/text.h"
 
-#include <strings.h>
-
 void paths_fini(struct paths *paths)
 {
 	free(paths->nodes.items);
 	map_fini(&paths->by_step);
-	map_fini(&paths->category_by_function);
+	*paths = (struct paths){.meanings = paths->meanings};
 }
 
-enum category paths_category(struct paths *paths, const struct resolver *resolver, uint32_t address)
+uint32_t paths_add(struct paths *paths, uint32_t parent, uint32_t address)
 {
-	const struct profile *profile = resolver->profile;
-	const struct profile_function *host = resolver_host(resolver, address);
-	uint32_t *category =
-		map_at(&paths->category_by_function, (uint64_t)(host - profile->functions.items));
-	if (*category == NONE)
-		*category = category_of(profile, host);
-	return (enum category) * category;
-}
-
-static enum mpi_phase phase_of(const char *symbol)
-{
-	const char *call = mpi_call_name(symbol);
-	if (call && strncasecmp(call, "init", 4) == 0 && (!call[4] || call[4] == '_'))
-		return MPI_PHASE_INIT;
-	if (call && strncasecmp(call, "finalize", 8) == 0 && (!call[8] || call[8] == '_'))
-		return MPI_PHASE_FINALIZE;
-	// Open MPI's calls may jump to these, and leave no frame of their own.
-	if (strcmp(symbol, "ompi_mpi_init") == 0)
-		return MPI_PHASE_INIT;
-	return strcmp(symbol, "ompi_mpi_finalize") == 0 ? MPI_PHASE_FINALIZE : MPI_PHASE_NONE;
-}
-
-uint32_t paths_step(struct paths *paths, const struct resolver *resolver, uint32_t parent,
-		    uint32_t address, bool complete)
-{
-	uint32_t *id = map_at(&paths->by_step, map_pair(parent, address));
-	if (*id != NONE)
-		return *id;
-
-	struct path_node node = {
-		.mpi_call = NONE, .category = CATEGORY_OTHER, .complete = complete};
+	const struct meaning *meaning = &paths->meanings[address];
+	struct path_node node = {.address = NONE,
+				 .mpi_call = NONE,
+				 .mpi_caller = NONE,
+				 .category = CATEGORY_OTHER,
+				 .complete = !meaning->is_mark};
 	if (parent != NONE)
 		node = paths->nodes.items[parent];
+	node.category = (uint8_t)category_within(node.category, meaning->category);
+	if (node.category == CATEGORY_MPI) {
+		if (node.mpi_call == NONE)
+			node.mpi_caller = node.address;
+		if (node.mpi_call == NONE ||
+		    (meaning->is_mpi_call && !paths->meanings[node.mpi_call].is_mpi_call))
+			node.mpi_call = address;
+		if (node.mpi_phase == MPI_PHASE_NONE)
+			node.mpi_phase = meaning->mpi_phase;
+	}
 	node.parent = parent;
 	node.address = address;
 	node.self_ns = 0;
-	node.category =
-		(uint8_t)category_within(node.category, paths_category(paths, resolver, address));
-	if (node.category == CATEGORY_MPI && node.mpi_call == NONE)
-		node.mpi_call = paths->nodes.count;
-	if (node.category == CATEGORY_MPI && node.mpi_phase == MPI_PHASE_NONE)
-		node.mpi_phase = (uint8_t)phase_of(resolver_host(resolver, address)->name);
-	return *id = ARRAY_PUSH(&paths->nodes, node);
+	return *map_at(&paths->by_step, map_pair(parent, address)) =
+		       ARRAY_PUSH(&paths->nodes, node);
+}
+
+void paths_pack(const struct paths *paths, struct buffer *out)
+{
+	wire_put_number(out, paths->nodes.count);
+	ARRAY_EACH(node, &paths->nodes) {
+		wire_put_number(out, (uint32_t)(node->parent + 1));
+		wire_put_number(out, node->address);
+		wire_put_number(out, node->self_ns);
+	}
+}
+
+void paths_merge(struct paths *paths, struct cursor *packed)
+{
+	AUTO_ARRAY index_list own = {0};
+	ARRAY_PUSH(&own, NONE);
+	for (uint64_t left = cursor_number(packed, packed->left); left; left--) {
+		uint32_t parent = own.items[cursor_number(packed, own.count - 1)];
+		uint32_t node = paths_step(paths, parent, (uint32_t)cursor_number(packed, NONE));
+		paths->nodes.items[node].self_ns += cursor_number(packed, UINT64_MAX);
+		ARRAY_PUSH(&own, node);
+	}
+}
+
+struct step {
+	uint64_t key; // {parent + 1, address}
+	uint32_t node;
+};
+
+static int compare_steps(const void *a, const void *b)
+{
+	return ORDER(((const struct step *)a)->key, ((const struct step *)b)->key);
+}
+
+void paths_sort(struct paths *paths)
+{
+	map_fini(&paths->by_step);
+	uint32_t count = paths->nodes.count;
+	AUTO_FREE struct path_node *nodes = paths->nodes.items;
+	AUTO_FREE struct step *steps = xcalloc(count, sizeof *steps);
+	AUTO_FREE uint32_t *sizes = xcalloc(count + 1, sizeof *sizes); // of subtrees, by node + 1
+	for (uint32_t id = count; id--;) {
+		steps[id] = (struct step){map_pair(nodes[id].parent + 1, nodes[id].address), id};
+		sizes[(uint32_t)(nodes[id].parent + 1)] += ++sizes[id + 1];
+	}
+	qsort(steps, count, sizeof *steps, compare_steps);
+
+	// A parent comes before its children in `nodes`, and so has its place before they need it.
+	AUTO_FREE uint32_t *places = xcalloc(count, sizeof *places);
+	paths->nodes.items = xcalloc(paths->nodes.capacity, sizeof *nodes);
+	for (uint32_t i = 0, next = 0; i < count; i++) {
+		struct path_node node = nodes[steps[i].node];
+		node.parent = node.parent == NONE ? NONE : places[node.parent];
+		if (i == 0 || steps[i].key >> 32 != steps[i - 1].key >> 32)
+			next = node.parent + 1;
+		paths->nodes.items[places[steps[i].node] = next] = node;
+		next += sizes[steps[i].node + 1];
+	}
 }
 
 /** The function that started @node's region, on the thread that started it; else NONE. */

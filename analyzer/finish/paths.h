@@ -1,41 +1,48 @@
-// The run's call paths, summed over threads and merged by common prefix.
+// Call paths, summed over threads and merged by common prefix. Each worker has those of its files,
+// and the leader those of the run.
 #pragma once
 
+#include "base/wire.h"
 #include "finish/category.h"
+#include "finish/dictionary.h"
 #include "symbols/resolver.h"
-
-enum mpi_phase {
-	MPI_PHASE_NONE,
-	MPI_PHASE_INIT,
-	MPI_PHASE_FINALIZE,
-};
 
 struct path_node {
 	uint32_t parent; // an earlier node, or NONE
 	uint32_t address;
-	uint32_t mpi_call; // the node where the path enters MPI, or NONE
+	uint32_t mpi_call;   // the address in the outermost MPI call, else where it enters MPI; or
+			     // NONE
+	uint32_t mpi_caller; // the address from which it enters MPI, or NONE
 	uint8_t category;
 	uint8_t mpi_phase;
 	bool complete; // it reaches its thread's start
 	uint64_t self_ns;
 };
 
-/** Zeroed, it is empty. */
+/** Empty with only @meanings set. */
 struct paths {
+	const struct meaning *meanings;
 	ARRAY(struct path_node) nodes;
 	struct map by_step; // from {parent, address}
-	struct map category_by_function;
 };
 
+/** It is empty again afterwards. */
 void paths_fini(struct paths *paths);
 
-/** The node for @address below @parent. A root is @complete unless it is a mark. */
-uint32_t paths_step(struct paths *paths, const struct resolver *resolver, uint32_t parent,
-		    uint32_t address, bool complete);
+uint32_t paths_add(struct paths *paths, uint32_t parent, uint32_t address);
 
-/** The category of @address by itself. */
-enum category paths_category(struct paths *paths, const struct resolver *resolver,
-			     uint32_t address);
+/** The node for @address below @parent, which is NONE for a root. */
+static inline uint32_t paths_step(struct paths *paths, uint32_t parent, uint32_t address)
+{
+	uint32_t known = map_get(&paths->by_step, map_pair(parent, address));
+	return known != NONE ? known : paths_add(paths, parent, address);
+}
+
+void paths_pack(const struct paths *paths, struct buffer *out);
+void paths_merge(struct paths *paths, struct cursor *packed);
+
+/** Number the nodes depth first and by address, whatever order they came in. No step may follow. */
+void paths_sort(struct paths *paths);
 
 /** Give each anonymous region that still has no parent the one that every path agrees on. */
 void paths_find_parents(const struct paths *paths, const struct resolver *resolver);

@@ -2,6 +2,8 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "base/wire.h"
+#include "finish/scan.h"
 #include "job.h"
 
 // One of the system's tools is left out if it used less than this, or than 1% of the largest.
@@ -13,13 +15,6 @@ void survey_fini(struct survey *survey)
 	free(survey->hosts.items);
 	free(survey->processes.items);
 	map_fini(&survey->host_by_name);
-}
-
-struct error *survey_open(const char *run, const char *name, struct raw_file *file)
-{
-	AUTO_FREE char *path = xformat("%s/%s", run, name);
-	struct error *error = raw_file_init(file, file_open_regular(path));
-	return error ? error_wrap(error, "%s", path) : NULL;
 }
 
 static const char *fact(struct survey *survey, const struct raw_file *file, const char *name)
@@ -50,16 +45,35 @@ static uint32_t host_of(struct survey *survey, const struct raw_file *file)
 	return *index = ARRAY_PUSH(&survey->hosts, host);
 }
 
-static struct survey_process summarise(struct survey *survey, const char *name,
-				       const struct raw_file *file)
+static const char *settings_of(struct survey *survey, const struct raw_file *file)
 {
-	struct survey_process process = {
+	AUTO_BUFFER struct buffer settings = {0};
+	ARRAY_EACH(entry, &file->facts)
+		if (strcmp(entry->name, "setting") == 0)
+			buffer_format(&settings, "%s" SURVEY_SEPARATOR, entry->value);
+	return intern(&survey->strings, buffer_text(&settings));
+}
+
+void survey_add(struct survey *survey, uint32_t index, const char *name, struct cursor *answer)
+{
+	struct file_totals totals;
+	WIRE_TAKE(answer, &totals);
+	AUTO_RAW_FILE struct raw_file only_facts = {.fd = -1};
+	struct raw_file *file = &only_facts;
+	for (uint64_t left = cursor_number(answer, answer->left); left; left--) {
+		const char *key = wire_text(answer, &file->strings);
+		ARRAY_PUSH(&file->facts, (struct raw_fact){key, wire_text(answer, &file->strings)});
+	}
+
+	ARRAY_EXTEND(&survey->processes, index + 1);
+	survey->processes.items[index] = (struct survey_process){
 		.file = intern(&survey->strings, name),
-		.file_size = file->size,
-		.damaged_bytes = file->damaged_bytes,
-		.truncated = file->truncated,
+		.file_size = totals.size,
+		.damaged_bytes = totals.damaged_bytes,
+		.truncated = totals.truncated,
 		.described = file->facts.count > 0,
 		.forked = raw_fact_number(file, "forked", 0),
+		.selected = totals.threads > 0,
 		.host = file->facts.count ? host_of(survey, file) : NONE,
 		.pid = raw_fact_number(file, "pid", -1),
 		.rank = raw_fact_number(file, "rank", -1),
@@ -69,26 +83,43 @@ static struct survey_process summarise(struct survey *survey, const char *name,
 		.instance = fact(survey, file, "instance"),
 		.program = fact(survey, file, "program"),
 		.ranks = fact(survey, file, "ranks"),
-		.start_ns = file->first_ns,
-		.end_ns = file->last_ns,
-		.end = file->end,
-		.end_detail = file->end_detail,
+		.executable = wire_text(answer, &survey->strings),
+		.command = fact(survey, file, "command"),
+		.settings = settings_of(survey, file),
+		.rate_hz = raw_fact_number(file, "rate_hz", 0),
+		.path_rate_hz = raw_fact_number(file, "path_rate_hz", 0),
+		.delay_ms = raw_fact_number(file, "delay_ms", 0),
+		.duration_ms = raw_fact_number(file, "duration_ms", 0),
+		.paranoid = raw_fact_number(file, "paranoid", 2),
+		.lacks_unwinder = *raw_fact(file, "missing"),
+		.thread_rows = totals.threads + totals.has_unseen_threads,
+		.date_ns = (uint64_t)raw_fact_number(file, "date_ns", 0),
+		.paused_ns = totals.paused_ns,
+		.start_ns = totals.start_ns,
+		.end_ns = totals.end_ns,
+		.cpu_ns = totals.cpu_ns,
+		.longest_thread_ns = totals.longest_thread_ns,
+		.samples = totals.samples,
+		.end = (enum raw_end)totals.end,
+		.end_detail = totals.end_detail,
 	};
-	uint64_t start_ns = (uint64_t)raw_fact_number(file, "start_ns", -1);
-	if (start_ns < process.start_ns)
-		process.start_ns = start_ns;
-	ARRAY_EACH(thread, &file->threads) {
-		process.cpu_ns += thread->cpu_ns;
-		process.samples += thread->samples;
-		if (thread->cpu_ns > process.longest_thread_ns)
-			process.longest_thread_ns = thread->cpu_ns;
-		if (thread->start_ns < process.start_ns)
-			process.start_ns = thread->start_ns;
+}
+
+/** Number the hosts in the order of their files, and not of the answers. */
+static void order_hosts(struct survey *survey)
+{
+	AUTO_FREE struct survey_host *hosts = TAKE(survey->hosts.items);
+	survey->hosts.count = survey->hosts.capacity = 0;
+	map_clear(&survey->host_by_name);
+	AUTO_MAP struct map numbers = {0};
+	ARRAY_EACH(process, &survey->processes) {
+		if (process->host == NONE)
+			continue;
+		uint32_t *number = map_at(&numbers, process->host);
+		if (*number == NONE)
+			*number = ARRAY_PUSH(&survey->hosts, hosts[process->host]);
+		process->host = *number;
 	}
-	if (file->end != RAW_END_NONE && file->cpu_ns > process.cpu_ns)
-		process.cpu_ns = file->cpu_ns;
-	process.selected = file->threads.count > 0;
-	return process;
 }
 
 /** A file that has lost its header still has its host at the start of its name. */
@@ -99,7 +130,7 @@ static uint32_t guess_host(struct survey *survey, const struct survey_process *p
 		if (starts_with(name, host->name) && name[strlen(host->name)] == '.')
 			return (uint32_t)(host - survey->hosts.items);
 	const char *own = intern_owned(&survey->strings, xstrndup(name, strcspn(name, ".")));
-	return ARRAY_PUSH(&survey->hosts, (struct survey_host){own, "", "", "", "", 0, 0});
+	return ARRAY_PUSH(&survey->hosts, (struct survey_host){own, "", "", "", "", 0, 0, 0});
 }
 
 static void drop_small_tools(struct survey *survey)
@@ -133,13 +164,40 @@ static void select_processes(struct survey *survey)
 	drop_small_tools(survey);
 }
 
-struct error *survey_take(struct survey *survey, const char *run, const string_list *files)
+static int compare_starts(const void *a, const void *b)
 {
-	ARRAY_EACH(name, files) {
-		AUTO_RAW_FILE struct raw_file file;
-		TRY(survey_open(run, *name, &file));
-		ARRAY_PUSH(&survey->processes, summarise(survey, *name, &file));
+	const struct survey_process *left = *(void *const *)a, *right = *(void *const *)b;
+	return left->host != right->host ? ORDER(left->host, right->host)
+					 : ORDER(left->start_ns, right->start_ns);
+}
+
+/** Processes that overlap are one launch, which takes as long as the one that measured most. */
+static void time_measured_parts(struct survey *survey)
+{
+	AUTO_ARRAY ARRAY(const struct survey_process *) sorted = {0};
+	ARRAY_EACH(process, &survey->processes)
+		if (process->selected)
+			ARRAY_PUSH(&sorted, process);
+	ARRAY_SORT(&sorted, compare_starts);
+	for (uint32_t i = 0; i < sorted.count;) {
+		const struct survey_process *first = sorted.items[i];
+		uint64_t end_ns = first->end_ns, longest_ns = 0;
+		do {
+			const struct survey_process *process = sorted.items[i++];
+			uint64_t life_ns = process->end_ns - process->start_ns;
+			if (life_ns > process->paused_ns + longest_ns)
+				longest_ns = life_ns - process->paused_ns;
+			if (process->end_ns > end_ns)
+				end_ns = process->end_ns;
+		} while (i < sorted.count && sorted.items[i]->host == first->host &&
+			 sorted.items[i]->start_ns < end_ns);
+		survey->hosts.items[first->host].wall_ns += longest_ns;
 	}
+}
+
+void survey_settle(struct survey *survey)
+{
+	order_hosts(survey);
 	select_processes(survey);
 
 	ARRAY_EACH(process, &survey->processes) {
@@ -155,8 +213,13 @@ struct error *survey_take(struct survey *survey, const char *run, const string_l
 		if (process->longest_thread_ns > survey->longest_thread_ns)
 			survey->longest_thread_ns = process->longest_thread_ns;
 		survey->samples += process->samples;
+		survey->paused |= process->paused_ns > 0;
 	}
-	return NULL;
+	if (survey->paused)
+		time_measured_parts(survey);
+	else
+		ARRAY_EACH(host, &survey->hosts)
+			host->wall_ns = host->end_ns - host->start_ns;
 }
 
 bool survey_is_mixed(const struct survey *survey)

@@ -1,10 +1,13 @@
-// The first pass over a run's raw files: which processes there were, which of them belong in the
-// table, and whether any is missing.
+// What the first pass over a run's raw files shows: which processes there were, and which of them
+// belong in the table.
 #pragma once
 
+#include "base/cursor.h"
 #include "profile/profile.h"
 #include "raw/reader.h"
 #include "raw/run.h"
+
+#define SURVEY_SEPARATOR "\036"
 
 struct survey_host {
 	const char *name;
@@ -14,6 +17,7 @@ struct survey_host {
 	const char *kernel;
 	uint64_t start_ns; // of its selected processes, on its own clock
 	uint64_t end_ns;
+	uint64_t wall_ns; // the measured part of that
 };
 
 struct survey_process {
@@ -32,7 +36,19 @@ struct survey_process {
 	const char *recording;
 	const char *instance;
 	const char *program;
-	const char *ranks; // those that were to be measured; see rank_list.h
+	const char *ranks;      // those that were to be measured; see rank_list.h
+	const char *executable; // its origin's key
+	const char *command;
+	const char *settings; // OMP_NAME=VALUE, each followed by SURVEY_SEPARATOR
+	int64_t rate_hz;
+	int64_t path_rate_hz;
+	int64_t delay_ms;
+	int64_t duration_ms;
+	int64_t paranoid;
+	bool lacks_unwinder;
+	uint32_t thread_rows;
+	uint64_t date_ns;
+	uint64_t paused_ns;
 	uint64_t start_ns;
 	uint64_t end_ns;
 	uint64_t cpu_ns;
@@ -48,17 +64,19 @@ struct survey {
 	ARRAY(struct survey_process) processes;
 	struct map host_by_name;
 	uint64_t longest_thread_ns; // of the selected processes
+	bool paused;                // any of them left some time out
 	uint64_t samples;
 };
 
 #define AUTO_SURVEY AUTO(survey_fini)
 
-/** Read the raw @files of @run into the zeroed @survey. */
-struct error *survey_take(struct survey *survey, const char *run, const string_list *files);
-void survey_fini(struct survey *survey);
+/** Take the start of the scan's @answer for the file @name, the @index-th. Zeroed, it is empty. */
+void survey_add(struct survey *survey, uint32_t index, const char *name, struct cursor *answer);
 
-/** Open one of @run's raw files. Call raw_file_fini() whatever the result. */
-struct error *survey_open(const char *run, const char *name, struct raw_file *file);
+/** Once every file is added, select the processes and time the hosts. */
+void survey_settle(struct survey *survey);
+
+void survey_fini(struct survey *survey);
 
 /** Whether more than one job wrote the files. */
 bool survey_is_mixed(const struct survey *survey);

@@ -39,11 +39,21 @@ enum language {
 	LANGUAGES,
 };
 
+enum thread_role {
+	ROLE_MAIN,
+	ROLE_OPENMP,
+	ROLE_MPI, // one of its helpers
+	ROLE_OTHER,
+	ROLES,
+};
+
 #define NAME_UNKNOWN_FUNCTION "unknown_function"
 #define NAME_UNKNOWN_KERNEL "unknown_kernel_region"
 #define NAME_UNSAMPLED "unsampled"
 #define NAME_UNKNOWN_MODULE "Unknown module"
 #define NAME_BINARY "binary"
+#define NAME_PATH_INCOMPLETE "path_incomplete"
+#define NAME_PATH_TOO_DEEP "path_too_deep"
 
 /** Longer symbols are cut to this, and given a hash of the rest. */
 #define MAX_NAME_LENGTH 65536
@@ -93,6 +103,7 @@ struct profile_summary {
 	const char *cpu;
 	const char *engine;      // perf, timer or mixed
 	const char *kernel_time; // how it was seen: functions, total, callers or mixed
+	const char *selection;   // the part of the job that was measured; empty for all
 	uint64_t wall_ns;
 	uint64_t hosts;
 	uint64_t ranks;

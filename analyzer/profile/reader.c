@@ -6,6 +6,8 @@
 
 #include <unistd.h>
 
+#define MAX_WEIGHT_NS (1ull << 62)
+
 #define HEADER_SIZE 72
 #define VERSION_OFFSET 60
 #define APPLICATION_ID_OFFSET 68
@@ -171,8 +173,8 @@ static struct error *each_row(struct profile_reader *reader, const char *columns
 static void load_run(struct row *row)
 {
 	struct profile_summary *summary = &row->profile->summary;
-	const char **texts[] = {&summary->command, &summary->date, &summary->cpu, &summary->engine,
-				&summary->kernel_time};
+	const char **texts[] = {&summary->command, &summary->date,        &summary->cpu,
+				&summary->engine,  &summary->kernel_time, &summary->selection};
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		*texts[i] = next_text(row);
 	uint64_t *numbers[] = {
@@ -247,11 +249,10 @@ static void load_frame(struct row *row)
 
 struct error *profile_reader_load(struct profile_reader *reader, struct profile *profile)
 {
-	TRY(each_row(
-		reader,
-		"command, date, cpu, engine, kernel_time, wall_ns, hosts, ranks, threads, width,"
-		" samples, path_ns, complete_path_ns, complete",
-		"run", load_run, profile, NULL));
+	TRY(each_row(reader,
+		     "command, date, cpu, engine, kernel_time, selection, wall_ns, hosts, ranks,"
+		     " threads, width, samples, path_ns, complete_path_ns, complete",
+		     "run", load_run, profile, NULL));
 	TRY(each_row(reader, "text", "setting", load_string, profile, &profile->settings));
 	TRY(each_row(reader, "text", "warning", load_string, profile, &profile->warnings));
 	TRY(each_row(reader, "id, kind, path, build_id, has_debug", "module", load_module, profile,
@@ -287,14 +288,16 @@ static void load_thread(struct row *row)
 	struct cursor cursor = {.at = sqlite3_column_blob(row->statement, row->column)};
 	cursor.left = (size_t)sqlite3_column_bytes(row->statement, row->column);
 
-	visit->weights.count = 0;
-	for (uint64_t frame = 0; cursor.left && !row->failed;) {
+	ARRAY_EXTEND(&visit->weights, cursor.left / 2 + 1);
+	struct frame_weight *next = visit->weights.items;
+	for (uint64_t frame = 0; cursor.left && !cursor.failed;) {
 		frame += cursor_number(&cursor, NONE);
-		ARRAY_PUSH(
-			&visit->weights,
-			(struct frame_weight){(uint32_t)frame, cursor_number(&cursor, INT64_MAX)});
-		row->failed = cursor.failed || frame >= visit->profile->frames.count;
+		*next++ = (struct frame_weight){(uint32_t)frame,
+						cursor_number(&cursor, MAX_WEIGHT_NS)};
+		cursor.failed |= frame >= visit->profile->frames.count;
 	}
+	visit->weights.count = (uint32_t)(next - visit->weights.items);
+	row->failed |= cursor.failed;
 	if (!row->failed)
 		visit->visit(&visit->weights, sampled, visit->argument);
 }

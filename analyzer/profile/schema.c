@@ -4,7 +4,8 @@ const char schema_sql[] =
 	"CREATE TABLE run (command TEXT, date TEXT, cpu TEXT, engine TEXT, kernel_time TEXT,"
 	" wall_ns INTEGER, hosts INTEGER, ranks INTEGER, threads INTEGER, width INTEGER,"
 	" samples INTEGER, path_ns INTEGER, complete_path_ns INTEGER, complete INTEGER,"
-	" rate_hz INTEGER, path_rate_hz INTEGER, status INTEGER, crossprof_version TEXT);"
+	" rate_hz INTEGER, path_rate_hz INTEGER, status INTEGER, crossprof_version TEXT,"
+	" selection TEXT);"
 	"CREATE TABLE setting (text TEXT);"
 	"CREATE TABLE warning (text TEXT);"
 	"CREATE TABLE raw_file (name TEXT, size INTEGER);"
@@ -25,16 +26,17 @@ const char schema_sql[] =
 	"CREATE TABLE path (id INTEGER PRIMARY KEY, parent INTEGER, address INTEGER,"
 	" self_ns INTEGER);"
 	"CREATE TABLE process (id INTEGER PRIMARY KEY, host INTEGER, pid INTEGER, rank INTEGER,"
-	" size INTEGER, launch TEXT, module INTEGER, start_ns INTEGER, end_ns INTEGER, ending TEXT,"
-	" ending_detail INTEGER, mpi_init_end_ns INTEGER, mpi_finalize_start_ns INTEGER);"
-	"CREATE TABLE mpi_call (process INTEGER, path INTEGER, weight_ns INTEGER);"
+	" size INTEGER, launch TEXT, module INTEGER, start_ns INTEGER, end_ns INTEGER,"
+	" paused_ns INTEGER, ending TEXT, ending_detail INTEGER, mpi_init_end_ns INTEGER,"
+	" mpi_finalize_start_ns INTEGER, mpi_calls BLOB);"
 	"CREATE TABLE thread (id INTEGER PRIMARY KEY, process INTEGER, tid INTEGER, role TEXT,"
 	" start_routine INTEGER, start_ns INTEGER, end_ns INTEGER, affinity BLOB, source TEXT,"
-	" samples INTEGER, cpu_ns INTEGER, weights BLOB, categories BLOB);";
+	" samples INTEGER, cpu_ns INTEGER, categories BLOB, weights BLOB);";
 
 const char *const module_kind_names[] = {"library", "binary", "program", "kernel", "vdso", "none"};
 const char *const function_kind_names[] = {"symbol", "inlined", "stripped", "nameless"};
 const char *const language_names[] = {NULL, "c", "c++", "fortran"};
+const char *const thread_role_names[] = {"main", "openmp", "mpi", "other"};
 
 void statement_fini(sqlite3_stmt **statement)
 {

@@ -15,6 +15,7 @@ extern const char schema_sql[];
 extern const char *const module_kind_names[MODULE_KINDS];
 extern const char *const function_kind_names[FUNCTION_KINDS];
 extern const char *const language_names[LANGUAGES];
+extern const char *const thread_role_names[ROLES];
 
 #define AUTO_STATEMENT AUTO(statement_fini)
 

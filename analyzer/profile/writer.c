@@ -22,7 +22,7 @@ static void execute(struct profile_writer *writer, const char *sql)
 	check(writer, sqlite3_exec(writer->database, sql, NULL, NULL, NULL) == SQLITE_OK);
 }
 
-struct error *profile_writer_init(struct profile_writer *writer, const char *path)
+struct error *profile_writer_init(struct profile_writer *writer, const char *path, uint64_t threads)
 {
 	// SQLite would take a relative path that starts with "file:" for a URI.
 	AUTO_FREE char *anchored = xformat("%s%s", path[0] == '/' ? "" : "./", path);
@@ -33,10 +33,13 @@ struct error *profile_writer_init(struct profile_writer *writer, const char *pat
 	int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
 	check(writer,
 	      sqlite3_open_v2(writer->aside, &writer->database, flags, "unix-none") == SQLITE_OK);
-	AUTO_FREE char *setup = xformat("PRAGMA page_size = 1024; PRAGMA journal_mode = OFF;"
-					"PRAGMA synchronous = OFF; BEGIN;"
-					"PRAGMA application_id = %d; PRAGMA user_version = %d; %s",
-					PROFILE_APPLICATION_ID, PROFILE_VERSION, schema_sql);
+	// Small pages keep a small profile small; large ones suit a parallel file system.
+	int page_size = threads < 1000 ? 1024 : 65536;
+	AUTO_FREE char *setup =
+		xformat("PRAGMA page_size = %d; PRAGMA journal_mode = OFF;"
+			"PRAGMA synchronous = OFF; BEGIN;"
+			"PRAGMA application_id = %d; PRAGMA user_version = %d; %s",
+			page_size, PROFILE_APPLICATION_ID, PROFILE_VERSION, schema_sql);
 	execute(writer, setup);
 	return TAKE(writer->error);
 }

@@ -49,8 +49,9 @@ static inline struct value value_blob(const void *bytes, size_t size)
 	return (struct value){VALUE_BLOB, size, size ? bytes : ""};
 }
 
-/** Call profile_writer_fini() whatever the result. */
-struct error *profile_writer_init(struct profile_writer *writer, const char *path);
+/** For about @threads. Call profile_writer_fini() whatever the result. */
+struct error *profile_writer_init(struct profile_writer *writer, const char *path,
+				  uint64_t threads);
 
 /** Discards a profile that was not published. */
 void profile_writer_fini(struct profile_writer *writer);

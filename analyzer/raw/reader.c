@@ -2,6 +2,8 @@
 
 #include "base/buffer.h"
 #include "base/cursor.h"
+#include "base/files.h"
+#include "base/wire.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -10,15 +12,9 @@
 // 18 years. Larger times are damage, and sums of them would overflow.
 #define MAX_NS (1ull << 59)
 
-#define WINDOW_SIZE (2 * (size_t)RAW_MAX_PAYLOAD)
+#define WINDOW_SIZE (4 * (size_t)RAW_MAX_PAYLOAD)
 
-static const char *read_string(struct raw_file *file, struct cursor *cursor)
-{
-	struct cursor bytes = cursor_bytes(cursor);
-	return intern_owned(&file->strings, xstrndup((const char *)bytes.at, bytes.left));
-}
-
-static uint64_t read_location(struct cursor *cursor)
+static inline uint64_t read_location(struct cursor *cursor)
 {
 	uint32_t module = (uint32_t)cursor_number(cursor, RAW_MAX_MODULES - 1);
 	return raw_location(module, cursor_number(cursor, raw_location_address(UINT64_MAX)));
@@ -29,8 +25,9 @@ static void parse_process(struct raw_file *file, struct cursor *cursor)
 	if (file->facts.count)
 		return;
 	while (cursor->left) {
-		const char *name = read_string(file, cursor);
-		ARRAY_PUSH(&file->facts, (struct raw_fact){name, read_string(file, cursor)});
+		const char *name = wire_text(cursor, &file->strings);
+		ARRAY_PUSH(&file->facts,
+			   (struct raw_fact){name, wire_text(cursor, &file->strings)});
 	}
 }
 
@@ -38,7 +35,7 @@ static void parse_module(struct raw_file *file, struct cursor *cursor)
 {
 	uint32_t number = (uint32_t)cursor_number(cursor, RAW_MAX_MODULES - 1);
 	struct raw_module module = {.flags = (uint32_t)cursor_number(cursor, UINT32_MAX)};
-	module.path = read_string(file, cursor);
+	module.path = wire_text(cursor, &file->strings);
 	struct cursor id = cursor_bytes(cursor);
 	struct buffer hex = {0};
 	for (size_t i = 0; i < id.left && i < RAW_MAX_BUILD_ID; i++)
@@ -52,12 +49,21 @@ static void parse_module(struct raw_file *file, struct cursor *cursor)
 	file->modules.items[number] = module;
 }
 
-/** With NULL for @samples, only check them. */
-static void parse_samples(struct cursor *cursor, struct raw_samples *samples)
+static inline void note_location(struct map *locations, uint64_t location)
 {
+	if (locations && map_get(locations, location) == NONE)
+		*map_at(locations, location) = true;
+}
+
+/** @samples and @locations may each be NULL. */
+static void parse_samples(struct cursor *given, struct raw_samples *samples, struct map *locations)
+{
+	struct cursor own = *given, *cursor = &own; // which the compiler can keep in registers
+
 	for (uint64_t left = cursor_number(cursor, cursor->left); left && !cursor->failed; left--) {
 		struct raw_flat flat = {.location = read_location(cursor)};
 		flat.weight_ns = cursor_number(cursor, MAX_NS);
+		note_location(locations, flat.location);
 		if (samples)
 			ARRAY_PUSH(&samples->flat, flat);
 	}
@@ -72,9 +78,11 @@ static void parse_samples(struct cursor *cursor, struct raw_samples *samples)
 			node.first_ms = (uint32_t)cursor_number(cursor, UINT32_MAX);
 			node.last_ms = node.first_ms + (uint32_t)cursor_number(cursor, UINT32_MAX);
 		}
+		note_location(locations, node.location);
 		if (samples)
 			ARRAY_PUSH(&samples->nodes, node);
 	}
+	*given = own;
 }
 
 /** @end_offset is where the payload ends in the file. */
@@ -97,7 +105,9 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 	latest.start_routine = read_location(cursor);
 	struct cursor affinity = cursor_bytes(cursor);
 	struct raw_chunk chunk = {end_offset - cursor->left, (uint32_t)cursor->left};
-	parse_samples(cursor, NULL);
+	note_location(file->reading.locations, latest.start_routine);
+	if (!file->reading.known_intact)
+		parse_samples(cursor, NULL, file->reading.locations);
 	if (cursor->failed)
 		return;
 
@@ -148,7 +158,8 @@ static bool parse_chunk(struct raw_file *file, const struct raw_chunk_header *he
 }
 
 /** The size of the intact chunk at @bytes, or 0. */
-static size_t intact_size(const uint8_t *bytes, size_t available, struct raw_chunk_header *header)
+static size_t intact_size(const uint8_t *bytes, size_t available, bool trusted,
+			  struct raw_chunk_header *header)
 {
 	if (available < sizeof *header)
 		return 0;
@@ -157,6 +168,8 @@ static size_t intact_size(const uint8_t *bytes, size_t available, struct raw_chu
 	if (header->magic != RAW_MAGIC || header->payload_size > RAW_MAX_PAYLOAD ||
 	    size > available)
 		return 0;
+	if (trusted)
+		return size;
 	uint32_t checksum = raw_checksum(bytes + RAW_CHECKSUM_START, size - RAW_CHECKSUM_START);
 	return checksum == header->checksum ? size : 0;
 }
@@ -173,30 +186,28 @@ static struct error *read_exactly(int fd, uint8_t *bytes, size_t size, uint64_t 
 	return NULL;
 }
 
-struct error *raw_file_init(struct raw_file *file, int fd)
+struct error *raw_file_init(struct raw_file *file, int fd, struct raw_reading reading)
 {
-	*file = (struct raw_file){.fd = fd};
+	*file = (struct raw_file){.fd = fd, .reading = reading};
 	struct stat status;
 	if (fd < 0 || fstat(fd, &status) < 0)
 		return error_from_errno("cannot open it");
-	file->size = (uint64_t)status.st_size;
+	file->size = reading.known_size ? reading.known_size : (uint64_t)status.st_size;
 
 	// The window always holds the largest chunk that could start at `offset`.
-	AUTO_FREE uint8_t *window =
-		xrealloc(NULL, file->size < WINDOW_SIZE ? file->size : WINDOW_SIZE, 1);
-	uint64_t window_start = 0;
-	uint64_t window_end = 0;
+	file->window = xrealloc(NULL, file->size < WINDOW_SIZE ? file->size : WINDOW_SIZE, 1);
 	for (uint64_t offset = 0; offset < file->size;) {
 		struct raw_chunk_header header;
-		if (window_end < file->size &&
-		    window_end - offset < sizeof header + RAW_MAX_PAYLOAD) {
-			window_start = offset;
-			window_end = file->size - offset < WINDOW_SIZE ? file->size
-								       : offset + WINDOW_SIZE;
-			TRY(read_exactly(fd, window, window_end - window_start, window_start));
+		if (file->window_end < file->size &&
+		    file->window_end - offset < sizeof header + RAW_MAX_PAYLOAD) {
+			file->window_start = offset;
+			file->window_end = file->size - offset < WINDOW_SIZE ? file->size
+									     : offset + WINDOW_SIZE;
+			TRY(read_exactly(fd, file->window, file->window_end - offset, offset));
 		}
-		const uint8_t *bytes = window + (offset - window_start);
-		size_t size = intact_size(bytes, window_end - offset, &header);
+		const uint8_t *bytes = file->window + (offset - file->window_start);
+		size_t size = intact_size(bytes, file->window_end - offset, reading.known_intact,
+					  &header);
 		if (size && header.version > RAW_VERSION)
 			return error_advise(error_new("a newer crossprof wrote it (raw format %u; "
 						      "this one reads up to %u)",
@@ -212,8 +223,17 @@ struct error *raw_file_init(struct raw_file *file, int fd)
 	return NULL;
 }
 
+struct error *raw_file_open(struct raw_file *file, const char *run, const char *name,
+			    struct raw_reading reading)
+{
+	AUTO_FREE char *path = xformat("%s/%s", run, name);
+	struct error *error = raw_file_init(file, file_open_regular(path), reading);
+	return error ? error_wrap(error, "%s", path) : NULL;
+}
+
 void raw_file_fini(struct raw_file *file)
 {
+	free(file->window);
 	close_descriptor(&file->fd);
 	ARRAY_EACH(thread, &file->threads) {
 		free(thread->affinity.items);
@@ -253,9 +273,13 @@ struct error *raw_file_read_samples(const struct raw_file *file, const struct ra
 				    struct raw_samples *samples)
 {
 	samples->flat.count = samples->nodes.count = 0;
-	AUTO_FREE uint8_t *bytes = xrealloc(NULL, chunk->size, 1);
-	TRY(read_exactly(file->fd, bytes, chunk->size, chunk->offset));
-	struct cursor cursor = {bytes, chunk->size, false};
-	parse_samples(&cursor, samples);
+	bool at_hand = chunk->offset >= file->window_start;
+	AUTO_FREE uint8_t *bytes = at_hand ? NULL : xrealloc(NULL, chunk->size, 1);
+	if (!at_hand)
+		TRY(read_exactly(file->fd, bytes, chunk->size, chunk->offset));
+	struct cursor cursor = {at_hand ? file->window + (chunk->offset - file->window_start)
+					: bytes,
+				chunk->size, false};
+	parse_samples(&cursor, samples, NULL);
 	return cursor.failed ? error_new("it changed while it was read") : NULL;
 }

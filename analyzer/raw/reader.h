@@ -44,8 +44,19 @@ struct raw_fact {
 	const char *value;
 };
 
+/** Zeroed, it reads and checks the whole file. */
+struct raw_reading {
+	uint64_t known_size;   // from an earlier reading: what has been appended since is ignored
+	bool known_intact;     // that found no damage, so nothing needs checking
+	struct map *locations; // receives as keys all that the threads refer to
+};
+
 struct raw_file {
 	int fd;
+	struct raw_reading reading;
+	uint8_t *window; // the bytes last read, which for most files are all
+	uint64_t window_start;
+	uint64_t window_end;
 	uint64_t size;
 	uint64_t damaged_bytes;
 	bool truncated; // the damage is at the end
@@ -65,7 +76,10 @@ struct raw_file {
 #define AUTO_RAW_FILE AUTO(raw_file_fini)
 
 /** Takes @fd over. Call raw_file_fini() whatever the result. */
-struct error *raw_file_init(struct raw_file *file, int fd);
+struct error *raw_file_init(struct raw_file *file, int fd, struct raw_reading reading);
+/** The same for @name in the folder @run. */
+struct error *raw_file_open(struct raw_file *file, const char *run, const char *name,
+			    struct raw_reading reading);
 void raw_file_fini(struct raw_file *file);
 
 /** "" if absent. */

@@ -66,6 +66,8 @@ static json_t *variant_json(const struct table *table, uint32_t index)
 		{"cpu", text_or_null(summary->cpu)},
 		{"omp_settings", text_array(&variant->profile.settings)},
 		{"kernel_time", text_or_null(summary->kernel_time)},
+		{"selection",
+		 text_or_null(recorded && *summary->selection ? summary->selection : NULL)},
 		{"samples", count_if(recorded, summary->samples)},
 		{"complete_paths_pct",
 		 real_or_null(summary->path_ns ? 100 * ((double)summary->complete_path_ns /

@@ -52,10 +52,11 @@ char *render_footer(const struct table *table)
 
 char *render_shape(const struct profile_summary *summary)
 {
-	return xformat("%llu rank%s, %llu thread%s, %llu host%s, width %llu, %s engine%s",
+	return xformat("%llu rank%s, %llu thread%s, %llu host%s, width %llu, %s engine%s%s%s",
 		       (unsigned long long)summary->ranks, plural(summary->ranks),
 		       (unsigned long long)summary->threads, plural(summary->threads),
 		       (unsigned long long)summary->hosts, plural(summary->hosts),
 		       (unsigned long long)summary->width, summary->engine,
+		       *summary->selection ? ", only " : "", summary->selection,
 		       summary->complete ? "" : ", incomplete");
 }

@@ -70,11 +70,9 @@ uint32_t resolver_module(struct resolver *resolver, const struct raw_module *rec
 	return index;
 }
 
-uint32_t resolver_kernel(struct resolver *resolver, bool running_here)
+uint32_t resolver_kernel(struct resolver *resolver, const char *build)
 {
-	uint32_t index = module_for(resolver, MODULE_KERNEL, "kernel", running_here ? "here" : "");
-	resolver->modules.items[index].opened |= !running_here;
-	return index;
+	return module_for(resolver, MODULE_KERNEL, "kernel", build);
 }
 
 uint32_t resolver_no_module(struct resolver *resolver)
@@ -91,7 +89,10 @@ static struct resolver_module *open_module(struct resolver *resolver, uint32_t i
 		return module;
 	module->opened = true;
 	if (!module->recorded.path) {
-		symtab_init_kernel(&module->symtab);
+		const char *build = resolver->profile->modules.items[index].build_id;
+		bool here = strcmp(build, KERNEL_HERE) == 0;
+		AUTO_FREE char *kept = xformat("%s/" RAW_KEPT_KERNEL "%s", resolver->run, build);
+		symtab_init_kernel(&module->symtab, here ? "/proc/kallsyms" : kept, !here);
 	} else if (binary_init(&module->binary, &module->recorded, resolver->run)) {
 		symtab_init(&module->symtab, &module->binary);
 		if (module->wants_debug)

@@ -43,8 +43,10 @@ void resolver_fini(struct resolver *resolver);
 /** The module for a recorded file, which is the same in every process that mapped it. */
 uint32_t resolver_module(struct resolver *resolver, const struct raw_module *recorded);
 
-/** The kernel: the one running here, whose symbols can be read, or any other. */
-uint32_t resolver_kernel(struct resolver *resolver, bool running_here);
+#define KERNEL_HERE "here"
+
+/** The kernel that is running here, or a build whose symbols the run keeps, or "" for any other. */
+uint32_t resolver_kernel(struct resolver *resolver, const char *build);
 
 /** The module of time that lies in no file. */
 uint32_t resolver_no_module(struct resolver *resolver);

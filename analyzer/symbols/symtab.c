@@ -185,15 +185,17 @@ void symtab_init(struct symtab *symtab, const struct binary *binary)
 	ARRAY_SORT(&symtab->symbols, compare_symbols);
 }
 
-void symtab_init_kernel(struct symtab *symtab)
+void symtab_init_kernel(struct symtab *symtab, const char *path, bool any_boot)
 {
 	*symtab = (struct symtab){0};
-	FILE *list = fopen("/proc/kallsyms", "re");
+	FILE *list = fopen(path, "re");
 	if (!list)
 		return;
 	AUTO_FREE char *line = NULL;
 	size_t size = 0;
-	for (int zeros = 0; zeros < 10000 && getline(&line, &size, list) > 0;) {
+	uint64_t start = 0;
+	bool ended = false;
+	for (int zeros = 0; !ended && zeros < 10000 && getline(&line, &size, list) > 0;) {
 		char *rest;
 		uint64_t address = strtoull(line, &rest, 16);
 		zeros += !address;
@@ -204,7 +206,12 @@ void symtab_init_kernel(struct symtab *symtab)
 		name[strcspn(name, "\t\n ")] = '\0';
 		bool code = strchr("tTwW", rest[1]) &&
 			    !is_one_of(name, strlen(name), "_etext _einittext");
-		address = raw_location_address(address);
+		if (any_boot && strcmp(name, "_stext") == 0)
+			start = address;
+		if (any_boot && !start)
+			continue;
+		ended = any_boot && strcmp(name, "_etext") == 0;
+		address = raw_location_address(address - start);
 		const uint64_t longest = 65536;
 		ARRAY_PUSH(
 			&symtab->symbols,
@@ -217,6 +224,9 @@ void symtab_init_kernel(struct symtab *symtab)
 			});
 	}
 	fclose(list);
+	// In a copy that was cut short, the last function would take the time of those after it.
+	if (any_boot && !ended)
+		symtab->symbols.count = 0;
 	merge_aliases(symtab);
 	for (uint32_t i = 1; i < symtab->symbols.count; i++) {
 		struct symbol *symbol = &symtab->symbols.items[i];

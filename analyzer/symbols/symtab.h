@@ -24,8 +24,11 @@ struct symtab {
 
 void symtab_init(struct symtab *symtab, const struct binary *binary);
 
-/** The running kernel's, if it shows its addresses to this user. */
-void symtab_init_kernel(struct symtab *symtab);
+/**
+ * From a list like /proc/kallsyms, if it shows its addresses. For @any_boot, addresses count from
+ * _stext and there is only the kernel's own code, since each boot puts its modules elsewhere.
+ */
+void symtab_init_kernel(struct symtab *symtab, const char *path, bool any_boot);
 void symtab_fini(struct symtab *symtab);
 
 const struct symbol *symtab_find(const struct symtab *symtab, uint64_t address);

@@ -13,27 +13,11 @@ const struct metric_names metric_names[METRICS] = {
 	{"cpu_s", NULL, NULL, NULL},
 };
 
-static void moments_add(struct moments *moments, double value, double count)
-{
-	double step = value - moments->mean;
-	moments->mean += step / count;
-	moments->squares += step * (value - moments->mean);
-}
-
 static double deviation(const struct moments *moments, double count)
 {
-	return count > 1 ? sqrt(moments->squares / (count - 1)) : 0;
-}
-
-void spread_add(struct spread *spread, double time_s, double total_s, bool sampled)
-{
-	spread->cpu_s += time_s;
-	spread->max_s = fmax(spread->max_s, time_s);
-	if (!sampled)
-		return;
-	spread->threads++;
-	moments_add(&spread->time, time_s, spread->threads);
-	moments_add(&spread->coverage, 100 * time_s / total_s, spread->threads);
+	return count > 1 ? sqrt(fmax(moments->squares - moments->sum * moments->sum / count, 0) /
+				(count - 1))
+			 : 0;
 }
 
 void cell_from_spread(struct cell *cell, const struct spread *spread, double total_s, double width)

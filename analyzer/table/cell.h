@@ -43,14 +43,37 @@ struct spread {
 	double cpu_s;
 	double max_s;
 	double threads;
-	struct moments { // Welford's, which lose no precision over many nearly equal threads
-		double mean;
+	// Of the differences from the first value, which lose no precision over nearly equal
+	// threads.
+	struct moments {
+		double first;
+		double sum;
 		double squares;
 	} time, coverage;
 };
 
-/** A thread spent @time_s of its @total_s here. It counts as a thread only if @sampled. */
-void spread_add(struct spread *spread, double time_s, double total_s, bool sampled);
+static inline void moments_add(struct moments *moments, double value, bool is_first)
+{
+	if (is_first)
+		moments->first = value;
+	double difference = value - moments->first;
+	moments->sum += difference;
+	moments->squares += difference * difference;
+}
+
+/** A thread spent @time_s, which is @coverage_pct of its time, here. It counts as a thread only if
+ * @sampled. */
+static inline void spread_add(struct spread *spread, double time_s, double coverage_pct,
+			      bool sampled)
+{
+	spread->cpu_s += time_s;
+	spread->max_s = time_s > spread->max_s ? time_s : spread->max_s;
+	if (!sampled)
+		return;
+	moments_add(&spread->time, time_s, spread->threads == 0);
+	moments_add(&spread->coverage, coverage_pct, spread->threads == 0);
+	spread->threads++;
+}
 
 /** Fill @cell, given the variant's total CPU time and width. */
 void cell_from_spread(struct cell *cell, const struct spread *spread, double total_s, double width);

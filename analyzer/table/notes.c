@@ -42,6 +42,7 @@ static void note_differences(struct table *table)
 	const struct variant *first = NULL;
 	const struct variant *other_cpu = NULL;
 	const struct variant *other_kernel_time = NULL;
+	const struct variant *other_selection = NULL;
 	ARRAY_EACH(variant, table->variants) {
 		if (variant->imported)
 			continue;
@@ -53,11 +54,18 @@ static void note_differences(struct table *table)
 			other_cpu = variant;
 		if (strcmp(a->kernel_time, b->kernel_time) != 0)
 			other_kernel_time = variant;
+		if (strcmp(a->selection, b->selection) != 0)
+			other_selection = variant;
 	}
 	if (other_cpu)
 		ARRAY_PUSH(&table->warnings, xformat("%s ran on %s, but %s on %s.", first->name,
 						     first->profile.summary.cpu, other_cpu->name,
 						     other_cpu->profile.summary.cpu));
+	if (other_selection)
+		ARRAY_PUSH(&table->warnings,
+			   xformat("%s and %s measured different parts of their jobs. Record both "
+				   "with the same --ranks, --delay and --duration.",
+				   first->name, other_selection->name));
 	if (other_kernel_time)
 		ARRAY_PUSH(&table->warnings,
 			   xformat("%s and %s saw kernel time differently, so it is on different "

@@ -1,5 +1,6 @@
 #include "table/table.h"
 
+#include "base/tally.h"
 #include "base/text.h"
 #include "table/notes.h"
 
@@ -9,8 +10,7 @@
 struct thread_merge {
 	const struct placement *placements;
 	struct spread *spreads; // by row
-	uint64_t *row_ns;       // of the thread in hand
-	index_list touched;
+	struct tally rows;      // of the thread in hand
 	double total_s;
 };
 
@@ -18,36 +18,50 @@ struct thread_merge {
 static void merge_thread(const weight_list *weights, bool sampled, void *argument)
 {
 	struct thread_merge *merge = argument;
-	double thread_s = 0;
-	merge->touched.count = 0;
+	uint64_t thread_ns = 0;
 	ARRAY_EACH(weight, weights) {
 		uint32_t row = merge->placements[weight->frame].row;
-		if (row == NONE || !weight->weight_ns)
+		if (row == NONE)
 			continue;
-		if (!merge->row_ns[row])
-			ARRAY_PUSH(&merge->touched, row);
-		merge->row_ns[row] += weight->weight_ns;
-		thread_s += (double)weight->weight_ns / 1e9;
+		tally_add(&merge->rows, row, weight->weight_ns);
+		thread_ns += weight->weight_ns;
 	}
-	ARRAY_EACH(row, &merge->touched) {
-		spread_add(&merge->spreads[*row], (double)merge->row_ns[*row] / 1e9, thread_s,
-			   sampled);
-		merge->row_ns[*row] = 0;
+	double pct_per_ns = 100 / (double)thread_ns;
+	ARRAY_EACH(row, &merge->rows.touched) {
+		double row_ns = (double)(int64_t)merge->rows.sums[*row];
+		spread_add(&merge->spreads[*row], row_ns * 1e-9, row_ns * pct_per_ns, sampled);
 	}
-	merge->total_s += thread_s;
+	tally_clear(&merge->rows);
+	merge->total_s += (double)thread_ns * 1e-9;
 }
 
-static struct error *fill_recorded(struct table *table, uint32_t index)
+/** All the time as that of one thread, which gives the right totals and no statistics. */
+static void merge_totals(const struct profile *profile, struct thread_merge *merge)
 {
-	const struct variant *variant = &table->variants->items[index];
+	AUTO_ARRAY weight_list weights = {0};
+	for (uint32_t frame = 0; frame < profile->frames.count; frame++)
+		ARRAY_PUSH(&weights,
+			   (struct frame_weight){frame, profile->frames.items[frame].self_ns});
+	merge_thread(&weights, false, merge);
+}
+
+static struct error *merge_threads(const struct variant *variant, struct thread_merge *merge)
+{
 	AUTO_PROFILE_READER struct profile_reader reader;
 	TRY(profile_reader_init(&reader, variant->path));
+	return profile_reader_each_thread(&reader, &variant->profile, merge_thread, merge);
+}
+
+static struct error *fill_recorded(struct table *table, uint32_t index, bool totals_only)
+{
+	const struct variant *variant = &table->variants->items[index];
 	AUTO_FREE struct spread *spreads = xcalloc(table->rows.count, sizeof *spreads);
-	AUTO_FREE uint64_t *row_ns = xcalloc(table->rows.count, sizeof *row_ns);
-	struct thread_merge merge = {table->match.placements[index], spreads, row_ns, {0}, 0};
-	struct error *error =
-		profile_reader_each_thread(&reader, &variant->profile, merge_thread, &merge);
-	free(merge.touched.items);
+	struct thread_merge merge = {table->match.placements[index], spreads,
+				     tally_new(table->rows.count), 0};
+	struct error *error = totals_only ? NULL : merge_threads(variant, &merge);
+	if (totals_only)
+		merge_totals(&variant->profile, &merge);
+	tally_fini(&merge.rows);
 	for (uint32_t row = 0; row < table->rows.count; row++)
 		cell_from_spread(&table->rows.items[row].cells[index], &spreads[row], merge.total_s,
 				 (double)variant->profile.summary.width);
@@ -61,6 +75,32 @@ static void fill_imported(struct table *table, uint32_t index)
 		cell_add_imported(
 			&table->rows.items[table->match.placements[index][line].row].cells[index],
 			variant->lines.items[line].values);
+}
+
+static struct error *fill_all(struct table *table, bool totals_only)
+{
+	const uint64_t worth_threads = 10000;
+	const variant_list *variants = table->variants;
+	uint64_t threads = 0;
+	ARRAY_EACH(variant, variants)
+		threads += variant->profile.summary.threads;
+
+	AUTO_FREE struct error **errors = xcalloc(variants->count, sizeof(struct error *));
+#pragma omp parallel for schedule(dynamic) if (threads > worth_threads && variants->count > 1)
+	for (uint32_t i = 0; i < variants->count; i++) {
+		if (variants->items[i].imported)
+			fill_imported(table, i);
+		else
+			errors[i] = fill_recorded(table, i, totals_only);
+	}
+	struct error *first = NULL;
+	for (uint32_t i = variants->count; i--;) {
+		if (errors[i]) {
+			error_free(first);
+			first = errors[i];
+		}
+	}
+	return first;
 }
 
 static int compare_symbols(const void *a, const void *b)
@@ -161,8 +201,8 @@ static void label_rows(struct table *table)
 	}
 }
 
-struct error *table_init(struct table *table, const variant_list *variants, uint32_t baseline,
-			 const struct match_options *options)
+static struct error *build(struct table *table, const variant_list *variants, uint32_t baseline,
+			   const struct match_options *options, bool totals_only)
 {
 	uint32_t count = variants->count;
 	*table = (struct table){
@@ -182,19 +222,26 @@ struct error *table_init(struct table *table, const variant_list *variants, uint
 			   (struct table_row){.id = *id,
 					      .cells = xcalloc(count, sizeof(struct cell))});
 
-	for (uint32_t i = 0; i < count; i++) {
-		if (variants->items[i].imported)
-			fill_imported(table, i);
-		else
-			TRY(fill_recorded(table, i));
+	TRY(fill_all(table, totals_only));
+	for (uint32_t i = 0; i < count; i++)
 		list_symbols(table, i);
-	}
 	sum_up(table);
 	label_rows(table);
 	ARRAY_SORT(&table->rows, compare_rows);
 	table->shown = table->rows.count;
 	notes_add(table, options);
 	return NULL;
+}
+
+struct error *table_init(struct table *table, const variant_list *variants, uint32_t baseline,
+			 const struct match_options *options)
+{
+	return build(table, variants, baseline, options, false);
+}
+
+struct error *table_init_totals(struct table *table, const variant_list *variants)
+{
+	return build(table, variants, 0, &(struct match_options){MATCH_SOURCE, INLINE_AUTO}, true);
 }
 
 void table_fini(struct table *table)

@@ -27,6 +27,8 @@ struct table {
 /** @variants must outlive the table. Call table_fini() whatever the result. */
 struct error *table_init(struct table *table, const variant_list *variants, uint32_t baseline,
 			 const struct match_options *options);
+/** Only Coverage and Time, which need no thread to be read. */
+struct error *table_init_totals(struct table *table, const variant_list *variants);
 void table_fini(struct table *table);
 
 struct selection {

@@ -4,3 +4,8 @@
 
 extern const struct command record_command, finish_command, report_command, compare_command,
 	doctor_command;
+
+// What crossprof-mpi shares with `finish`.
+struct crew;
+extern const struct option_spec finish_option_specs[];
+int finish_with(const struct arguments *arguments, const struct crew *crew);

@@ -15,25 +15,14 @@ from typing import Callable, Sequence
 
 from harness import (SOURCE, WORKLOADS, Result, Word, build, compare, lack, mpi_build, mpirun,
                      new_folder, real_program, record, run, start, tool, wait)
+from scale import scale, variants
+from verdicts import judge, missed, show
 
 ROUNDS = 7
 PERF: list[Word] = ["perf", "record", "-q", "-e", "task-clock", "-F", 499, "--no-buildid-cache",
                     "-o", "perf.data"]
 DWARF: list[Word] = [*PERF, "--call-graph", "dwarf"]
 CROSSPROF: list[Word] = ["crossprof", "record", "--force", "-o", "run"]
-missed: list[str] = []
-
-
-def show(what: str, value: str) -> None:
-    print(f"  {what:<52}{value}", flush=True)
-
-
-def judge(what: str, value: float, limit: float, at_least: bool = False) -> None:
-    met = value >= limit if at_least else value <= limit
-    show(what, f"{value:<10.4g}{'met' if met else 'MISSED'}: "
-               f"{'at least' if at_least else 'at most'} {limit:.4g}")
-    if not met:
-        missed.append(what)
 
 
 def gaps() -> Path:
@@ -173,7 +162,7 @@ def size(folder: Path) -> None:
 
 
 PARTS = {"time": time_taken, "allreduce": allreduce, "table": time_to_table, "memory": memory,
-         "paths": paths, "size": size}
+         "paths": paths, "size": size, "scale": scale, "variants": variants}
 
 
 def main(names: list[str]) -> int:

@@ -14,7 +14,8 @@ static void read_all(const uint8_t *data, size_t size)
 	if (write(fd, data, size) != (ssize_t)size)
 		abort();
 	AUTO_RAW_FILE struct raw_file file;
-	error_free(raw_file_init(&file, fd));
+	AUTO_MAP struct map locations = {0};
+	error_free(raw_file_init(&file, fd, (struct raw_reading){.locations = &locations}));
 	AUTO(raw_samples_fini) struct raw_samples samples = {0};
 	ARRAY_EACH(thread, &file.threads) {
 		ARRAY_EACH(chunk, &thread->chunks) {

@@ -232,3 +232,16 @@ def real_program(name: str, folder: Path) -> list[Word]:
         return [*mpirun("openmpi"), tool("hpcc")]
     shutil.copy(WORKLOADS / "melt.lammps", folder)
     return [*mpirun("openmpi"), tool("lmp"), "-in", "melt.lammps", "-screen", "none"]
+
+
+def own_mpirun(ranks: int) -> list[Word]:
+    """The launcher of the MPI that crossprof-mpi was built with."""
+    found = re.search(r"^MPIEXEC_EXECUTABLE:\w+=(/.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)
+    if not found or not (prefix() / "bin/crossprof-mpi").exists():
+        lack("crossprof-mpi")
+    return [found[1], "-n", ranks]
+
+
+def generate(folder: Path, ranks: int, threads: int, seed: int = 0) -> Result:
+    """A made-up run; see tests/bench/generate.c."""
+    return run([BUILD / "tests/generate", folder, ranks, threads, seed], folder.parent)

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sqlite3
+import unittest
 from pathlib import Path
 
 import pytest
@@ -215,3 +216,20 @@ def test_no_network_unless_debuginfod_is_configured(folder: Path) -> None:
          "run"], folder)
     calls = re.findall(r"(\w+)\(", (folder / "calls").read_text())
     assert set(calls) - {"socketpair"} == {"execve"}
+
+
+def test_kernel_and_libraries_of_another_boot_are_named_from_what_the_run_keeps(
+        folder: Path) -> None:
+    doctor = run(["crossprof", "doctor"], folder).out
+    if os.geteuid() or not re.search("kernel samples +by function", doctor):
+        raise unittest.SkipTest("this needs root, and kernel samples")
+    (folder / "boot").write_text("another\n")
+    elsewhere = ["unshare", "-m", "sh", "-c",
+                 'mount --bind boot /proc/sys/kernel/random/boot_id && exec "$0"']
+    script = f'{build("in_kernel.c")} && "$@"'
+    record(folder, ["sh", "-c", script, "sh", *elsewhere, build("in_kernel.c")], "--keep-raw",
+           env={"WORK_SCALE": 0.5})
+    assert len(list(folder.glob("run/raw/kept/kernel.*"))) == 1
+    table = compare(folder, "run")
+    assert table.cpu_s(module="kernel") > 0.45 and table.cpu_s("unknown_kernel_region") < 0.2
+    assert table.rows[0]["module"] == "kernel" and table.rows[0]["cells"][0]["threads"] == 2

@@ -11,7 +11,7 @@ static struct error *open_bytes(const char *bytes, size_t size, struct raw_file 
 {
 	int fd = memfd_create("raw", 0);
 	assert_int_equal(write(fd, bytes, size), size);
-	return raw_file_init(file, fd);
+	return raw_file_init(file, fd, (struct raw_reading){0});
 }
 
 /** A chunk for each of THREADS threads; @ends receives where each stops. */
@@ -81,7 +81,7 @@ TEST(every_flipped_bit_costs_only_its_chunk)
 TEST(largest_chunks_cross_the_readers_window)
 {
 	AUTO_BUFFER struct buffer bytes = {0};
-	const uint32_t chunks = 40;
+	const uint32_t chunks = 80;
 	for (uint32_t i = 0; i < chunks; i++) {
 		uint64_t location = raw_location(RAW_MAX_MODULES - 1, UINT64_MAX);
 		for (uint64_t n = 0; flat_add(&flat, location - n, 1ull << 58); n++)
@@ -93,7 +93,7 @@ TEST(largest_chunks_cross_the_readers_window)
 	}
 	AUTO_RAW_FILE struct raw_file file;
 	assert_success(open_bytes(bytes.bytes, bytes.length, &file));
-	assert_true(bytes.length > 4 * RAW_MAX_PAYLOAD);
+	assert_true(bytes.length > 8 * RAW_MAX_PAYLOAD);
 	assert_int_equal(file.threads.items[0].chunks.count, chunks);
 }
 

@@ -126,8 +126,8 @@ TEST(table_has_the_defined_values)
 TEST(threads_without_samples_add_time_but_no_statistics)
 {
 	struct spread spread = {0};
-	spread_add(&spread, 1, 4, true);
-	spread_add(&spread, 0.5, 0.5, false);
+	spread_add(&spread, 1, 25, true);
+	spread_add(&spread, 0.5, 100, false);
 	struct cell cell;
 	cell_from_spread(&cell, &spread, 4.5, 1);
 	assert_near(cell.values[METRIC_CPU], 1.5);

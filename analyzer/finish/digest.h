@@ -1,0 +1,43 @@
+// A worker's part in the second pass: a file's samples, turned into the rows of its threads. See
+// crew.h. What it holds grows with the distinct addresses and paths, not with the threads.
+//
+// An answer is a count, and for each thread a struct thread_row with its affinity, weights and
+// categories; then a struct process_row with its MPI calls. What digest_hand_over() writes may
+// follow.
+#pragma once
+
+#include "base/buffer.h"
+#include "finish/account.h"
+#include "raw/reader.h"
+
+struct thread_row {
+	uint64_t start_ns;
+	uint64_t end_ns; // 0 if it lived as long as its process
+	uint64_t samples;
+	uint64_t cpu_ns;
+	uint64_t gap_ns[GAPS];
+	uint32_t tid; // 0 for the row of the threads that were never seen
+	uint32_t flags;
+	uint32_t routine; // an address, or NONE
+	uint32_t obstacle_errno;
+	uint8_t source;
+	uint8_t obstacle;
+	uint8_t role;
+	bool seen;
+};
+
+struct process_row {
+	uint64_t init_end_ms; // since it started; 0 if not seen
+	uint64_t finalize_start_ms;
+};
+
+struct digest;
+
+/** The arguments must outlive it. */
+struct digest *digest_new(const struct buffer *dictionary, const char *own_boot);
+void digest_free(struct digest *digest);
+
+struct error *digest_file(struct digest *digest, struct raw_file *file, struct buffer *answer);
+
+/** Write the sums so far, of paths and then of {address, time}, and start them again. */
+void digest_hand_over(struct digest *digest, struct buffer *answer);

@@ -1,0 +1,104 @@
+"""Finishing large runs: with threads, with MPI ranks, and the same profile from each."""
+
+import os
+import pty
+import re
+import signal
+import sqlite3
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import (build, compare, environment, generate, mpi_build, mpirun, own_mpirun, record,
+                     run, start, wait)
+
+FINISH = ["finish", "--keep-raw", "run"]
+
+
+def contents(folder: Path) -> list[str]:
+    with sqlite3.connect(folder / "run/profile.db") as database:
+        return list(database.iterdump())
+
+
+def assert_every_crew_agrees(folder: Path) -> None:
+    run(["crossprof", *FINISH], folder, {"OMP_NUM_THREADS": 1})
+    serial = contents(folder)
+    for command in [["crossprof"], [*own_mpirun(1), "crossprof-mpi"],
+                    [*own_mpirun(3), "crossprof-mpi"]]:
+        (folder / "run/profile.db").unlink()
+        assert "finished run" in run([*command, *FINISH], folder, {"OMP_NUM_THREADS": 5}).err
+        assert contents(folder) == serial
+
+
+def test_generated_run_has_its_known_totals_whoever_finishes_it(folder: Path) -> None:
+    known = generate(folder / "run", 70, 16)
+    assert_every_crew_agrees(folder)
+    table = compare(folder, "run")
+    shape = [table.variant[key] for key in ["hosts", "ranks", "threads", "width", "complete"]]
+    assert shape == [35, 70, 1120, 1120, True] and len(table.rows) == 300
+    assert table.cpu_s() == pytest.approx(known.reported("total_s"), rel=1e-9)
+    assert table.cpu_s("function_100") == pytest.approx(known.reported("first_s"), rel=1e-9)
+    database = sqlite3.connect(folder / "run/profile.db")
+    path_ns, = database.execute("SELECT sum(self_ns) FROM path").fetchone()
+    assert path_ns / 1e9 == pytest.approx(table.cpu_s(), rel=1e-6)
+    assert not database.execute("SELECT * FROM path WHERE parent >= id").fetchall()
+
+
+def test_real_run_with_damage_and_other_programs_is_the_same_whoever_finishes_it(
+        folder: Path) -> None:
+    job = ["sh", "-c", f'{build("spin.c")}; "$@"', "sh", *mpirun("mpich"),
+           mpi_build("known_mpi.c", "mpich")]
+    record(folder, job, "--keep-raw", env={"WORK_SCALE": 0.2, "OMP_WAIT_POLICY": "passive"})
+    with sorted(folder.glob("run/raw/*/*.xpr"))[-1].open("ab") as file:
+        file.write(b"XPRF and no more")
+    assert_every_crew_agrees(folder)
+    compare(folder, "run").expect({"uneven": 0.4, "work": 0})
+
+
+def test_a_workers_error_reaches_the_user(folder: Path) -> None:
+    generate(folder / "run", 8, 1)
+    (folder / "run/raw/node0000/a.xpr").mkdir()
+    result = run([*own_mpirun(2), "crossprof-mpi", "finish", "run"], folder, status=1)
+    assert result.err.count("a.xpr: cannot open it") == 1
+    assert len(list(folder.glob("run/raw/*/node*.xpr"))) == 8
+    assert "not of the MPI" in run([*mpirun("mpich" if "openrte" in run(
+        [own_mpirun(1)[0], "--version"], folder).out.lower() else "openmpi"), "crossprof-mpi",
+        "finish", "run"], folder, status=None).err
+
+
+def test_a_rank_that_dies_leaves_the_raw_files(folder: Path) -> None:
+    generate(folder / "run", 8, 4)
+    before = {file: file.read_bytes() for file in folder.glob("run/raw/*/*")}
+    # In the second pass, when the profile is half written.
+    doomed = ["strace", "-o", os.devnull, "-P", "run/raw/node0000/node0000.0.xpr", "-e",
+              "trace=openat", "-e", f"inject=openat:signal={signal.SIGKILL.value}:when=2"]
+    command = ["crossprof-mpi", "finish", "run"]
+    result = wait(start([*own_mpirun(1), *command, ":", "-n", 1, *doomed, *command], folder))
+    assert result.status and not (folder / "run/profile.db").exists()
+    assert {file: file.read_bytes() for file in folder.glob("run/raw/*/*")} == before
+    assert list(folder.glob("run/*.part"))
+    run(["crossprof", "finish", "run"], folder)
+    assert os.listdir(folder / "run") == ["profile.db"]
+    assert compare(folder, "run").variant["threads"] == 32
+
+
+def test_progress_shows_on_a_terminal_only(folder: Path) -> None:
+    generate(folder / "run", 8, 1)
+    slowly = ["strace", "-o", os.devnull, "-P", "run/raw/node0002/node0002.4.xpr", "-e",
+              "inject=openat:delay_exit=600000", "crossprof"]
+    reader, terminal = pty.openpty()
+    subprocess.run([*slowly, *FINISH], cwd=folder, env=environment({"OMP_NUM_THREADS": 1}),
+                   stderr=terminal, check=True)
+    assert re.search(r"\rcrossprof: adding up, \d+%.*\r +\rcrossprof: finished",
+                     os.read(reader, 65536).decode())
+    assert "\r" not in run([*slowly, *FINISH], folder).err
+
+
+def test_the_jobs_openmp_settings_are_not_ours(folder: Path) -> None:
+    env = {"OMP_PROC_BIND": "true", "OMP_DISPLAY_ENV": "true", "GOMP_SPINCOUNT": "soon"}
+    show = ["sh", "-c", f'{build("spin.c")} 0.05; grep Cpus_allowed /proc/self/status; '
+                        "env | grep OMP_ | sort"]
+    recorded = record(folder, show, env=env)
+    assert recorded.out == run(show, folder, env).out
+    assert "OPENMP" not in recorded.err and "libgomp" not in recorded.err

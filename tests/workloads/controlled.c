@@ -1,0 +1,40 @@
+// Two threads on each rank set up, step and write out. Only the steps are wanted.
+// With "flicker", measuring goes on and off a hundred times; with "late", it only ever goes on.
+
+#include "work.h"
+
+#include <mpi.h>
+
+DEFINE_WORK(set_up)
+DEFINE_WORK(step)
+DEFINE_WORK(write_out)
+
+static double measured_s;
+
+static void measured_step(double seconds)
+{
+	MPI_Pcontrol(1);
+	double began_s = MPI_Wtime();
+#pragma omp parallel num_threads(2)
+	step(seconds);
+	measured_s += MPI_Wtime() - began_s;
+	MPI_Pcontrol(0);
+}
+
+int main(int argc, char **argv)
+{
+	MPI_Init(&argc, &argv);
+	if (!MODE("late"))
+		MPI_Pcontrol(0);
+	int rounds = MODE("flicker") ? 100 : 1;
+	for (int round = 0; round < rounds; round++) {
+#pragma omp parallel num_threads(2)
+		set_up(0.15 / rounds);
+		measured_step(0.3 / rounds);
+	}
+	MPI_Pcontrol(2, "a label for another tool");
+	write_out(0.15);
+	fprintf(stderr, "measured_s=%f\n", measured_s);
+	MPI_Finalize();
+	return 0;
+}
