@@ -26,6 +26,7 @@ MPIS = ["openmpi4", "openmpi5", "mpich"]
 OPEN_MPIS = MPIS[:2]
 CLOCK_OFFSET_S = 1000000
 SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
+OWN_DISK = "/dev/shm"  # in /tmp, the MPIs' files would clash with those of other runs of the tests
 
 
 def system_tool(name: str) -> str:
@@ -89,7 +90,7 @@ class Hosts:
                 ip address add {self.address(name)}/24 dev {card}
                 ip link set {card} up
                 mount -t sysfs none /sys
-                mount -t tmpfs none /dev/shm
+                mount -t tmpfs none {OWN_DISK}
                 mount --bind "$1" /etc/hosts
                 mount --bind "$2" /proc/sys/kernel/random/boot_id""",
                        self.folder / "hosts", self.folder / name)
@@ -101,7 +102,8 @@ class Hosts:
             enter = shlex.join(map(str, self.enter(name, from_outside=False)))
             lines.append(f"{name}) enter={shlex.quote(enter)} ;;")
         lines += ['*) echo "no such host: $1" >&2; exit 255 ;;', "esac", "shift",
-                  f'exec env -i PATH={SYSTEM_PATH} HOME="$HOME" $enter sh -c "$*"', ""]
+                  f'exec env -i PATH={SYSTEM_PATH} HOME="$HOME" TMPDIR={OWN_DISK} $enter '
+                  'sh -c "$*"', ""]
         self.remote_shell.write_text("\n".join(lines))
         self.remote_shell.chmod(0o755)
 
@@ -133,6 +135,7 @@ class Hosts:
             status: int | None = 0) -> Result:
         """Run on the head host, as a user who has set the MPIs up for these hosts."""
         settings: dict[str, Word] = {
+            "TMPDIR": OWN_DISK,
             "OMPI_MCA_plm_rsh_agent": self.remote_shell,
             "OMPI_MCA_plm_rsh_no_tree_spawn": 1,
             "PRTE_MCA_plm_ssh_agent": self.remote_shell,

@@ -1,12 +1,15 @@
 """Hosts that differ, share no disk, or lack crossprof."""
 
+import re
 import sqlite3
 import time
+import unittest
+import uuid
 from pathlib import Path
 
 import pytest
 
-from harness import build, compare, lack, library, prefix
+from harness import build, compare, lack, library, prefix, record, run
 from hosts import NAMES, OPEN_MPIS, Hosts, Mpi, expect_whole, reports, write_script
 
 
@@ -33,6 +36,18 @@ def test_clocks_kernels_and_libraries_differ(hosts: Hosts, folder: Path) -> None
         "SELECT name, kernel FROM host"))
     assert sorted(kernels) == sorted(NAMES)
     assert kernels["odd"].startswith("2.6") == hosts.old_kernel
+
+
+def test_another_hosts_kernel_is_named(folder: Path) -> None:
+    """The hosts of the other tests have no right to sample the kernel."""
+    if not re.search("kernel samples +by function", run(["crossprof", "doctor"], folder).out) \
+            or run(["unshare", "--uts", "--mount", "true"], folder, status=None).status:
+        raise unittest.SkipTest("this takes root, and perf_event")
+    (folder / "boot").write_text(f"{uuid.uuid4()}\n")
+    away = 'hostname away; mount --bind boot /proc/sys/kernel/random/boot_id; exec "$0"'
+    record(folder, ["unshare", "--uts", "--mount", "sh", "-ec", away, build("in_kernel.c")])
+    table = compare(folder, "run")
+    assert table.cpu_s(module="kernel") > 0.5 and table.cpu_s("unknown_kernel_region") < 0.1
 
 
 @pytest.mark.parametrize("name, used", [("openmpi4", NAMES), ("mpich", NAMES),
