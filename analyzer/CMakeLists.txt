@@ -16,12 +16,13 @@ add_library(analyzer STATIC
   symbols/binary.c symbols/debug.c symbols/demangle.c symbols/libraries.c symbols/plt.c
   symbols/references.c symbols/regions.c symbols/relatives.c symbols/resolver.c
   symbols/signature.c symbols/symtab.c
-  finish/account.c finish/audit.c finish/category.c finish/census.c finish/conclude.c finish/crew.c
+  finish/account.c finish/audit.c finish/category.c finish/census.c finish/conclude.c
+  finish/counts.c finish/crew.c
   finish/dictionary.c finish/digest.c finish/engines.c finish/finish.c finish/ingest.c
   finish/origin.c finish/paths.c finish/scan.c finish/survey.c finish/width.c
   profile/profile.c profile/reader.c profile/schema.c profile/writer.c
   match/entities.c match/fortran.c match/identity.c match/lines.c match/match.c match/names.c
-  table/cell.c table/import.c table/notes.c table/table.c table/variant.c
+  table/cell.c table/counters.c table/import.c table/notes.c table/table.c table/variant.c
   render/csv.c render/json.c render/pipes.c render/render.c render/shorten.c render/text.c)
 target_link_libraries(analyzer PUBLIC analyzer_base lib::dw lib::elf lib::sqlite3 lib::jansson m
   OpenMP::OpenMP_C)

@@ -12,7 +12,8 @@ set(libunwind_definitions ${libunwind_definitions} PARENT_SCOPE)
 
 add_library(collector_sigsafe OBJECT
   arch/${arch}.c
-  sigsafe/calltree.c sigsafe/chunks.c sigsafe/elf_image.c sigsafe/flat.c sigsafe/gate.c
+  sigsafe/calltree.c sigsafe/chunks.c sigsafe/counters.c sigsafe/elf_image.c
+  sigsafe/flat.c sigsafe/gate.c
   sigsafe/handlers.c sigsafe/imports.c sigsafe/keep.c sigsafe/kernel.c sigsafe/maps.c sigsafe/modules.c
   sigsafe/output.c sigsafe/probe.c sigsafe/process.c sigsafe/ring.c sigsafe/rule_cache.c
   sigsafe/sampler.c sigsafe/samplers.c sigsafe/string.c sigsafe/sys.c sigsafe/text.c
@@ -23,7 +24,7 @@ target_include_directories(collector_sigsafe PUBLIC .)
 target_include_directories(collector_sigsafe SYSTEM PUBLIC ${unwind-${arch}_INCLUDE_DIR})
 
 add_library(collector SHARED
-  collector.c describe.c dynamic.c libunwind_loader.c
+  collector.c counting.c describe.c dynamic.c libunwind_loader.c
   interpose/descriptors.c interpose/fork.c interpose/leave.c interpose/mpi.c interpose/real.c
   interpose/signal_actions.c interpose/signal_masks.c interpose/signal_stack.c
   interpose/threads.c interpose/unload.c)

@@ -1,5 +1,6 @@
 #include "describe.h"
 
+#include "counting.h"
 #include "job.h"
 #include "kernel_support.h"
 #include "place.h"
@@ -83,6 +84,7 @@ void describe_process(const char *program)
 	describe_host();
 	describe_rank();
 	describe_command();
+	counting_plan();
 	for (char **entry = environ; *entry; entry++)
 		if (strncmp(*entry, "OMP_", 4) == 0 &&
 		    process.facts.size + strlen(*entry) < OPTIONAL_FACTS_SIZE)

@@ -19,11 +19,8 @@ static inline struct perf_event_attr task_clock_event(uint64_t period_ns, bool w
 	};
 }
 
-/**
- * Whether the kernel with uname's @release fires CPU timers only on return to user mode
- * (CONFIG_POSIX_CPU_TIMERS_TASK_WORK). Elsewhere their signals can cut system calls short.
- */
-static inline bool cpu_timers_are_harmless(const char *release)
+/** Going by uname's @release. */
+static inline bool kernel_is_at_least(const char *release, unsigned major, unsigned minor)
 {
 	unsigned version[2] = {0, 0};
 	for (int i = 0; i < 2; i++) {
@@ -31,10 +28,18 @@ static inline bool cpu_timers_are_harmless(const char *release)
 			version[i] = version[i] * 10 + (unsigned)(*release - '0');
 		release += *release == '.';
 	}
+	return version[0] > major || (version[0] == major && version[1] >= minor);
+}
+
+/**
+ * Whether the kernel with @release fires CPU timers only on return to user mode
+ * (CONFIG_POSIX_CPU_TIMERS_TASK_WORK). Elsewhere their signals can cut system calls short.
+ */
+static inline bool cpu_timers_are_harmless(const char *release)
+{
 #ifdef __aarch64__
-	const unsigned first_minor = 16;
+	return kernel_is_at_least(release, 5, 16);
 #else
-	const unsigned first_minor = 10;
+	return kernel_is_at_least(release, 5, 10);
 #endif
-	return version[0] > 5 || (version[0] == 5 && version[1] >= first_minor);
 }

@@ -36,6 +36,7 @@ enum raw_chunk_type {
 	RAW_MODULE = 2,
 	RAW_THREAD = 3,
 	RAW_END = 4,
+	RAW_COUNTS = 5,
 };
 
 // A location is a module number above the address as that module's ELF file has it.
@@ -82,6 +83,44 @@ enum raw_obstacle {
 	RAW_OBSTACLE_PERF_OPEN = 1,
 	RAW_OBSTACLE_LOCKED_MEMORY = 2,
 	RAW_OBSTACLE_TIMER = 3,
+};
+
+// A process has the fact "event" for each that it counts: WEIGHT FLAGS NAME, the numbers in
+// decimal.
+#define RAW_MAX_EVENTS 16
+#define RAW_WEIGHT_UNIT 1000000
+
+enum raw_event_flags {
+	RAW_EVENT_SHOWN = 1, // asked for by name, and not only part of a recipe
+	RAW_EVENT_OWN_PERIOD = 2,
+	RAW_EVENT_USER_ONLY = 4,
+	RAW_EVENT_KERNEL_ONLY = 8,
+	RAW_EVENT_MAIN_CORES = 16, // on a hybrid processor, the other cores do not count it
+};
+
+// Values of the fact "no_recipe".
+#define RAW_NO_RECIPE_CPU "cpu"
+#define RAW_NO_RECIPE_KERNEL "kernel"
+
+/** Why a thread does not count an event: an errno, or one of these. */
+enum raw_count_failure {
+	RAW_COUNT_NO_CODE = 1000, // for its processor
+	RAW_COUNT_NO_RING,
+	RAW_COUNT_NO_ENGINE, // to empty the ring
+};
+
+enum raw_count_flags {
+	RAW_COUNT_RAISED = 1, // it came too often for the period that the user gave
+	RAW_COUNT_THROTTLED = 2,
+};
+
+/** A thread's totals so far, for one event. */
+struct raw_count_state {
+	uint64_t failure;
+	uint64_t flags;
+	uint64_t enabled_ns;
+	uint64_t running_ns; // less than that if it had to share a counter
+	uint64_t lost;       // the counts whose samples found no room
 };
 
 enum raw_end {

@@ -1,6 +1,6 @@
 // What the collector is told, as one word that survives any launcher or remote shell:
 //
-//	NUMBER,...,RANKS,RUN
+//	NUMBER,...,RANKS,EVENTS,RUN
 //
 // Numbers are hexadecimal, and texts have every byte that a shell might read as %XX. Nothing here
 // allocates, so the collector can parse it before the program's allocator is ready.
@@ -16,7 +16,8 @@
 #define SETTINGS_MAX_RATE_HZ 10000
 #define SETTINGS_MAX_RUN (PATH_MAX - 512) // leaves room for the names of raw files
 #define SETTINGS_MAX_RANKS 4096
-#define SETTINGS_MAX_TEXT (3 * (SETTINGS_MAX_RUN + SETTINGS_MAX_RANKS) + 256)
+#define SETTINGS_MAX_EVENTS 8192
+#define SETTINGS_MAX_TEXT (3 * (SETTINGS_MAX_RUN + SETTINGS_MAX_RANKS + SETTINGS_MAX_EVENTS) + 256)
 
 enum engine {
 	ENGINE_AUTO,
@@ -33,13 +34,15 @@ struct settings {
 	uint64_t outer_rank; // rank_digest() where `record` itself runs, which is no rank
 	uint64_t home;       // place_digest() where `record` runs, and will finish the run
 	uint64_t delay_ms;
-	uint64_t duration_ms;           // 0 for no limit
-	bool paused;                    // until MPI_Pcontrol(1)
-	char ranks[SETTINGS_MAX_RANKS]; // see rank_list.h
-	char run[SETTINGS_MAX_RUN];     // absolute
+	uint64_t duration_ms;             // 0 for no limit
+	bool paused;                      // until MPI_Pcontrol(1)
+	bool flops;                       // by the recipe for each host's processor
+	char events[SETTINGS_MAX_EVENTS]; // see events.h
+	char ranks[SETTINGS_MAX_RANKS];   // see rank_list.h
+	char run[SETTINGS_MAX_RUN];       // absolute
 };
 
-#define SETTINGS_NUMBERS 10
+#define SETTINGS_NUMBERS 11
 
 static inline char *settings_put_text(char *out, const char *text)
 {
@@ -57,11 +60,13 @@ static inline void settings_format(const struct settings *settings, char text[SE
 		settings->rate_hz,   settings->path_rate_hz, settings->engine,
 		settings->recording, settings->instance,     settings->outer_rank,
 		settings->home,      settings->delay_ms,     settings->duration_ms,
-		settings->paused,
+		settings->paused,    settings->flops,
 	};
 	for (size_t i = 0; i < SETTINGS_NUMBERS; i++)
 		text += sprintf(text, "%llx,", (unsigned long long)numbers[i]);
 	text = settings_put_text(text, settings->ranks);
+	*text++ = ',';
+	text = settings_put_text(text, settings->events);
 	*text++ = ',';
 	*settings_put_text(text, settings->run) = '\0';
 }
@@ -125,7 +130,9 @@ static inline bool settings_parse(const char *text, struct settings *settings)
 	settings->delay_ms = fields[7];
 	settings->duration_ms = fields[8];
 	settings->paused = fields[9];
+	settings->flops = fields[10];
 	return settings_read_text(&text, ',', settings->ranks, sizeof settings->ranks) &&
+	       settings_read_text(&text, ',', settings->events, sizeof settings->events) &&
 	       settings_read_text(&text, '\0', settings->run, sizeof settings->run) &&
 	       settings->run[0] == '/';
 }

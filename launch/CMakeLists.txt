@@ -3,7 +3,8 @@ target_include_directories(launch_base PUBLIC .)
 target_compile_definitions(launch_base PUBLIC COLLECTOR_FOLDER="${COLLECTOR_FOLDER}")
 target_link_libraries(launch_base PUBLIC analyzer_base)
 
-add_executable(crossprof-exec exec_main.c)
+set(event_sources events/names.c events/request.c)
+add_executable(crossprof-exec exec_main.c ${event_sources} events/library_remote.c)
 target_link_libraries(crossprof-exec PRIVATE launch_base)
 
 add_executable(srun srun_main.c)
@@ -13,10 +14,26 @@ set_target_properties(srun PROPERTIES
 install(TARGETS srun RUNTIME DESTINATION ${COLLECTOR_FOLDER}/slurm)
 
 add_executable(crossprof
-  main.c agent.c child.c claim.c machine.c mca.c output.c slurm.c summary.c
+  main.c agent.c child.c claim.c job_settings.c machine.c mca.c output.c progress.c slurm.c
+  summary.c ${event_sources} events/check.c
   commands/compare.c commands/doctor.c commands/finish.c commands/record.c commands/report.c)
 target_compile_definitions(crossprof PRIVATE ${libunwind_definitions})
 target_link_libraries(crossprof PRIVATE launch_base analyzer)
+
+find_library(LIBPFM pfm)
+find_path(LIBPFM_INCLUDE_DIR perfmon/pfmlib_perf_event.h)
+if(LIBPFM AND LIBPFM_INCLUDE_DIR)
+  target_sources(crossprof PRIVATE events/library_libpfm.c)
+  target_include_directories(crossprof SYSTEM PRIVATE ${LIBPFM_INCLUDE_DIR})
+  target_link_libraries(crossprof PRIVATE ${LIBPFM})
+else()
+  message(NOTICE "libpfm4 was not found: -e will take only perf's generic names and raw codes")
+  target_sources(crossprof PRIVATE events/library_none.c)
+endif()
+
+if(CROSSPROF_MPI)
+  add_subdirectory(mpi)
+endif()
 
 set_target_properties(crossprof crossprof-exec PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

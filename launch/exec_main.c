@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "events/request.h"
 #include "messages.h"
 #include "program.h"
 #include "raw/run.h"
@@ -68,7 +69,7 @@ static int run(const struct arguments *arguments)
 	struct error *error =
 		folder ? sampling_parse(arguments, &settings)
 		       : error_new("-o RUN is needed, so that every rank has the same folder");
-	if (error)
+	if (error || (error = events_parse(arguments, &settings)))
 		return usage_error(arguments, error);
 
 	AUTO_FREE char *profile = xformat("%s/" RUN_PROFILE, folder);

@@ -36,9 +36,10 @@ static void print_help(const struct command *command, const spec_list *specs)
 		const struct option_spec *spec = *entry;
 		if (!spec->help)
 			continue;
-		int used =
-			printf("  %s%s%s %s", spec->alias ? spec->alias : "",
-			       spec->alias ? ", " : "", spec->name, spec->value ? spec->value : "");
+		int used = printf("  %s%s%s%s%s", spec->alias ? spec->alias : "",
+				  spec->alias ? ", " : "", spec->name,
+				  spec->value && spec->value[0] != '[' ? " " : "",
+				  spec->value ? spec->value : "");
 		print_indented(spec->help, used < HELP_COLUMN ? HELP_COLUMN - used : 1,
 			       HELP_COLUMN);
 	}
@@ -69,6 +70,10 @@ static struct error *parse_option(const spec_list *specs, char ***argv, struct g
 			attached = word[2] ? word + 2 : NULL;
 		else
 			continue;
+		if (spec->value && spec->value[0] == '[' && !attached) {
+			*given = (struct given_option){spec->name, ""};
+			return NULL;
+		}
 		if (!spec->value && attached)
 			return error_new("%s takes no value", spec->name);
 		const char *value = !spec->value ? "" : attached ? attached : (*argv)[1];

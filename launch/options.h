@@ -9,7 +9,7 @@
 struct option_spec {
 	const char *name;  // "--rate"
 	const char *alias; // "-o", or NULL
-	const char *value; // its name in the help; NULL for a flag
+	const char *value; // its name in the help; NULL for a flag; in brackets if it is optional
 	const char *help;  // NULL hides it
 };
 

@@ -19,6 +19,9 @@ const struct option_spec sampling_options[] = {
 	{"--rate", NULL, "HZ", "samples per second of a thread's CPU time (499)"},
 	{"--path-rate", NULL, "HZ", "call paths per second (100); 0 for none"},
 	{"--engine", NULL, "ENGINE", "auto, perf or timer; auto is perf where that\nis permitted"},
+	{"--flops", NULL, "[=RECIPE]",
+	 "add GFLOP/s, by the recipe for each host's CPU,\nor your own: 'EVENT*WEIGHT,...'"},
+	{"--event", "-e", "EVENT[@PERIOD]", "count an event by function; may be repeated"},
 	{"--ranks", NULL, "LIST", "measure only these ranks, as in 0,8-15"},
 	{"--delay", NULL, "SECONDS", "leave out each process's first SECONDS"},
 	{"--duration", NULL, "SECONDS", "stop measuring that long after the delay"},
@@ -72,6 +75,7 @@ struct error *sampling_parse(const struct arguments *arguments, struct settings 
 				&settings->path_rate_hz));
 	TRY(option_choice(arguments, "--engine", engines, COUNT_OF(engines), &engine));
 	settings->engine = (enum engine)engine;
+
 	settings->paused = option_value(arguments, "--paused");
 	TRY(parse_seconds(arguments, "--delay", 0, &settings->delay_ms));
 	TRY(parse_seconds(arguments, "--duration", 0.001, &settings->duration_ms));

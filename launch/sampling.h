@@ -6,7 +6,7 @@
 
 extern const struct option_spec sampling_options[];
 
-/** What to measure, and how. */
+/** What to measure and how, but for the events. */
 struct error *sampling_parse(const struct arguments *arguments, struct settings *settings);
 
 /** Set the run, made absolute. It need not exist. */

@@ -170,8 +170,7 @@ char *shell_word(const char *word)
 	return buffer_take(&quoted);
 }
 
-/** Levenshtein's. */
-static size_t edit_distance(const char *a, const char *b)
+size_t edit_distance(const char *a, const char *b)
 {
 	size_t length = strlen(b);
 	AUTO_FREE size_t *row = xcalloc(length + 1, sizeof *row);

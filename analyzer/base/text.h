@@ -38,5 +38,8 @@ size_t text_prefix_size(const char *text, size_t columns);
 void buffer_add_shell_word(struct buffer *buffer, const char *word);
 char *shell_word(const char *word);
 
+/** Levenshtein's. */
+size_t edit_distance(const char *a, const char *b);
+
 /** The one of @candidates that @word is most likely a slip for, or NULL. */
 const char *nearest_word(const char *word, const char *const *candidates, size_t count);

@@ -203,6 +203,7 @@ bool conclude(struct ingest *ingest, const struct manifest *manifest, const stru
 	if (unsampled)
 		ARRAY_PUSH(&profile->warnings, unsampled);
 
+	counts_write(&ingest->counts, ingest->writer, &profile->warnings);
 	write_modules(ingest);
 	write_addresses(ingest);
 	write_hosts(ingest);

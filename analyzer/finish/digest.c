@@ -1,6 +1,7 @@
 #include "finish/digest.h"
 
 #include "base/tally.h"
+#include "finish/counts.h"
 #include "finish/origin.h"
 #include "finish/paths.h"
 #include "finish/scan.h"
@@ -12,6 +13,7 @@ struct digest {
 	struct dictionary dictionary;
 	const char *own_boot;
 	struct paths paths;
+	struct counts counts;
 	struct tally totals; // by address, over all threads
 
 	// Of the file in hand.
@@ -62,6 +64,7 @@ void digest_free(struct digest *digest)
 	dictionary_fini(&digest->dictionary);
 	paths_fini(&digest->paths);
 	tally_fini(&digest->totals);
+	counts_fini(&digest->counts);
 	map_fini(&digest->address_by_location);
 	free(digest->origins.items);
 	map_fini(&digest->mpi_calls);
@@ -124,6 +127,10 @@ static void add_path(struct digest *digest, const struct raw_node *seen, struct 
 
 static void add_samples(struct digest *digest)
 {
+	ARRAY_EACH(entry, &digest->samples.counts)
+		counts_add(&digest->counts, entry->event,
+			   digest->dictionary.meanings[address_of(digest, entry->location)].frame,
+			   entry->count);
 	ARRAY_EACH(flat, &digest->samples.flat) {
 		tally_add(&digest->addresses, address_of(digest, flat->location), flat->weight_ns);
 		digest->sampled_ns += flat->weight_ns;
@@ -238,6 +245,7 @@ static void put_process(struct digest *digest, struct buffer *answer)
 static void begin_file(struct digest *digest, struct raw_file *file)
 {
 	digest->file = file;
+	counts_begin_file(&digest->counts, file);
 	digest->process = (struct process_row){0};
 	digest->mpi_times.count = 0;
 	ARRAY_EACH(known, &digest->origins)
@@ -255,6 +263,9 @@ struct error *digest_file(struct digest *digest, struct raw_file *file, struct b
 	int64_t rate_hz = raw_fact_number(file, "rate_hz", 0);
 	uint64_t unseen_ns = totals.cpu_ns;
 	ARRAY_EACH(thread, &file->threads) {
+		counts_begin_thread(
+			&digest->counts, thread,
+			digest->dictionary.meanings[digest->dictionary.sizes.unsampled].frame);
 		ARRAY_EACH(chunk, &thread->chunks) {
 			TRY(raw_file_read_samples(file, chunk, &digest->samples));
 			add_samples(digest);
@@ -279,6 +290,8 @@ void digest_hand_over(struct digest *digest, struct buffer *answer)
 {
 	paths_pack(&digest->paths, answer);
 	paths_fini(&digest->paths);
+	counts_pack(&digest->counts, answer);
+	counts_fini(&digest->counts);
 	ARRAY_EACH(address, &digest->totals.touched) {
 		wire_put_number(answer, *address);
 		wire_put_number(answer, digest->totals.sums[*address]);

@@ -39,5 +39,5 @@ void digest_free(struct digest *digest);
 
 struct error *digest_file(struct digest *digest, struct raw_file *file, struct buffer *answer);
 
-/** Write the sums so far, of paths and then of {address, time}, and start them again. */
+/** Write the sums so far, of paths, of events and of {address, time}, and start them again. */
 void digest_hand_over(struct digest *digest, struct buffer *answer);

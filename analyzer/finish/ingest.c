@@ -20,6 +20,7 @@ void ingest_fini(struct ingest *ingest)
 	free(ingest->program_ns.items);
 	free(ingest->selected.items);
 	paths_fini(&ingest->paths);
+	counts_fini(&ingest->counts);
 	dictionary_fini(&ingest->dictionary);
 	free(ingest->packed_dictionary.bytes);
 	resolver_fini(&ingest->resolver);
@@ -101,6 +102,7 @@ static void write_process(struct ingest *ingest, uint32_t id, struct cursor *ans
 static void add_sums(struct ingest *ingest, struct cursor *answer)
 {
 	paths_merge(&ingest->paths, answer);
+	counts_merge(&ingest->counts, answer);
 	while (answer->left) {
 		struct address *address = &ingest->resolver.addresses.items[cursor_number(
 			answer, ingest->resolver.addresses.count - 1)];

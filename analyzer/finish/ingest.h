@@ -4,6 +4,7 @@
 
 #include "finish/account.h"
 #include "finish/census.h"
+#include "finish/counts.h"
 #include "finish/crew.h"
 #include "finish/engines.h"
 #include "finish/paths.h"
@@ -20,6 +21,7 @@ struct ingest {
 	struct buffer packed_dictionary;
 	struct dictionary dictionary;
 	struct paths paths;
+	struct counts counts;
 	struct engines engines;
 	struct width *widths;       // for each host
 	ARRAY(uint64_t) program_ns; // the CPU time of each executable's processes, by module

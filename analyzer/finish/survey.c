@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "base/wire.h"
+#include "cpus.h"
 #include "finish/scan.h"
 #include "job.h"
 
@@ -32,6 +33,11 @@ static uint32_t host_of(struct survey *survey, const struct raw_file *file)
 		return *index;
 	const char *cpu = raw_fact(file, "cpu");
 	cpu += strspn(cpu, " ");
+	const struct cpu_model *arm = starts_with(cpu, "MIDR ")
+					      ? cpu_model_of(cpu_signature_of_midr(
+							strtoull(cpu + strlen("MIDR "), NULL, 16)))
+					      : NULL;
+	cpu = arm ? arm->name : cpu;
 	size_t length = strlen(cpu);
 	while (length && cpu[length - 1] == ' ')
 		length--;

@@ -10,6 +10,8 @@ void profile_fini(struct profile *profile)
 	free(profile->frames.items);
 	free(profile->units.items);
 	free(profile->lambdas.items);
+	free(profile->events.items);
+	free(profile->counts.items);
 	string_list_fini(&profile->settings);
 	string_list_fini(&profile->warnings);
 }

@@ -81,6 +81,7 @@ struct profile_frame {
 	uint32_t outer; // an earlier frame, or NONE for code that runs on its own
 	uint32_t call_line;
 	uint64_t self_ns; // over all threads
+	bool has_counts;
 };
 
 /** Every file compiled into a module, sampled or not. */
@@ -95,6 +96,20 @@ struct profile_lambda {
 	uint32_t module;
 	uint32_t line;
 	const char *file;
+};
+
+/** The name of the event that holds floating-point operations. No user's can be so spelt. */
+#define EVENT_FLOPS "(flops)"
+
+struct profile_event {
+	const char *name;
+	bool counted; // else it is NA
+};
+
+struct profile_count {
+	uint32_t event;
+	uint32_t frame;
+	uint64_t count;
 };
 
 struct profile_summary {
@@ -123,6 +138,8 @@ struct profile {
 	ARRAY(struct profile_frame) frames;
 	ARRAY(struct profile_unit) units;
 	ARRAY(struct profile_lambda) lambdas;
+	ARRAY(struct profile_event) events;
+	ARRAY(struct profile_count) counts;
 	string_list settings; // OMP_NAME=VALUE
 	string_list warnings;
 };

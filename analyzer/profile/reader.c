@@ -247,6 +247,25 @@ static void load_frame(struct row *row)
 	ARRAY_PUSH(&row->profile->frames, frame);
 }
 
+static void load_event(struct row *row)
+{
+	row->failed |= next_number(row) != row->profile->events.count;
+	struct profile_event event = {.name = next_text(row)};
+	event.counted = next_number(row);
+	ARRAY_PUSH(&row->profile->events, event);
+}
+
+static void load_count(struct row *row)
+{
+	struct profile_count count = {.event = next_index(row, row->profile->events.count)};
+	count.frame = next_index(row, row->profile->frames.count);
+	count.count = next_count(row);
+	if (row->failed)
+		return;
+	row->profile->frames.items[count.frame].has_counts = true;
+	ARRAY_PUSH(&row->profile->counts, count);
+}
+
 struct error *profile_reader_load(struct profile_reader *reader, struct profile *profile)
 {
 	TRY(each_row(reader,
@@ -266,6 +285,8 @@ struct error *profile_reader_load(struct profile_reader *reader, struct profile 
 	TRY(each_row(reader, "id, function, outer_frame, call_line, self_ns", "frame", load_frame,
 		     profile, NULL));
 
+	TRY(each_row(reader, "id, name, counted", "event", load_event, profile, NULL));
+	TRY(each_row(reader, "event, frame, count", "event_count", load_count, profile, NULL));
 	ARRAY_EACH(function, &profile->functions)
 		if (function->parent != NONE && function->parent >= profile->functions.count)
 			return damaged(reader, error_new("a function's parent is missing"));

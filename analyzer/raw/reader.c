@@ -104,7 +104,7 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 		*totals[i] = cursor_number(cursor, MAX_NS);
 	latest.start_routine = read_location(cursor);
 	struct cursor affinity = cursor_bytes(cursor);
-	struct raw_chunk chunk = {end_offset - cursor->left, (uint32_t)cursor->left};
+	struct raw_chunk chunk = {end_offset - cursor->left, (uint32_t)cursor->left, false};
 	note_location(file->reading.locations, latest.start_routine);
 	if (!file->reading.known_intact)
 		parse_samples(cursor, NULL, file->reading.locations);
@@ -117,6 +117,8 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 	struct raw_thread *thread = &file->threads.items[*index];
 	latest.affinity = thread->affinity;
 	latest.chunks = thread->chunks;
+	latest.other_cores_ns = thread->other_cores_ns;
+	latest.count_states = thread->count_states;
 	*thread = latest;
 	ARRAY_PUSH(&thread->chunks, chunk);
 	for (size_t i = 0; i < affinity.left && i < RAW_MAX_CPUS / 8; i++) {
@@ -127,6 +129,45 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 		file->paused_ns = paused_ns;
 	// More samples after an end chunk: that was an exec() which failed.
 	file->end = RAW_END_NONE;
+}
+
+static void parse_count_entries(struct cursor *cursor, struct raw_samples *samples,
+				struct map *locations)
+{
+	for (uint64_t left = cursor_number(cursor, cursor->left); left && !cursor->failed; left--) {
+		struct raw_count entry = {
+			.event = (uint32_t)cursor_number(cursor, RAW_MAX_EVENTS - 1)};
+		entry.location = read_location(cursor);
+		entry.count = cursor_number(cursor, MAX_NS);
+		note_location(locations, entry.location);
+		if (samples)
+			ARRAY_PUSH(&samples->counts, entry);
+	}
+}
+
+static void parse_counts(struct raw_file *file, struct cursor *cursor, uint64_t end_offset)
+{
+	uint32_t index = map_get(&file->thread_by_number, cursor_number(cursor, UINT32_MAX));
+	uint64_t other_cores_ns = cursor_number(cursor, MAX_NS);
+	struct raw_count_state states[RAW_MAX_EVENTS];
+	uint32_t events = (uint32_t)cursor_number(cursor, RAW_MAX_EVENTS);
+	for (struct raw_count_state *state = states; state < states + events; state++) {
+		uint64_t *fields[] = {&state->failure, &state->flags, &state->enabled_ns,
+				      &state->running_ns, &state->lost};
+		for (size_t i = 0; i < COUNT_OF(fields); i++)
+			*fields[i] = cursor_number(cursor, MAX_NS);
+	}
+	struct raw_chunk chunk = {end_offset - cursor->left, (uint32_t)cursor->left, true};
+	parse_count_entries(cursor, NULL, file->reading.locations);
+	if (cursor->failed || index == NONE)
+		return;
+
+	struct raw_thread *thread = &file->threads.items[index];
+	thread->other_cores_ns = other_cores_ns;
+	thread->count_states.count = 0;
+	for (uint32_t event = 0; event < events; event++)
+		ARRAY_PUSH(&thread->count_states, states[event]);
+	ARRAY_PUSH(&thread->chunks, chunk);
 }
 
 static void parse_end(struct raw_file *file, struct cursor *cursor)
@@ -146,6 +187,8 @@ static bool parse_chunk(struct raw_file *file, const struct raw_chunk_header *he
 		parse_module(file, &cursor);
 	else if (header->type == RAW_THREAD)
 		parse_thread(file, &cursor, header->time_ns, end_offset);
+	else if (header->type == RAW_COUNTS)
+		parse_counts(file, &cursor, end_offset);
 	else if (header->type == RAW_END)
 		parse_end(file, &cursor);
 	if (cursor.failed)
@@ -238,6 +281,7 @@ void raw_file_fini(struct raw_file *file)
 	ARRAY_EACH(thread, &file->threads) {
 		free(thread->affinity.items);
 		free(thread->chunks.items);
+		free(thread->count_states.items);
 	}
 	free(file->threads.items);
 	free(file->modules.items);
@@ -266,13 +310,14 @@ int64_t raw_fact_number(const struct raw_file *file, const char *name, int64_t o
 void raw_samples_fini(struct raw_samples *samples)
 {
 	free(samples->flat.items);
+	free(samples->counts.items);
 	free(samples->nodes.items);
 }
 
 struct error *raw_file_read_samples(const struct raw_file *file, const struct raw_chunk *chunk,
 				    struct raw_samples *samples)
 {
-	samples->flat.count = samples->nodes.count = 0;
+	samples->counts.count = samples->flat.count = samples->nodes.count = 0;
 	bool at_hand = chunk->offset >= file->window_start;
 	AUTO_FREE uint8_t *bytes = at_hand ? NULL : xrealloc(NULL, chunk->size, 1);
 	if (!at_hand)
@@ -280,6 +325,9 @@ struct error *raw_file_read_samples(const struct raw_file *file, const struct ra
 	struct cursor cursor = {at_hand ? file->window + (chunk->offset - file->window_start)
 					: bytes,
 				chunk->size, false};
-	parse_samples(&cursor, samples, NULL);
+	if (chunk->has_counts)
+		parse_count_entries(&cursor, samples, NULL);
+	else
+		parse_samples(&cursor, samples, NULL);
 	return cursor.failed ? error_new("it changed while it was read") : NULL;
 }

@@ -18,6 +18,7 @@ struct raw_module {
 struct raw_chunk {
 	uint64_t offset; // of its samples
 	uint32_t size;
+	bool has_counts; // and no samples
 };
 
 /** As of its latest chunk. See struct thread_state in the collector. */
@@ -37,6 +38,8 @@ struct raw_thread {
 	uint64_t samples;
 	ARRAY(uint8_t) affinity; // every CPU that it was allowed at some flush
 	ARRAY(struct raw_chunk) chunks;
+	uint64_t other_cores_ns;
+	ARRAY(struct raw_count_state) count_states; // by event
 };
 
 struct raw_fact {
@@ -99,7 +102,14 @@ struct raw_node {
 	uint32_t last_ms;
 };
 
+struct raw_count {
+	uint32_t event;
+	uint64_t location;
+	uint64_t count;
+};
+
 struct raw_samples {
+	ARRAY(struct raw_count) counts;
 	ARRAY(struct raw_flat) flat;
 	ARRAY(struct raw_node) nodes;
 };

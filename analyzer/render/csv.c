@@ -45,7 +45,10 @@ static void add_line(const struct table *table, const struct table_row *row, uin
 	struct change change = table_row_change(table, row, variant);
 	add_number(out, change.exists ? change.delta_s : NAN);
 	add_number(out, change.exists ? change.pct : NAN);
-	buffer_format(out, "NA,NA,%s\n", change.exists ? "untested" : "NA");
+	buffer_format(out, "NA,NA,%s,", change.exists ? "untested" : "NA");
+	for (uint32_t column = METRICS; column < table_columns(table); column++)
+		add_number(out, table_value(row, variant, column));
+	out->bytes[out->length - 1] = '\n';
 }
 
 void render_csv(const struct table *table, const struct render_options *options, struct buffer *out)
@@ -53,7 +56,12 @@ void render_csv(const struct table *table, const struct render_options *options,
 	buffer_add(out, "name,module,file,line,variant,");
 	for (int metric = 0; metric < METRICS; metric++)
 		add_text(out, metric_names[metric].key);
-	buffer_add(out, "delta_s,pct,low_pct,high_pct,verdict\n");
+	buffer_add(out, "delta_s,pct,low_pct,high_pct,verdict,");
+	for (uint32_t column = METRICS; column < table_columns(table); column++)
+		add_text(out, table_column_is_ipc(table, column)
+				      ? "ipc"
+				      : render_title(table, column, false));
+	out->bytes[out->length - 1] = '\n';
 	for (uint32_t row = 0; row < table->shown; row++)
 		for (uint32_t variant = 0; variant < table->variants->count; variant++)
 			add_line(table, &table->rows.items[row], variant, out);

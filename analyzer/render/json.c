@@ -96,7 +96,18 @@ static json_t *cell_json(const struct table *table, const struct table_row *row,
 	ARRAY_EACH(symbol, &cell->symbols)
 		json_array_append_new(symbols, text_or_null(symbol->name));
 	json_object_set_new(object, "symbols", symbols);
-	json_object_set_new(object, "events", json_object());
+	json_t *events = json_object();
+	json_object_set_new(object, "events", events);
+	for (uint32_t column = METRICS; column < table_columns(table); column++) {
+		double value = table_value(row, variant, column);
+		AUTO_FREE char *name = valid_utf8(render_title(table, column, false));
+		if (table_column_is_ipc(table, column))
+			json_object_set_new(object, "ipc", real_or_null(value));
+		else
+			json_object_set_new(events, name,
+					    value < 0x1p62 ? json_integer((json_int_t)(value + 0.5))
+							   : real_or_null(value));
+	}
 	json_object_set_new(object, "change", change_json(table_row_change(table, row, variant)));
 	return object;
 }

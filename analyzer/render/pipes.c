@@ -31,10 +31,10 @@ static void add_row(const struct table *table, const struct table_row *row, cons
 	add_cell(out, row->label, special);
 	add_cell(out, row->id.module, special);
 	char text[NUMBER_SIZE];
-	for (int metric = 0; metric < METRICS; metric++)
-		for (uint32_t i = 0; render_has_column(table, metric) && i < table->variants->count;
+	for (uint32_t column = 0; column < table_columns(table); column++)
+		for (uint32_t i = 0; render_has_column(table, column) && i < table->variants->count;
 		     i++)
-			add_cell(out, render_number(table_value(row, i, metric), metric, text), "");
+			add_cell(out, render_number(table, row, i, column, false, text), "");
 	buffer_add_char(out, '\n');
 }
 
@@ -42,12 +42,12 @@ void render_oneview(const struct table *table, const struct render_options *opti
 		    struct buffer *out)
 {
 	buffer_add(out, "| Name | Module |");
-	for (int metric = 0; metric < METRICS; metric++)
-		if (render_has_column(table, metric))
-			add_cell(out, metric_names[metric].title, "");
+	for (uint32_t column = 0; column < table_columns(table); column++)
+		if (render_has_column(table, column))
+			add_cell(out, render_title(table, column, false), "|");
 	buffer_add(out, "\n|---|\n|");
-	for (int metric = 0; metric < METRICS; metric++)
-		for (uint32_t i = 0; render_has_column(table, metric) && i < table->variants->count;
+	for (uint32_t column = 0; column < table_columns(table); column++)
+		for (uint32_t i = 0; render_has_column(table, column) && i < table->variants->count;
 		     i++)
 			add_cell(out, table->variants->items[i].name, "|");
 	buffer_add(out, "\n|---|\n");
@@ -77,13 +77,13 @@ void render_markdown(const struct table *table, const struct render_options *opt
 	AUTO_BUFFER struct buffer rule = {0};
 	buffer_add(out, "| Name | Module |");
 	buffer_add(&rule, "\n|---|---|");
-	for (int metric = 0; metric < METRICS; metric++) {
-		for (uint32_t i = 0; render_has_column(table, metric) && i < table->variants->count;
+	for (uint32_t column = 0; column < table_columns(table); column++) {
+		for (uint32_t i = 0; render_has_column(table, column) && i < table->variants->count;
 		     i++) {
 			bool several = table->variants->count > 1;
-			AUTO_FREE char *title =
-				xformat("%s%s%s", metric_names[metric].title, several ? ": " : "",
-					several ? table->variants->items[i].name : "");
+			AUTO_FREE char *title = xformat(
+				"%s%s%s", render_title(table, column, false), several ? ": " : "",
+				several ? table->variants->items[i].name : "");
 			add_cell(out, title, MARKDOWN_SPECIAL);
 			buffer_add(&rule, "---:|");
 		}

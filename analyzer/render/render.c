@@ -5,18 +5,36 @@
 #include <math.h>
 #include <stdio.h>
 
-bool render_has_column(const struct table *table, enum metric metric)
+bool render_has_column(const struct table *table, uint32_t column)
 {
-	return metric_names[metric].title &&
-	       (table->has_metric[metric] || metric == METRIC_COVERAGE);
+	return column >= METRICS || (metric_names[column].title &&
+				     (table->has_metric[column] || column == METRIC_COVERAGE));
 }
 
-const char *render_number(double value, enum metric metric, char text[NUMBER_SIZE])
+const char *render_title(const struct table *table, uint32_t column, bool brief)
 {
-	if (isnan(value))
+	if (column >= METRICS)
+		return table->counters.items[column - METRICS];
+	return brief ? metric_names[column].short_title : metric_names[column].title;
+}
+
+const char *render_number(const struct table *table, const struct table_row *row, uint32_t variant,
+			  uint32_t column, bool brief, char text[NUMBER_SIZE])
+{
+	double value = table_value(row, variant, column);
+	bool is_count = column >= METRICS && !table_column_is_ipc(table, column);
+	if (isnan(value)) {
 		snprintf(text, NUMBER_SIZE, "NA");
-	else
-		snprintf(text, NUMBER_SIZE, "%.*f", metric == METRIC_THREADS ? 0 : 2, value);
+	} else if (is_count && brief && value >= 1e5) {
+		const char *prefix = "kMGTPE";
+		for (value /= 1000; value >= 999.5 && prefix[1]; prefix++)
+			value /= 1000;
+		snprintf(text, NUMBER_SIZE, "%.*f%c", (value < 9.995) + (value < 99.95), value,
+			 *prefix);
+	} else {
+		snprintf(text, NUMBER_SIZE, "%.*f", is_count || column == METRIC_THREADS ? 0 : 2,
+			 value);
+	}
 	return text;
 }
 

@@ -17,13 +17,16 @@ renderer render_text, render_oneview, render_markdown, render_csv, render_json;
 
 // What the formats for people share.
 
-/** Whether @metric has a column: those that no variant measured have none. */
-bool render_has_column(const struct table *table, enum metric metric);
+/** Whether @column is shown: a metric that no variant measured is not. */
+bool render_has_column(const struct table *table, uint32_t column);
+const char *render_title(const struct table *table, uint32_t column, bool brief);
 
 #define NUMBER_SIZE 48
 
-/** Two decimals, a whole number of threads, or NA. Returns @text. */
-const char *render_number(double value, enum metric metric, char text[NUMBER_SIZE]);
+/** Two decimals, a whole number of threads or events, or NA. A @brief count is like 1.23G. Returns
+ * @text. */
+const char *render_number(const struct table *table, const struct table_row *row, uint32_t variant,
+			  uint32_t column, bool brief, char text[NUMBER_SIZE]);
 
 /** "+1.2%", or "new" where the baseline has no time, or nothing. Returns @text. */
 const char *render_change(struct change change, char text[NUMBER_SIZE]);

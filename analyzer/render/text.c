@@ -21,15 +21,14 @@
 #define WANTED_NAME_COLUMNS 32
 #define MAX_VARIANT_COLUMNS 24
 
-// The change against the baseline comes after the metrics.
-#define COLUMN_CHANGE METRICS
-#define COLUMNS (METRICS + 1)
+#define MAX_TITLE_COLUMNS 16
 
 struct layout {
 	const struct table *table;
 	const struct render_options *options;
 	struct buffer *out;
-	size_t widths[COLUMNS]; // 0 for no column
+	uint32_t change; // the column of the change against the baseline, which is the last
+	size_t *widths;  // 0 for no column
 	size_t name;
 	size_t module;
 	size_t variant;
@@ -99,29 +98,31 @@ static void add_wrapped(const struct layout *layout, const char *text, size_t us
 	}
 }
 
-static const char *column_title(int column)
+static char *column_title(const struct layout *layout, uint32_t column)
 {
-	return column == COLUMN_CHANGE ? "Change" : metric_names[column].short_title;
+	AUTO_FREE char *safe = printable(
+		column == layout->change ? "Change" : render_title(layout->table, column, true));
+	return shorten_middle(safe, MAX_TITLE_COLUMNS);
 }
 
-static const char *column_text(const struct table *table, const struct table_row *row,
-			       uint32_t variant, int column, char text[NUMBER_SIZE])
+static const char *column_text(const struct layout *layout, const struct table_row *row,
+			       uint32_t variant, uint32_t column, char text[NUMBER_SIZE])
 {
-	if (column == COLUMN_CHANGE)
-		return render_change(table_row_change(table, row, variant), text);
-	return render_number(table_value(row, variant, column), column, text);
+	if (column == layout->change)
+		return render_change(table_row_change(layout->table, row, variant), text);
+	return render_number(layout->table, row, variant, column, true, text);
 }
 
-static bool shows(const struct layout *layout, uint32_t variant, int column)
+static bool shows(const struct layout *layout, uint32_t variant, uint32_t column)
 {
 	return layout->widths[column] &&
-	       (column != COLUMN_CHANGE || layout->stacked || variant != layout->table->baseline);
+	       (column != layout->change || layout->stacked || variant != layout->table->baseline);
 }
 
 static size_t block_columns(const struct layout *layout, uint32_t variant)
 {
 	size_t columns = 0;
-	for (int column = 0; column < COLUMNS; column++)
+	for (uint32_t column = 0; column <= layout->change; column++)
 		columns += shows(layout, variant, column) ? 1 + layout->widths[column] : 0;
 	return columns;
 }
@@ -132,9 +133,12 @@ static void measure(struct layout *layout)
 	uint32_t count = table->variants->count;
 	layout->name = strlen("Function");
 	layout->module = strlen("Module");
-	for (int column = 0; column < COLUMNS; column++)
-		if (column == COLUMN_CHANGE ? count > 1 : render_has_column(table, column))
-			layout->widths[column] = strlen(column_title(column));
+	for (uint32_t column = 0; column <= layout->change; column++) {
+		if (column == layout->change ? count == 1 : !render_has_column(table, column))
+			continue;
+		AUTO_FREE char *title = column_title(layout, column);
+		layout->widths[column] = text_columns(title);
+	}
 	ARRAY_EACH(variant, table->variants)
 		layout->variant = larger(layout->variant, smaller(printable_columns(variant->name),
 								  MAX_VARIANT_COLUMNS));
@@ -145,12 +149,12 @@ static void measure(struct layout *layout)
 		layout->module = larger(layout->module, smaller(printable_columns(row->id.module),
 								MAX_MODULE_COLUMNS));
 		char text[NUMBER_SIZE];
-		for (int column = 0; column < COLUMNS; column++)
+		for (uint32_t column = 0; column <= layout->change; column++)
 			for (uint32_t variant = 0; layout->widths[column] && variant < count;
 			     variant++)
 				layout->widths[column] = larger(
 					layout->widths[column],
-					strlen(column_text(table, row, variant, column, text)));
+					strlen(column_text(layout, row, variant, column, text)));
 	}
 }
 
@@ -193,14 +197,14 @@ static void arrange(struct layout *layout)
 /** With NULL for @row, the titles. */
 static void add_block(const struct layout *layout, const struct table_row *row, uint32_t variant)
 {
-	for (int column = 0; column < COLUMNS; column++) {
+	for (uint32_t column = 0; column <= layout->change; column++) {
 		if (!shows(layout, variant, column))
 			continue;
 		char storage[NUMBER_SIZE];
-		const char *text = row ? column_text(layout->table, row, variant, column, storage)
-				       : column_title(column);
-		bool coloured = row && column == COLUMN_CHANGE && *text && *text != '0';
-		add_spaces(layout, 1 + layout->widths[column] - strlen(text));
+		AUTO_FREE char *title = row ? NULL : column_title(layout, column);
+		const char *text = row ? column_text(layout, row, variant, column, storage) : title;
+		bool coloured = row && column == layout->change && *text && *text != '0';
+		add_spaces(layout, 1 + layout->widths[column] - text_columns(text));
 		if (coloured)
 			style(layout, *text == '-' ? BLUE : YELLOW);
 		buffer_add(layout->out, text);
@@ -353,7 +357,8 @@ static void add_notes(const struct layout *layout)
 void render_text(const struct table *table, const struct render_options *options,
 		 struct buffer *out)
 {
-	struct layout layout = {.table = table, .options = options, .out = out};
+	AUTO_FREE size_t *widths = xcalloc(table_columns(table) + 1, sizeof *widths);
+	struct layout layout = {table, options, out, table_columns(table), .widths = widths};
 	measure(&layout);
 	for (uint32_t variant = 0; variant < table->variants->count; variant++)
 		add_variant_line(&layout, variant, smaller(layout.variant, options->columns / 3));

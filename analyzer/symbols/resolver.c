@@ -230,7 +230,7 @@ static uint32_t frame_for(struct resolver *resolver, uint32_t function, uint32_t
 	uint32_t *id = map_at(&resolver->frame_by_call, map_pair(function, outer));
 	if (*id == NONE)
 		*id = ARRAY_PUSH(&resolver->profile->frames,
-				 (struct profile_frame){function, outer, call_line, 0});
+				 (struct profile_frame){function, outer, call_line, 0, false});
 	return *id;
 }
 

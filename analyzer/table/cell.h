@@ -35,6 +35,7 @@ struct cell_symbol {
 struct cell {
 	bool present;
 	double values[METRICS]; // NAN for NA
+	double *counts;         // by the table's counter columns, if it has any; the same
 	ARRAY(struct cell_symbol) symbols;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/tally.h"
 #include "base/text.h"
+#include "table/counters.h"
 #include "table/notes.h"
 
 #include <math.h>
@@ -142,9 +143,12 @@ static void list_symbols(struct table *table, uint32_t index)
 		ARRAY_SORT(&row->cells[index].symbols, compare_symbols);
 }
 
-double table_value(const struct table_row *row, uint32_t variant, enum metric metric)
+double table_value(const struct table_row *row, uint32_t variant, uint32_t column)
 {
-	return row->cells[variant].present ? row->cells[variant].values[metric] : NAN;
+	const struct cell *cell = &row->cells[variant];
+	return !cell->present     ? NAN
+	       : column < METRICS ? cell->values[column]
+				  : cell->counts[column - METRICS];
 }
 
 static int compare_rows(const void *a, const void *b)
@@ -223,6 +227,7 @@ static struct error *build(struct table *table, const variant_list *variants, ui
 					      .cells = xcalloc(count, sizeof(struct cell))});
 
 	TRY(fill_all(table, totals_only));
+	counters_fill(table);
 	for (uint32_t i = 0; i < count; i++)
 		list_symbols(table, i);
 	sum_up(table);
@@ -247,12 +252,15 @@ struct error *table_init_totals(struct table *table, const variant_list *variant
 void table_fini(struct table *table)
 {
 	ARRAY_EACH(row, &table->rows) {
-		for (uint32_t variant = 0; variant < table->variants->count; variant++)
+		for (uint32_t variant = 0; variant < table->variants->count; variant++) {
 			free(row->cells[variant].symbols.items);
+			free(row->cells[variant].counts);
+		}
 		free(row->cells);
 	}
 	free(table->rows.items);
 	free(table->time_sum_s);
+	free(table->counters.items);
 	free(table->hidden_coverage_pct);
 	string_list_fini(&table->warnings);
 	match_fini(&table->match);

@@ -21,6 +21,9 @@ struct table {
 	double *hidden_coverage_pct; // by variant
 	double matched_pct;          // NAN if no variant has time in its binary
 	bool has_metric[METRICS];
+	ARRAY(const char *)
+	counters; // the columns after the metrics: events, then IPC if it is known
+	bool has_ipc;
 	string_list warnings;
 };
 
@@ -40,8 +43,19 @@ struct selection {
 /** Move the rows that @selection hides to the end. */
 struct error *table_select(struct table *table, const struct selection *selection);
 
-/** NAN for NA. */
-double table_value(const struct table_row *row, uint32_t variant, enum metric metric);
+/** Of a metric, or from METRICS on of a counter. NAN for NA. */
+double table_value(const struct table_row *row, uint32_t variant, uint32_t column);
+
+static inline uint32_t table_columns(const struct table *table)
+{
+	return METRICS + table->counters.count;
+}
+
+static inline bool table_column_is_ipc(const struct table *table, uint32_t column)
+{
+	return table->has_ipc && column == table_columns(table) - 1;
+}
+
 double table_wall_s(const struct table *table, uint32_t variant);
 double table_idle_s(const struct table *table, uint32_t variant);
 

@@ -125,7 +125,7 @@ static void fill_imported(struct variant *variant, const struct imported_table *
 		double weight = fmin(fmax(line.values[METRIC_COVERAGE], 0), 100) * 1e9;
 		uint32_t index = ARRAY_PUSH(&profile->functions, function);
 		ARRAY_PUSH(&profile->frames,
-			   (struct profile_frame){index, NONE, 0, (uint64_t)weight});
+			   (struct profile_frame){index, NONE, 0, (uint64_t)weight, false});
 		ARRAY_PUSH(&variant->lines, line);
 	}
 }

@@ -114,6 +114,29 @@ size_t chunk_thread(uint8_t *out, uint64_t time_ns, const struct thread_state *t
 	return seal(out, put_calltree(at, tree), RAW_THREAD, time_ns);
 }
 
+size_t chunk_counts(uint8_t *out, uint64_t time_ns, uint32_t number,
+		    const struct thread_counts *counts)
+{
+	uint8_t *at = raw_put_number(payload_of(out), number);
+	at = raw_put_number(at, counts->other_cores_ns);
+	at = raw_put_number(at, counts->events);
+	for (const struct raw_count_state *state = counts->states;
+	     state < counts->states + counts->events; state++) {
+		const uint64_t numbers[] = {state->failure, state->flags, state->enabled_ns,
+					    state->running_ns, state->lost};
+		for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+			at = raw_put_number(at, numbers[i]);
+	}
+	at = raw_put_number(at, counts->table.count);
+	for (const struct flat_entry *entry = counts->table.entries;
+	     entry < counts->table.entries + counts->table.count; entry++) {
+		at = raw_put_number(at, entry->location >> COUNT_EVENT_SHIFT);
+		at = put_location(at, entry->location & (count_key(1, 0) - 1));
+		at = raw_put_number(at, entry->weight_ns);
+	}
+	return seal(out, at, RAW_COUNTS, time_ns);
+}
+
 size_t chunk_end(uint8_t *out, uint64_t time_ns, enum raw_end end, uint32_t detail, uint64_t cpu_ns)
 {
 	uint8_t *at = raw_put_number(payload_of(out), end);

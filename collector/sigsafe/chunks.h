@@ -49,11 +49,29 @@ struct thread_state {
 	uint8_t affinity[RAW_MAX_CPUS / 8];
 };
 
+struct thread_counts {
+	uint32_t events;
+	uint64_t other_cores_ns; // its CPU time on a hybrid processor's other cores
+	struct raw_count_state states[RAW_MAX_EVENTS];
+	struct flat table; // counts since the last flush, by count_key()
+};
+
+#define COUNT_EVENT_SHIFT 60
+
+static inline uint64_t count_key(uint32_t event, uint64_t location)
+{
+	return (uint64_t)event << COUNT_EVENT_SHIFT | location;
+}
+
 size_t chunk_process(uint8_t *out, uint64_t time_ns, const struct facts *facts);
 size_t chunk_module(uint8_t *out, uint64_t time_ns, uint32_t number,
 		    const struct module_identity *module);
 size_t chunk_thread(uint8_t *out, uint64_t time_ns, const struct thread_state *thread,
 		    const struct flat *flat, const struct calltree *tree);
+
+/** It follows a chunk of the thread with @number. */
+size_t chunk_counts(uint8_t *out, uint64_t time_ns, uint32_t number,
+		    const struct thread_counts *counts);
 
 /** @detail is the exit status or the signal. @cpu_ns is that of all threads, sampled or not. */
 size_t chunk_end(uint8_t *out, uint64_t time_ns, enum raw_end end, uint32_t detail,

@@ -36,35 +36,57 @@ long ring_map_event(long fd, size_t size)
 	return -EPERM;
 }
 
-static long open_event(uint64_t period_ns, bool with_kernel)
+static long open_event(struct perf_event_attr *event)
 {
-	struct perf_event_attr event = task_clock_event(period_ns, with_kernel);
-	return SYS(perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	return SYS(perf_event_open, event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
 }
 
-int ring_open(struct ring *ring, uint64_t period_ns, enum raw_obstacle *obstacle)
+bool ring_sees_kernel(void)
 {
-	static bool kernel_refused;
-	long fd = kernel_refused ? -EACCES : open_event(period_ns, true);
-	if (fd == -EACCES || fd == -EPERM) {
-		kernel_refused = true;
-		fd = open_event(period_ns, false);
+	static enum {
+		UNKNOWN,
+		PERMITTED,
+		REFUSED
+	} answer;
+	if (answer == UNKNOWN) {
+		struct perf_event_attr event = task_clock_event(NS_PER_S, true);
+		long fd = open_event(&event);
+		if (fd >= 0)
+			SYS(close, fd);
+		answer = fd >= 0 ? PERMITTED : fd == -EACCES || fd == -EPERM ? REFUSED : UNKNOWN;
 	}
+	return answer == PERMITTED;
+}
+
+int ring_open_event(struct ring *ring, struct perf_event_attr *event, bool roomy,
+		    enum raw_obstacle *obstacle)
+{
+	long fd = open_event(event);
 	if (fd < 0) {
 		*obstacle = RAW_OBSTACLE_PERF_OPEN;
 		return (int)fd;
 	}
-
-	// No signal empties the ring during a system call, so kernel samples get more room.
-	size_t data_size = !kernel_refused && sys_page_size < 8192 ? 8192 : sys_page_size;
+	size_t data_size = roomy && sys_page_size < 8192 ? 8192 : sys_page_size;
 	long memory = ring_map_event(fd, sys_page_size + data_size);
 	SYS(close, fd);
 	if (memory < 0) {
 		*obstacle = RAW_OBSTACLE_LOCKED_MEMORY;
 		return (int)memory;
 	}
-	*ring = (struct ring){(void *)memory, data_size, !kernel_refused};
+	*ring = (struct ring){(void *)memory, data_size, !event->exclude_kernel};
 	return 0;
+}
+
+int ring_open(struct ring *ring, uint64_t period_ns, enum raw_obstacle *obstacle)
+{
+	// No signal empties the ring during a system call, so kernel samples get more room.
+	struct perf_event_attr event = task_clock_event(period_ns, ring_sees_kernel());
+	int error = ring_open_event(ring, &event, !event.exclude_kernel, obstacle);
+	if (event.exclude_kernel || (error != -EACCES && error != -EPERM) ||
+	    *obstacle != RAW_OBSTACLE_PERF_OPEN)
+		return error;
+	event.exclude_kernel = true; // the program has given up its privileges
+	return ring_open_event(ring, &event, false, obstacle);
 }
 
 void ring_close(struct ring *ring)
@@ -101,6 +123,8 @@ bool ring_peek(const struct ring *ring, struct ring_record *record)
 	} else if (header->type == PERF_RECORD_LOST) {
 		record->kind = RING_LOST;
 		record->value = *(const uint64_t *)word_at(ring, tail + 16);
+	} else if (header->type == PERF_RECORD_THROTTLE) {
+		record->kind = RING_THROTTLED;
 	}
 	return record->size >= sizeof *header;
 }
@@ -115,6 +139,27 @@ void ring_discard(struct ring *ring)
 {
 	if (ring->page)
 		ring_consume(ring, &(struct ring_record){.size = unread(ring)});
+}
+
+void ring_add_times(const struct ring *ring, uint64_t *enabled_ns, uint64_t *running_ns)
+{
+	const volatile struct perf_event_mmap_page *page = ring->page;
+	const int attempts = 100;
+	for (int i = 0; page && i < attempts; i++) {
+		uint32_t sequence = __atomic_load_n(&page->lock, __ATOMIC_ACQUIRE);
+		uint64_t enabled = page->time_enabled, running = page->time_running;
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+		if ((sequence == page->lock && sequence % 2 == 0) || i == attempts - 1) {
+			*enabled_ns += enabled;
+			*running_ns += running;
+			return;
+		}
+	}
+}
+
+uint64_t ring_samples(const struct ring *ring)
+{
+	return unread(ring) / SAMPLE_SIZE;
 }
 
 bool ring_is_full(const struct ring *ring)

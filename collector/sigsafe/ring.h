@@ -1,4 +1,4 @@
-// The flat stream: a perf event that writes one thread's instruction addresses to a small ring.
+// A perf event that writes one thread's instruction addresses to a small ring.
 // It raises no signal and keeps no descriptor: the mapping alone holds the event.
 #pragma once
 
@@ -19,6 +19,7 @@ struct ring_record {
 		RING_USER,
 		RING_KERNEL,
 		RING_LOST,
+		RING_THROTTLED,
 	} kind;
 	uint64_t value; // an address, or the number lost
 	size_t size;
@@ -29,12 +30,24 @@ struct ring_record {
  * *@obstacle on failure. Call inside the gate.
  */
 int ring_open(struct ring *ring, uint64_t period_ns, enum raw_obstacle *obstacle);
+/** The same for any event, with room for twice the samples if @roomy. */
+int ring_open_event(struct ring *ring, struct perf_event_attr *event, bool roomy,
+		    enum raw_obstacle *obstacle);
 void ring_close(struct ring *ring);
 
 /** The oldest record, which stays until ring_consume(). False if there is none. */
 bool ring_peek(const struct ring *ring, struct ring_record *record);
 void ring_consume(struct ring *ring, const struct ring_record *record);
 void ring_discard(struct ring *ring);
+
+/** Whether this user may sample the kernel. Call inside the gate. */
+bool ring_sees_kernel(void);
+
+/** Add how long the event has been wanted, and for how much of that it had a counter. */
+void ring_add_times(const struct ring *ring, uint64_t *enabled_ns, uint64_t *running_ns);
+
+/** About how many are unread. */
+uint64_t ring_samples(const struct ring *ring);
 
 /** Whether the kernel has no room for another sample. */
 bool ring_is_full(const struct ring *ring);

@@ -35,14 +35,20 @@ static void note_obstacle(struct sampler *sampler, enum raw_obstacle obstacle, i
 	sampler->state.obstacle_errno = (uint32_t)-error;
 }
 
+/** Ticks also notice the limits of the window, and empty the counters' rings. */
+static uint64_t frequent_enough(uint64_t tick_ns)
+{
+	bool needed = process.settings.delay_ms || process.settings.duration_ms ||
+		      counter_plan.events.count;
+	return needed && tick_ns > NS_PER_S / 100 ? NS_PER_S / 100 : tick_ns;
+}
+
 static bool start_perf_engine(struct sampler *sampler)
 {
 	uint64_t tick_ns = MAX_SAMPLES_PER_TICK * flat_period_ns();
 	if (tick_ns > NS_PER_S / 10)
 		tick_ns = NS_PER_S / 10;
-	// The ticks are what notices a limit of the window.
-	if ((process.settings.delay_ms || process.settings.duration_ms) && tick_ns > NS_PER_S / 100)
-		tick_ns = NS_PER_S / 100;
+	tick_ns = frequent_enough(tick_ns);
 	if (process.settings.path_rate_hz && NS_PER_S / process.settings.path_rate_hz < tick_ns)
 		tick_ns = NS_PER_S / process.settings.path_rate_hz;
 
@@ -76,7 +82,7 @@ static void start_engine(struct sampler *sampler)
 		return;
 	if (engine == ENGINE_PERF || (engine == ENGINE_AUTO && !process.timers_harmless))
 		return;
-	int error = ticker_start_timer(&sampler->ticker, flat_period_ns());
+	int error = ticker_start_timer(&sampler->ticker, frequent_enough(flat_period_ns()));
 	if (error)
 		note_obstacle(sampler, RAW_OBSTACLE_TIMER, error);
 	else
@@ -105,6 +111,7 @@ void sampler_start(struct sampler *sampler, bool main_thread)
 	flat_clear(&sampler->flat);
 	calltree_clear(&sampler->tree);
 	start_engine(sampler);
+	counters_start(&sampler->counters, sampler->state.source != RAW_SOURCE_NONE);
 
 	uint64_t cpu_ns = sys_thread_cpu_ns(tid);
 	sampler->paused = !window_is_open();
@@ -132,6 +139,7 @@ void sampler_stop(struct sampler *sampler)
 	ticker_stop(&sampler->ticker);
 	sampler_drain(sampler, PATIENT);
 	ring_close(&sampler->ring);
+	counters_stop(&sampler->counters);
 	if (!process.stopped && gate_enter(PATIENT)) {
 		uint64_t now_ns = sys_now_ns();
 		sampler->state.flags |= RAW_THREAD_ENDED;
@@ -163,6 +171,7 @@ void sampler_emit(struct sampler *sampler, uint64_t now_ns)
 
 	output_advance(chunk_thread(output_reserve(now_ns), now_ns, state, &sampler->flat,
 				    &sampler->tree));
+	counters_emit(&sampler->counters, state->number, now_ns);
 	flat_clear(&sampler->flat);
 	calltree_clear(&sampler->tree);
 	sampler->flush_due_ns = now_ns + output_interval_ns(now_ns);
@@ -194,8 +203,12 @@ void sampler_drain(struct sampler *sampler, enum patience patience)
 {
 	if (sampler->paused) {
 		ring_discard(&sampler->ring);
+		counters_drain(&sampler->counters, NULL, patience);
 		return;
 	}
+	while (!counters_drain(&sampler->counters, &sampler->modules, patience) &&
+	       flush(sampler, PATIENT))
+		;
 	struct ring_record record;
 	if (ring_is_full(&sampler->ring)) {
 		sampler->state.flags |= RAW_THREAD_OVERFLOWED;
@@ -317,6 +330,7 @@ static void sample(struct sampler *sampler, const ucontext_t *context, uint64_t 
 {
 	uint64_t gap_ns = cpu_ns - sampler->last_tick_cpu_ns;
 	uint64_t weight_ns = credible_ns(sampler, gap_ns);
+	counters_tick(&sampler->counters, &sampler->modules, gap_ns);
 	if (sampler->state.source == RAW_SOURCE_TIMER) {
 		if (!sample_flat(sampler, context, weight_ns))
 			weight_ns = 0;
@@ -353,6 +367,7 @@ void sampler_tick(struct sampler *sampler, const ucontext_t *context)
 	if (process.stopped) {
 		ticker_stop(&sampler->ticker);
 		ring_close(&sampler->ring);
+		counters_stop(&sampler->counters);
 	} else {
 		record(sampler, context);
 	}

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "sigsafe/chunks.h"
+#include "sigsafe/counters.h"
 #include "sigsafe/ring.h"
 #include "sigsafe/sys.h"
 #include "sigsafe/ticker.h"
@@ -43,6 +44,7 @@ struct sampler {
 
 	struct flat flat;
 	struct calltree tree;
+	struct counters counters;
 };
 
 extern THREAD_LOCAL struct sampler *current_sampler;

@@ -2,13 +2,19 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "commands/commands.h"
+#include "cpus.h"
+#include "events/check.h"
+#include "events/names.h"
+#include "events/request.h"
 #include "machine.h"
 #include "messages.h"
 #include "program.h"
+#include "raw_format.h"
 #include "sampling.h"
 #include "unwinder_file.h"
 
 #include <linux/magic.h>
+#include <math.h>
 #include <sys/resource.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -108,6 +114,63 @@ static void check_counters(void)
 		finding(GRADE_OK, "counters", NULL, "the hardware's cycle counter opens");
 }
 
+static void check_flops(const struct settings *settings)
+{
+	const double trusted_pct = 5;
+	const char *own = "If it has such counters, try them with --flops='EVENT*WEIGHT,...'.";
+	const struct cpu_model *model = cpu_model_of(cpu_signature());
+	const char *recipe = !settings->flops ? "your recipe" : model ? model->name : "this CPU";
+	struct flops_check check = flops_check(settings);
+	AUTO_FREE struct flops_trial *trials = check.trials.items;
+	if (check.no_recipe) {
+		finding(GRADE_LIMIT, "GFLOP/s", own,
+			strcmp(check.no_recipe, RAW_NO_RECIPE_KERNEL) == 0
+				? "none: %s needs Linux 5.6"
+				: "none: no recipe is known for %s",
+			recipe);
+		return;
+	}
+	if (check.failure || !trials) {
+		finding(GRADE_LIMIT, "GFLOP/s", "--flops will record times alone.",
+			"none: the counters for %s do not work (%s)", recipe,
+			strerror(check.failure));
+		return;
+	}
+	const struct flops_trial *worst = trials;
+	ARRAY_EACH(trial, &check.trials)
+		worst = fabs(trial->error_pct) > fabs(worst->error_pct) ? trial : worst;
+	finding(fabs(worst->error_pct) <= trusted_pct ? GRADE_OK : GRADE_LIMIT, "GFLOP/s",
+		"Do not trust it for such code. Try another recipe with "
+		"--flops='EVENT*WEIGHT,...'.",
+		"the counters for %s are off by at most %.1f%% on loops of known work", recipe,
+		fabs(worst->error_pct));
+	ARRAY_EACH(trial, &check.trials)
+		printf("%23s%+7.1f%%  %s\n", "", trial->error_pct, trial->name);
+}
+
+static int list_events(void)
+{
+	AUTO(string_list_fini) string_list names = {0};
+	event_list_names(&names);
+	ARRAY_EACH(name, &names)
+		puts(*name);
+	say("crossprof: -e also takes raw codes, as in r03c7. Which events a host has shows when "
+	    "they are counted.");
+	return STATUS_DONE;
+}
+
+/** For crossprof-exec. */
+static int encode_event(const char *name)
+{
+	struct event_codes codes = {0};
+	struct error *error = event_look_up(name, &codes);
+	if (!error)
+		printf("%x %llx%s\n", codes.flags, (unsigned long long)codes.period,
+		       buffer_text(&codes.text));
+	free(codes.text.bytes);
+	return report_error(error, STATUS_USAGE);
+}
+
 static void check_locked_memory(void)
 {
 	long page_kib = sysconf(_SC_PAGESIZE) / 1024;
@@ -193,10 +256,21 @@ static int run(const struct arguments *arguments)
 {
 	if (arguments->words.count)
 		return usage_error(arguments, error_new("`doctor` takes no arguments"));
+	if (option_value(arguments, "--events"))
+		return list_events();
+	if (option_value(arguments, "--encode"))
+		return encode_event(option_value(arguments, "--encode"));
+	static struct settings settings;
+	struct error *error = events_parse(arguments, &settings);
+	if (error)
+		return usage_error(arguments, error);
+	settings.flops = !settings.events[0];
+
 	bool usable = check_installation();
 	usable &= check_engine();
 	check_kernel_samples();
 	check_counters();
+	check_flops(&settings);
 	check_locked_memory();
 	check_call_paths();
 	check_launchers();
@@ -204,14 +278,22 @@ static int run(const struct arguments *arguments)
 	return usable ? STATUS_DONE : STATUS_FAILED;
 }
 
+static const struct option_spec options[] = {
+	{"--events", NULL, NULL, "list the names that -e takes for this CPU"},
+	{"--flops", NULL, "[=RECIPE]", "try this recipe instead of the CPU's own"},
+	{"--encode", NULL, "EVENT", NULL},
+	{0},
+};
+
 const struct command doctor_command = {
 	.name = "crossprof doctor",
 	.summary = "show what this machine allows",
 	.example = "crossprof doctor\nsrun -n 1 crossprof doctor",
-	.usage = "",
+	.usage = "[OPTION]...",
 	.details =
 		"Show what this machine lets you sample, with the remedy for each limit. Run it\n"
 		"on a compute node too: those are often set up differently. The exit status is\n"
 		"1 if nothing could be recorded here.",
+	.options = {options},
 	.run = run,
 };

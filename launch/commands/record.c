@@ -4,6 +4,7 @@
 #include "child.h"
 #include "claim.h"
 #include "commands/commands.h"
+#include "events/request.h"
 #include "job.h"
 #include "machine.h"
 #include "messages.h"
@@ -138,6 +139,12 @@ static struct error *explain_nothing(const struct recording *recording)
 				  "any program was sampled",
 				  recording->manifest.status),
 			"Mend that, and record again with --force.%s", agent_remedy);
+	const struct settings *settings = &recording->settings;
+	if (settings->ranks[0] || settings->delay_ms || settings->paused)
+		return error_advise(error_new("nothing was recorded: nothing that ran was among "
+					      "what --ranks, --delay and --paused chose"),
+				    "Check them against the job's size, its length and its calls "
+				    "of MPI_Pcontrol.");
 	return error_advise(
 		error_new("nothing was recorded: no program ran long enough to give any samples"),
 		"Shells and launchers are not sampled, nor programs that are static, setuid or "
@@ -179,7 +186,7 @@ static int run(const struct arguments *arguments)
 						"-- mpirun -n 64 ./solver"));
 	AUTO(recording_fini) struct recording recording = {.arguments = arguments};
 	struct error *error = sampling_parse(arguments, &recording.settings);
-	if (error)
+	if (error || (error = events_parse(arguments, &recording.settings)))
 		return usage_error(arguments, error);
 	if (!(recording.program = program_find(argv[0], getenv("PATH"))))
 		return program_report_failure(argv[0]);

@@ -58,9 +58,10 @@ static void invent_profile(struct profile *profile, uint64_t *seed)
 		uint32_t outer =
 			function.kind == FUNCTION_INLINED && i ? random_below(seed, i) : NONE;
 		ARRAY_PUSH(&profile->frames,
-			   (struct profile_frame){
-				   i, outer, 0,
-				   random_below(seed, 3) ? 1u << random_below(seed, 12) : 0});
+			   (struct profile_frame){i, outer,
+						  .self_ns = random_below(seed, 3)
+								     ? 1u << random_below(seed, 12)
+								     : 0});
 	}
 }
 
@@ -160,7 +161,7 @@ TEST(regions_line_up_only_on_evidence)
 static uint32_t rows_for(struct profile_function a, struct profile_function b)
 {
 	struct profile_module module = {MODULE_BINARY, "a.out", "", false};
-	struct profile_frame frame = {0, NONE, 0, 1};
+	struct profile_frame frame = {0, NONE, 0, 1, false};
 	a.parent = b.parent = NONE;
 	struct profile first = {
 		.modules = {&module, 1, 1}, .functions = {&a, 1, 1}, .frames = {&frame, 1, 1}};

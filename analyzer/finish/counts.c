@@ -1,0 +1,296 @@
+#include "finish/counts.h"
+
+#include <errno.h>
+#include <math.h>
+
+#define LEAST_COUNTED_SHARE 0.98
+// The kernel's two clocks for an event differ by this much without any sharing.
+#define CLOCK_SLACK_NS 1000000
+
+void counts_fini(struct counts *counts)
+{
+	ARRAY_EACH(column, &counts->columns) {
+		map_fini(&column->by_frame);
+		free(column->sums.items);
+	}
+	free(counts->columns.items);
+	interner_fini(&counts->names);
+	*counts = (struct counts){0};
+}
+
+static uint32_t column_for(struct counts *counts, const char *name, uint64_t position)
+{
+	uint32_t index = interner_number(&counts->names, name);
+	if (index == counts->columns.count)
+		ARRAY_PUSH(&counts->columns, (struct count_column){.status.position = position});
+	uint64_t *known = &counts->columns.items[index].status.position;
+	*known = position < *known ? position : *known;
+	return index;
+}
+
+void counts_begin_file(struct counts *counts, const struct raw_file *file)
+{
+	const char *no_recipe = raw_fact(file, "no_recipe");
+	counts->no_recipe = !*no_recipe ? 0
+			    : strcmp(no_recipe, RAW_NO_RECIPE_KERNEL) == 0
+				    ? COUNT_NO_RECIPE_FOR_KERNEL
+				    : COUNT_NO_RECIPE_FOR_CPU;
+	bool has_flops = counts->no_recipe;
+	counts->event_count = 0;
+	ARRAY_EACH(fact, &file->facts) {
+		if (strcmp(fact->name, "event") != 0 || counts->event_count == RAW_MAX_EVENTS)
+			continue;
+		char *rest;
+		struct file_event event = {.weight = (double)strtoull(fact->value, &rest, 10) /
+						     RAW_WEIGHT_UNIT};
+		event.flags = (uint32_t)strtoul(rest, &rest, 10);
+		event.column =
+			event.flags & RAW_EVENT_SHOWN
+				? column_for(counts, rest + (*rest == ' '), counts->event_count)
+				: NONE;
+		has_flops |= event.weight > 0;
+		counts->events[counts->event_count++] = event;
+	}
+	counts->flops = has_flops ? column_for(counts, EVENT_FLOPS, RAW_MAX_EVENTS) : NONE;
+}
+
+static void status_add(struct count_status *sum, const struct count_status *part)
+{
+	sum->counted_ns += part->counted_ns;
+	sum->enabled_ns += part->enabled_ns;
+	sum->running_ns += part->running_ns;
+	sum->flags |= part->flags;
+	// That of the thread which it cost most: the same in any order.
+	if (part->failed_ns > sum->failed_ns ||
+	    (part->failed_ns == sum->failed_ns && part->failure > sum->failure)) {
+		sum->failed_ns = part->failed_ns;
+		sum->failure = part->failure;
+	}
+}
+
+static struct count_status status_of(const struct raw_thread *thread, uint32_t index,
+				     const struct file_event *event)
+{
+	struct raw_count_state state = {.failure = COUNT_NEVER_RAN};
+	if (index < thread->count_states.count)
+		state = thread->count_states.items[index];
+	if (state.failure || !state.running_ns)
+		return (struct count_status){.failure = state.failure ? state.failure
+								      : COUNT_NEVER_RAN,
+					     .failed_ns = thread->cpu_ns};
+
+	// What one kind of core counted says nothing of the time on another.
+	uint64_t elsewhere_ns = event->flags & RAW_EVENT_MAIN_CORES ? thread->other_cores_ns : 0;
+	elsewhere_ns = elsewhere_ns < thread->cpu_ns ? elsewhere_ns : thread->cpu_ns;
+	bool shared = state.enabled_ns > state.running_ns + elsewhere_ns + CLOCK_SLACK_NS;
+	return (struct count_status){
+		.counted_ns = thread->cpu_ns - elsewhere_ns,
+		.enabled_ns = shared ? state.enabled_ns - elsewhere_ns : state.running_ns,
+		.running_ns = state.running_ns,
+		.failure = elsewhere_ns ? COUNT_OTHER_CORES : 0,
+		.failed_ns = elsewhere_ns,
+		.flags = state.flags,
+	};
+}
+
+void counts_begin_thread(struct counts *counts, const struct raw_thread *thread, uint32_t unsampled)
+{
+	counts->cpu_ns += thread->cpu_ns;
+	// A recipe is as good as its worst term.
+	struct count_status flops = {.failure = counts->no_recipe,
+				     .failed_ns = counts->no_recipe ? thread->cpu_ns : 0};
+	uint64_t flops_counted_ns = counts->no_recipe ? 0 : thread->cpu_ns;
+	for (uint32_t index = 0; index < counts->event_count; index++) {
+		struct file_event *event = &counts->events[index];
+		struct count_status status = status_of(thread, index, event);
+		if (event->column != NONE)
+			status_add(&counts->columns.items[event->column].status, &status);
+		if (event->weight > 0) {
+			status_add(&flops, &status);
+			flops_counted_ns = status.counted_ns < flops_counted_ns ? status.counted_ns
+										: flops_counted_ns;
+		}
+		event->scale = status.running_ns
+				       ? (double)status.enabled_ns / (double)status.running_ns
+				       : 0;
+		if (status.running_ns)
+			counts_add(counts, index, unsampled,
+				   thread->count_states.items[index].lost);
+	}
+	flops.counted_ns = flops_counted_ns;
+	if (counts->flops != NONE)
+		status_add(&counts->columns.items[counts->flops].status, &flops);
+}
+
+static void column_add(struct count_column *column, uint32_t frame, uint64_t count)
+{
+	if (!count)
+		return;
+	uint32_t *index = map_at(&column->by_frame, frame);
+	if (*index == NONE)
+		*index = ARRAY_PUSH(&column->sums, (struct frame_weight){frame, 0});
+	column->sums.items[*index].weight_ns += count;
+}
+
+static uint64_t whole(double count)
+{
+	return (uint64_t)fmin(count + 0.5, 0x1p62);
+}
+
+void counts_add(struct counts *counts, uint32_t index, uint32_t frame, uint64_t count)
+{
+	const struct file_event *event = &counts->events[index];
+	if (index >= counts->event_count)
+		return;
+	if (event->column != NONE)
+		column_add(&counts->columns.items[event->column], frame,
+			   whole((double)count * event->scale));
+	if (event->weight > 0)
+		column_add(&counts->columns.items[counts->flops], frame,
+			   whole((double)count * event->scale * event->weight));
+}
+
+void counts_pack(const struct counts *counts, struct buffer *out)
+{
+	wire_put_number(out, counts->cpu_ns);
+	wire_put_number(out, counts->columns.count);
+	for (uint32_t index = 0; index < counts->columns.count; index++) {
+		const struct count_column *column = &counts->columns.items[index];
+		wire_put_text(out, counts->names.strings.items[index]);
+		WIRE_PUT(out, &column->status);
+		wire_put_number(out, column->sums.count);
+		ARRAY_EACH(sum, &column->sums) {
+			wire_put_number(out, sum->frame);
+			wire_put_number(out, sum->weight_ns);
+		}
+	}
+}
+
+void counts_merge(struct counts *counts, struct cursor *packed)
+{
+	counts->cpu_ns += cursor_number(packed, UINT64_MAX);
+	for (uint64_t columns = cursor_number(packed, packed->left); columns; columns--) {
+		const char *name = wire_text(packed, &counts->names);
+		struct count_status status;
+		WIRE_TAKE(packed, &status);
+		uint32_t index = column_for(counts, name, status.position);
+		status_add(&counts->columns.items[index].status, &status);
+		for (uint64_t left = cursor_number(packed, packed->left); left; left--) {
+			uint32_t frame = (uint32_t)cursor_number(packed, NONE);
+			column_add(&counts->columns.items[index], frame,
+				   cursor_number(packed, UINT64_MAX));
+		}
+	}
+}
+
+static char *failure_text(uint64_t failure)
+{
+	static const struct {
+		uint64_t failure;
+		const char *text;
+	} known[] = {
+		{ENOENT, "the host has no such counter, as in most virtual machines. `crossprof "
+			 "doctor` there says more."},
+		{EACCES, "perf_event refused it. Ask for kernel.perf_event_paranoid=2, or 1 for an "
+			 "event of the kernel's."},
+		{RAW_COUNT_NO_CODE, "the host's CPU has no event of that name. `crossprof doctor "
+				    "--events` there lists them."},
+		{RAW_COUNT_NO_RING,
+		 "its rings would have used the job's locked memory. Count fewer events, or ask "
+		 "for a larger kernel.perf_event_mlock_kb."},
+		{RAW_COUNT_NO_ENGINE, "no engine could start. `crossprof doctor` there says more."},
+		{COUNT_NEVER_RAN, "the kernel never gave it a counter. Count fewer events, or stop "
+				  "whatever else is using them."},
+		{COUNT_OTHER_CORES, "threads ran on cores of another kind, which do not count it. "
+				    "Pin them to the large cores."},
+		{COUNT_NO_RECIPE_FOR_KERNEL,
+		 "this CPU needs Linux 5.6 to count them. If the kernel has that support added, "
+		 "give the recipe yourself."},
+		{COUNT_NO_RECIPE_FOR_CPU,
+		 "no counter of floating-point operations is known for the host's CPU. If it has "
+		 "one, give --flops=EVENT*WEIGHT."},
+	};
+	uint64_t kind = failure == ENODEV || failure == EOPNOTSUPP ? ENOENT
+			: failure == EPERM                         ? EACCES
+								   : failure;
+	for (size_t i = 0; i < COUNT_OF(known); i++)
+		if (known[i].failure == kind)
+			return xstrdup(known[i].text);
+	return xformat("perf_event_open failed (%s). `crossprof doctor` there says more.",
+		       strerror((int)failure));
+}
+
+static void warn_of(const struct counts *counts, const char *name,
+		    const struct count_status *status, bool counted, string_list *warnings)
+{
+	bool flops = strcmp(name, EVENT_FLOPS) == 0;
+	const char *subject = flops ? "GFLOP/s" : name;
+	if (!counted) {
+		AUTO_FREE char *reason =
+			failure_text(status->failure ? status->failure : COUNT_NEVER_RAN);
+		AUTO_FREE char *share =
+			xformat(" in %.0f%% of the CPU time",
+				100 - 100 * (double)status->counted_ns / (double)counts->cpu_ns);
+		ARRAY_PUSH(warnings, xformat("%s is NA, since %s not counted%s: %s", subject,
+					     flops ? "operations were" : "it was",
+					     status->counted_ns ? share : "", reason));
+		return;
+	}
+	if ((double)status->running_ns < 0.99 * (double)status->enabled_ns)
+		ARRAY_PUSH(warnings,
+			   xformat("%s had a counter for %.0f%% of the time, and is scaled up from "
+				   "that. Fewer events at once need no scaling.",
+				   subject,
+				   100 * (double)status->running_ns / (double)status->enabled_ns));
+	if (status->flags & RAW_COUNT_RAISED)
+		ARRAY_PUSH(warnings, xformat("%s came too often for its period, which was raised. "
+					     "Counts that found no room are in `unsampled`.",
+					     subject));
+	if (status->flags & RAW_COUNT_THROTTLED)
+		ARRAY_PUSH(warnings, xformat("%s is too low, since the kernel held its samples "
+					     "back. Give it a longer period.",
+					     subject));
+}
+
+static int compare_columns(const void *a, const void *b, void *argument)
+{
+	const struct counts *counts = argument;
+	uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+	int order = ORDER(counts->columns.items[left].status.position,
+			  counts->columns.items[right].status.position);
+	return order ? order
+		     : strcmp(counts->names.strings.items[left],
+			      counts->names.strings.items[right]);
+}
+
+static int compare_sums(const void *a, const void *b)
+{
+	return ORDER(((const struct frame_weight *)a)->frame,
+		     ((const struct frame_weight *)b)->frame);
+}
+
+void counts_write(struct counts *counts, struct profile_writer *writer, string_list *warnings)
+{
+	AUTO_FREE uint32_t *order = xcalloc(counts->columns.count, sizeof *order);
+	for (uint32_t id = 0; id < counts->columns.count; id++)
+		order[id] = id;
+	qsort_r(order, counts->columns.count, sizeof *order, compare_columns, counts);
+
+	for (uint32_t id = 0; id < counts->columns.count; id++) {
+		struct count_column *column = &counts->columns.items[order[id]];
+		const char *name = counts->names.strings.items[order[id]];
+		const struct count_status *status = &column->status;
+		bool counted =
+			status->counted_ns &&
+			(double)status->counted_ns >= LEAST_COUNTED_SHARE * (double)counts->cpu_ns;
+		warn_of(counts, name, status, counted, warnings);
+		PROFILE_INSERT(writer, "event", value_number(id), value_text(name),
+			       value_number(counted), value_number(status->enabled_ns),
+			       value_number(status->running_ns));
+		ARRAY_SORT(&column->sums, compare_sums);
+		for (uint32_t i = 0; counted && i < column->sums.count; i++)
+			PROFILE_INSERT(writer, "event_count", value_number(id),
+				       value_number(column->sums.items[i].frame),
+				       value_number(column->sums.items[i].weight_ns));
+	}
+}

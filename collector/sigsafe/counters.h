@@ -1,0 +1,51 @@
+// Counting a thread's events by function. Each event writes instruction addresses to a ring of its
+// own, on its own overflow: read at time samples, its count would be smeared over whatever ran in
+// between.
+#pragma once
+
+#include "events.h"
+#include "sigsafe/chunks.h"
+#include "sigsafe/modules.h"
+#include "sigsafe/ring.h"
+
+/** On a hybrid processor, each kind of core has a PMU. */
+#define COUNTERS_MAX_PMUS 3
+
+struct counter_plan {
+	struct events events;
+	uint32_t pmu_count;                    // 0 unless the processor is hybrid
+	uint32_t pmu_types[COUNTERS_MAX_PMUS]; // the main one first
+	uint8_t main_cpus[RAW_MAX_CPUS / 8];
+};
+
+/** Filled in before any thread starts. */
+extern struct counter_plan counter_plan;
+
+struct counters {
+	struct counter {
+		struct ring ring;
+		uint64_t period;
+		struct ring retired; // its last, while that has a loss to tell
+		uint64_t retired_period;
+		uint64_t enabled_ns; // of the rings that it had before
+		uint64_t running_ns;
+	} items[RAW_MAX_EVENTS][COUNTERS_MAX_PMUS];
+	struct thread_counts counts;
+};
+
+// Without events, these do nothing. Whoever calls them holds the sampler's lock.
+
+/** For the calling thread, which has signals blocked. It counts nothing unless it @has_ticks. */
+void counters_start(struct counters *counters, bool has_ticks);
+void counters_stop(struct counters *counters);
+
+/** Move the rings' samples to the table, or with NULL for @modules drop them. False if the table is
+ * full. */
+bool counters_drain(struct counters *counters, struct module_cache *modules,
+		    enum patience patience);
+
+/** On the counted thread, before it drains: @passed_ns of its CPU time have gone by. */
+void counters_tick(struct counters *counters, struct module_cache *modules, uint64_t passed_ns);
+
+/** Hand the counts of the thread with @number to the output, inside the gate. */
+void counters_emit(struct counters *counters, uint32_t number, uint64_t now_ns);

@@ -1,0 +1,163 @@
+#include "events.h"
+#include "finish/counts.h"
+#include "unit.h"
+
+#include <unistd.h>
+
+#define S 1000000000ull
+
+static struct events plan(const char *lines, bool flops, uint32_t signature, uint32_t sve_bytes,
+			  const char *kernel)
+{
+	static struct settings settings;
+	settings.flops = flops;
+	snprintf(settings.events, sizeof settings.events, "%s", lines);
+	struct events events;
+	events_plan(&settings, &(struct event_host){signature, sve_bytes, kernel}, &events);
+	return events;
+}
+
+static void assert_recipe(uint32_t signature, uint32_t sve_bytes, const char *kernel,
+			  const char *expected)
+{
+	struct events events = plan("", true, signature, sve_bytes, kernel);
+	struct buffer text = {0};
+	for (uint32_t i = 0; i < events.count; i++) {
+		assert_int_equal(events.items[i].config[0],
+				 strtoull(events.items[i].name + 1, NULL, 16));
+		buffer_format(&text, "%s*%g ", events.items[i].name,
+			      (double)events.items[i].weight / RAW_WEIGHT_UNIT);
+	}
+	buffer_add(&text, events.no_recipe ? events.no_recipe : "");
+	assert_owned_equal(buffer_take(&text), expected);
+}
+
+TEST(each_host_gets_its_own_recipe)
+{
+	assert_recipe(CPU_INTEL(6, 0x8f), 0, "4.18", "r03c7*1 r04c7*2 r18c7*4 r60c7*8 r80c7*16 ");
+	assert_recipe(CPU_INTEL(6, 0x4f), 0, "4.18", "r03c7*1 r04c7*2 r18c7*4 r20c7*8 ");
+	assert_recipe(CPU_INTEL(6, 0x3f), 0, "6.1", RAW_NO_RECIPE_CPU);
+	assert_recipe(CPU_INTEL(6, 0xaf), 0, "6.1", RAW_NO_RECIPE_CPU); // only E-cores
+	assert_recipe(CPU_AMD(0x17, 0x31), 0, "5.6.0", "r0f03*1 ");
+	assert_recipe(CPU_AMD(0x17, 0x31), 0, "5.4.0", RAW_NO_RECIPE_KERNEL);
+	assert_recipe(CPU_AMD(0x19, 0x01), 0, "6.1", "r0f03*1 ");
+	assert_recipe(CPU_AMD(0x19, 0x11), 0, "6.1", "r1f03*1 ");
+	assert_recipe(CPU_AMD(0x1a, 0x02), 0, "6.1", "r0f03*1 ");
+	assert_recipe(cpu_signature_of_midr(0x411fd401), 32, "6.1", "r80c1*1 r80c0*2 ");
+	assert_recipe(cpu_signature_of_midr(0x461f0010), 64, "4.18", "r80c1*1 r80c0*4 ");
+	assert_recipe(cpu_signature_of_midr(0x410fd4f0), 0, "6.1", "r80c1*1 ");
+	assert_recipe(cpu_signature_of_midr(0x413fd0c1), 0, "6.1", RAW_NO_RECIPE_CPU);
+}
+
+TEST(each_host_gets_its_own_code_or_none)
+{
+	size_t ice_lake = (size_t)(cpu_model_of(CPU_INTEL(6, 0x6a)) - cpu_models);
+	AUTO_FREE char *lines = xformat("A 0 1 35 %x 4 aa 0 %zx 4 bb 1\nB 0 1 35 0 1 2 0\n",
+					CPU_AMD(0x19, 1), ice_lake + 1);
+	assert_int_equal(plan(lines, false, CPU_AMD(0x19, 1), 0, "").items[0].config[0], 0xaa);
+	assert_int_equal(plan(lines, false, CPU_INTEL(6, 0x6c), 0, "").items[0].config[0], 0xbb);
+	struct events other = plan(lines, false, CPU_INTEL(6, 0x55), 0, "");
+	assert_true(other.count == 2 && !other.items[0].has_code && other.items[1].has_code);
+	assert_true(other.items[1].period == 0x35 && other.items[1].type == PERF_TYPE_SOFTWARE);
+}
+
+/** A process of one thread, in which each of its @events has @count in frame 1. */
+static void add_thread(struct counts *counts, const char *const *events, struct raw_thread thread,
+		       struct raw_count_state state, uint64_t count)
+{
+	AUTO_RAW_FILE struct raw_file file = {.fd = -1};
+	for (; *events; events++) {
+		ARRAY_PUSH(&file.facts, (struct raw_fact){"event", *events});
+		ARRAY_PUSH(&thread.count_states, state);
+	}
+	AUTO(counts_fini) struct counts own = {0};
+	counts_begin_file(&own, &file);
+	counts_begin_thread(&own, &thread, 0);
+	for (uint32_t event = 0; event < file.facts.count; event++)
+		counts_add(&own, event, 1, count);
+	free(thread.count_states.items);
+
+	AUTO_BUFFER struct buffer packed = {0};
+	counts_pack(&own, &packed);
+	struct cursor cursor = cursor_over(&packed);
+	counts_merge(counts, &cursor);
+}
+
+/** What is written for frame 1, or -1 for NA. @warning must be in the warnings; "" for none. */
+static int64_t written(struct counts *counts, const char *warning)
+{
+	AUTO_FREE char *path = xformat("/tmp/crossprof-unit-%d.db", getpid());
+	AUTO(profile_writer_fini) struct profile_writer writer;
+	assert_success(profile_writer_init(&writer, path, 1));
+	AUTO(string_list_fini) string_list warnings = {0};
+	counts_write(counts, &writer, &warnings);
+	counts_fini(counts);
+	assert_int_equal(warnings.count, *warning != '\0');
+	if (warnings.count && !strstr(warnings.items[0], warning))
+		fail_msg("%s", warnings.items[0]);
+
+	sqlite3_stmt *query;
+	sqlite3_prepare_v2(writer.database, "SELECT count FROM event_count WHERE frame = 1", -1,
+			   &query, NULL);
+	int64_t count = sqlite3_step(query) == SQLITE_ROW ? sqlite3_column_int64(query, 0) : -1;
+	sqlite3_finalize(query);
+	return count;
+}
+
+static const char *const shown[] = {"0 1 cycles", NULL};
+static const struct raw_thread one_second = {.cpu_ns = S};
+static const struct raw_count_state always = {.enabled_ns = S, .running_ns = S};
+
+TEST(each_thread_is_scaled_by_its_own_share_of_a_counter)
+{
+	struct counts counts = {0};
+	add_thread(&counts, shown, one_second, always, 100);
+	add_thread(&counts, shown, one_second,
+		   (struct raw_count_state){.enabled_ns = S, .running_ns = S / 4}, 100);
+	assert_int_equal(written(&counts, "cycles had a counter for 62% of the time"), 500);
+}
+
+TEST(an_event_that_never_ran_or_missed_threads_is_na)
+{
+	struct counts counts = {0};
+	add_thread(&counts, shown, one_second, (struct raw_count_state){.enabled_ns = S}, 0);
+	assert_int_equal(written(&counts, "never gave it a counter"), -1);
+
+	add_thread(&counts, shown, one_second, always, 100);
+	add_thread(&counts, shown, one_second,
+		   (struct raw_count_state){.failure = RAW_COUNT_NO_CODE}, 0);
+	assert_int_equal(written(&counts, "in 50% of the CPU time: the host's CPU has no event"),
+			 -1);
+
+	add_thread(&counts, shown, one_second, always, 100);
+	add_thread(&counts, shown, (struct raw_thread){.cpu_ns = S / 1000},
+		   (struct raw_count_state){.enabled_ns = S / 1000}, 0);
+	assert_int_equal(written(&counts, ""), 100);
+}
+
+TEST(hosts_add_up_under_different_recipes)
+{
+	struct counts counts = {0};
+	add_thread(&counts, (const char *[]){"1000000 0 r03c7", "4000000 0 r18c7", NULL},
+		   one_second, always, 100);
+	add_thread(&counts, (const char *[]){"500000 0 r0f03", NULL}, one_second, always, 100);
+	assert_int_equal(written(&counts, ""), 550);
+}
+
+TEST(time_on_other_cores_is_not_taken_for_sharing)
+{
+	const char *const large_only[] = {"1000000 16 r03c7", NULL};
+	struct counts counts = {0};
+	add_thread(&counts, large_only, (struct raw_thread){.cpu_ns = S, .other_cores_ns = S / 100},
+		   (struct raw_count_state){.enabled_ns = S, .running_ns = S - S / 100}, 1000);
+	assert_int_equal(written(&counts, ""), 1000);
+	add_thread(&counts, large_only, (struct raw_thread){.cpu_ns = S, .other_cores_ns = S / 2},
+		   (struct raw_count_state){.enabled_ns = S, .running_ns = S / 2}, 1000);
+	assert_int_equal(written(&counts, "cores of another kind"), -1);
+}
+
+RUN_TESTS(CASE(each_host_gets_its_own_recipe), CASE(each_host_gets_its_own_code_or_none),
+	  CASE(each_thread_is_scaled_by_its_own_share_of_a_counter),
+	  CASE(an_event_that_never_ran_or_missed_threads_is_na),
+	  CASE(hosts_add_up_under_different_recipes),
+	  CASE(time_on_other_cores_is_not_taken_for_sharing))
