@@ -22,7 +22,8 @@ struct arch {
 	uint8_t sp;
 	uint8_t followed[ARCH_FOLLOWED]; // the frame pointer first
 	uint8_t red_zone;                // bytes below the stack pointer that a leaf may use
-	bool frame_records; // the ABI chains {frame pointer, return address} pairs in every build
+	bool frame_records; // the vDSO chains {frame pointer, return address} pairs, without tables
+	bool patched_cfi;   // libunwind needs the help of sigsafe/cfi_patch.h
 };
 
 extern const struct arch arch;
@@ -37,6 +38,15 @@ void arch_read_registers(const ucontext_t *context, uintptr_t registers[ARCH_MAX
 
 /** @address without any pointer-authentication signature. */
 uintptr_t arch_strip_return_address(uintptr_t address);
+
+/** The length of the thread's scalable vectors, in units of 64 bits; 0 without any. */
+uint8_t arch_vector_granules(const ucontext_t *context);
+
+struct rule;
+typedef bool arch_code_reader(void *to, uintptr_t from, size_t size);
+
+/** Fill in @rule if @address is in code of a fixed form that has no unwind data, such as a stub. */
+void arch_stub_rule(uintptr_t address, arch_code_reader *read_code, struct rule *rule);
 
 #define ARCH_CPU_MODEL_SIZE 64
 void arch_cpu_model(char model[ARCH_CPU_MODEL_SIZE]);

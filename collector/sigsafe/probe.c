@@ -1,5 +1,7 @@
 #include "sigsafe/probe.h"
 
+#include "sigsafe/cfi_patch.h"
+
 #include <string.h>
 
 // A tag is far from any real address, with room for an offset of either sign around it.
@@ -23,12 +25,19 @@ static struct probe {
 	uintptr_t address;
 	bool in_place;
 	bool found_entry;
+	bool guessed;
 	bool unreadable;
 	unsigned load_count;
 	unw_word_t loads[MAX_LOADS]; // the tagged address that each load tag stands for
 	uintptr_t line_start;
 	uint8_t line[LINE_SIZE];
+	uint8_t granules;
+	bool scalable;
 } probe;
+
+// Compilers write about ten bytes for each way out of a function.
+#define MAX_PROGRAM_SIZE 16384
+static _Alignas(unw_word_t) uint8_t patched[CFI_PATCH_GROWTH * MAX_PROGRAM_SIZE];
 
 static unw_word_t tag(unsigned number)
 {
@@ -59,12 +68,17 @@ static bool fetch_line(uintptr_t start)
 	return fetched;
 }
 
+static bool lies_within(uintptr_t address, size_t size, uintptr_t start, uintptr_t end)
+{
+	return address >= start && address < end && size <= end - address;
+}
+
 /** Read from a module's tables: in place where they cannot vanish, else through the kernel. */
 static bool read_tables(void *to, uintptr_t from, size_t size)
 {
 	const struct module_layout *layout = &probe.module->layout;
-	if (probe.in_place && from >= layout->tables_start && from < layout->tables_end &&
-	    size <= layout->tables_end - from) {
+	if (lies_within(from, size, (uintptr_t)patched, (uintptr_t)patched + sizeof patched) ||
+	    (probe.in_place && lies_within(from, size, layout->tables_start, layout->tables_end))) {
 		memcpy(to, (const void *)from, size);
 		return true;
 	}
@@ -81,12 +95,31 @@ static bool read_tables(void *to, uintptr_t from, size_t size)
 	return true;
 }
 
+/** Have libunwind run a patched copy of the program that it has just found. */
+static void patch_program(const unw_proc_info_t *info)
+{
+	// How libunwind's private struct dwarf_cie_info begins, in versions 1.6 and 1.8 alike.
+	struct {
+		unw_word_t cie_start, cie_end, start, end;
+	} *bounds = info->unwind_info;
+	static uint8_t original[MAX_PROGRAM_SIZE];
+	size_t size = bounds->end - bounds->start;
+	if (size > sizeof original || !read_tables(original, bounds->start, size) ||
+	    !cfi_patch(original, &size, probe.granules, patched, &probe.scalable))
+		return;
+	bounds->start = (uintptr_t)patched;
+	bounds->end = bounds->start + size;
+}
+
 static int access_mem(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
 		      void *argument)
 {
 	int32_t offset;
 	if (write)
 		return -UNW_EINVAL;
+	// On AArch64 libunwind hides that it could not use an entry: it looks at the code and
+	// guesses.
+	probe.guessed |= arch.patched_cfi && probe.found_entry && address == probe.address;
 	if (tag_of(address, &offset) < 0)
 		return read_tables(value, address, sizeof *value) ? 0 : -UNW_EINVAL;
 
@@ -137,6 +170,8 @@ static int find_proc_info(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t
 	};
 	int result = unw.search_unwind_table(space, ip, &table, info, need_unwind_info, argument);
 	probe.found_entry |= result == 0;
+	if (arch.patched_cfi && result == 0 && need_unwind_info && info->unwind_info)
+		patch_program(info);
 	return result;
 }
 
@@ -186,7 +221,7 @@ static enum rule_kind step(struct rule *rule)
 		return RULE_MISSING;
 	int stepped = unw.step(&cursor);
 	// Without an entry, libunwind guesses from the frame pointer.
-	if (stepped < 0 || !probe.found_entry)
+	if (stepped < 0 || !probe.found_entry || probe.guessed)
 		return RULE_MISSING;
 
 	unw_word_t sp, pc;
@@ -206,18 +241,27 @@ static enum rule_kind step(struct rule *rule)
 	return saved ? RULE_SIGNAL_FRAME : RULE_STEP;
 }
 
-bool probe_rule(const struct module *module, uintptr_t address, struct rule *rule)
+bool probe_rule(const struct module *module, uintptr_t address, uint8_t granules, struct rule *rule)
 {
 	probe.module = module;
 	probe.address = address;
 	probe.in_place = module->permanent || (module->from_start && !unloading);
-	probe.found_entry = probe.unreadable = false;
+	probe.granules = granules;
+	probe.found_entry = probe.guessed = probe.unreadable = probe.scalable = false;
 	probe.load_count = 0;
 	probe.line_start = 0;
 
 	*rule = (struct rule){0};
 	if (__builtin_setjmp(way_out) == 0)
 		rule->kind = (uint8_t)step(rule);
+	rule->scalable = probe.scalable;
+	rule->granules = granules;
+
+	// Old kernels describe their signal frame on AArch64, but as an ordinary one.
+	struct rule stub = {0};
+	arch_stub_rule(address, read_tables, &stub);
+	if (stub.kind == RULE_SIGNAL_FRAME || (stub.kind == RULE_STEP && !probe.found_entry))
+		*rule = stub;
 	return !probe.unreadable;
 }
 

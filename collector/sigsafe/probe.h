@@ -31,8 +31,12 @@ void probe_abandon(void);
 bool probe_lock(void);
 void probe_unlock(void);
 
-/** The rule at @address, under the lock. False if the tables cannot be read at present. */
-bool probe_rule(const struct module *module, uintptr_t address, struct rule *rule);
+/**
+ * The rule at @address for vectors of @granules, under the lock. False if the tables cannot be read
+ * at present.
+ */
+bool probe_rule(const struct module *module, uintptr_t address, uint8_t granules,
+		struct rule *rule);
 
 /** Bracket dlclose(), during which no module's tables are read in place. */
 void probe_unloading_begin(void);

@@ -26,7 +26,9 @@ enum rule_kind {
 struct rule {
 	int32_t offsets[RULE_TARGETS];
 	uint8_t bases[RULE_TARGETS];
-	uint8_t loads;
-	uint8_t kind;
+	uint8_t loads : RULE_TARGETS;
+	uint8_t kind : 3;
+	uint8_t scalable : 1; // it holds only for vectors of this length:
+	uint8_t granules;
 	int16_t sp_addend; // added to the stack pointer after its load
 };

@@ -18,13 +18,15 @@ typedef _Atomic uint16_t way; // 1 + the index of an entry, which may since have
 
 static way sets[SETS][WAYS];
 
-static bool look_up(way *set, uint64_t location, struct rule *rule)
+static bool look_up(way *set, uint64_t location, uint8_t granules, struct rule *rule)
 {
 	for (unsigned i = 0, number; i < WAYS && (number = set[i]); i++) {
 		struct entry *entry = &entries[number - 1];
 		if (atomic_load_explicit(&entry->location, memory_order_acquire) != location)
 			continue;
 		*rule = entry->rule;
+		if (rule->scalable && rule->granules != granules)
+			continue;
 		atomic_thread_fence(memory_order_acquire);
 		return atomic_load_explicit(&entry->location, memory_order_relaxed) == location;
 	}
@@ -45,15 +47,15 @@ static void store(way *set, uint64_t location, const struct rule *rule)
 }
 
 bool rule_cache_get(const struct module *module, uintptr_t address, uint64_t location,
-		    struct rule *rule)
+		    uint8_t granules, struct rule *rule)
 {
 	way *set = sets[hash_slot(location, SETS)];
-	if (look_up(set, location, rule))
+	if (look_up(set, location, granules, rule))
 		return true;
 	if (!probe_lock())
 		return false;
-	bool known = look_up(set, location, rule);
-	if (!known && (known = probe_rule(module, address, rule)))
+	bool known = look_up(set, location, granules, rule);
+	if (!known && (known = probe_rule(module, address, granules, rule)))
 		store(set, location, rule);
 	probe_unlock();
 	return known;

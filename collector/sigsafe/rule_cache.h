@@ -6,4 +6,4 @@
 
 /** The rule at @address, which is @location in @module. False if it cannot be had at present. */
 bool rule_cache_get(const struct module *module, uintptr_t address, uint64_t location,
-		    struct rule *rule);
+		    uint8_t granules, struct rule *rule);

@@ -56,16 +56,64 @@ static bool step(struct frame *frame, const struct rule *rule)
 	return true;
 }
 
-/** For frames that libunwind 1.6 cannot read: those with signed returns or SVE state. */
-static struct rule frame_record_rule(void)
+/** Take the caller's frame pointer and the return address from where the frame pointer leads. */
+static void use_record(struct rule *rule)
+{
+	rule->bases[RULE_FOLLOWED] = rule->bases[RULE_PC] = arch.followed[0];
+	rule->bases[RULE_FOLLOWED + 1] = RULE_BASE_UNKNOWN;
+	rule->offsets[RULE_FOLLOWED] = 0;
+	rule->offsets[RULE_PC] = 8;
+	rule->loads = 1u << RULE_PC | 1u << RULE_FOLLOWED;
+}
+
+/**
+ * The way out of the vDSO, where it has no unwind data. An interrupted function may not have made
+ * its record yet, or may need none; the link register then still leads out.
+ */
+static struct rule vdso_rule(const struct frame *frame, const struct module *vdso, bool interrupted)
+{
+	uint8_t fp = arch.followed[0], lr = arch.followed[1];
+	struct rule by_record = {.kind = RULE_STEP, .bases = {arch.sp}};
+	use_record(&by_record);
+	uintptr_t link = arch_strip_return_address(frame->registers[lr]), saved;
+	if (!interrupted || (link >= vdso->layout.code_start && link < vdso->layout.code_end) ||
+	    (evaluate(frame, &by_record, RULE_PC, &saved) &&
+	     arch_strip_return_address(saved) == link))
+		return by_record;
+	return (struct rule){.kind = RULE_STEP, .bases = {arch.sp, lr, fp, RULE_BASE_UNKNOWN}};
+}
+
+/** A record does not tell its frame's size, but the caller's rule tells where its own lies. */
+static bool recover_sp(struct frame *frame, const struct rule *rule)
 {
 	uint8_t fp = arch.followed[0];
-	return (struct rule){
-		.kind = RULE_STEP,
-		.bases = {fp, fp, fp, RULE_BASE_UNKNOWN},
-		.offsets = {16, 8, 0, 0},
-		.loads = 1u << RULE_PC | 1u << RULE_FOLLOWED,
-	};
+	if (rule->bases[RULE_SP] != arch.sp)
+		return true;
+	uintptr_t sp = frame->registers[fp] - (uintptr_t)(intptr_t)rule->offsets[RULE_FOLLOWED] -
+		       (uintptr_t)(intptr_t)rule->offsets[RULE_SP];
+	if (rule->bases[RULE_FOLLOWED] != RULE_BASE_CALLER_SP || !(frame->known >> fp & 1) ||
+	    rule->offsets[RULE_PC] != rule->offsets[RULE_FOLLOWED] + 8 ||
+	    sp < frame->registers[arch.sp])
+		return false;
+	frame->registers[arch.sp] = sp;
+	return true;
+}
+
+/**
+ * GCC 12 places the record of a frame with SVE state relative to the stack pointer, and then moves
+ * that pointer without saying so. A frame pointer that leads to a record in this frame is believed.
+ */
+static void prefer_record(const struct frame *frame, struct rule *rule,
+			  struct module_cache *modules)
+{
+	uintptr_t record = frame->registers[arch.followed[0]], caller_sp, pc;
+	struct rule by_record = *rule;
+	use_record(&by_record);
+	if ((rule->loads & by_record.loads) == by_record.loads &&
+	    evaluate(frame, rule, RULE_SP, &caller_sp) && record >= frame->registers[arch.sp] &&
+	    record < caller_sp && evaluate(frame, &by_record, RULE_PC, &pc) &&
+	    modules_find(modules, arch_strip_return_address(pc)))
+		*rule = by_record;
 }
 
 /** The stack from @sp up; nothing if the thread is on another stack, such as a coroutine's. */
@@ -91,7 +139,8 @@ size_t unwind(const ucontext_t *context, struct stack_bounds *stack, struct modu
 
 	size_t depth = 0;
 	enum raw_mark mark = RAW_MARK_INCOMPLETE;
-	for (bool interrupted = true;;) {
+	uint8_t granules = arch_vector_granules(context);
+	for (bool interrupted = true, left_vdso = false;;) {
 		uintptr_t address = frame.registers[arch.pc] - !interrupted;
 		struct module *module = NULL;
 		modules_resolve(modules, address, IMPATIENT, &module);
@@ -100,12 +149,19 @@ size_t unwind(const ucontext_t *context, struct stack_bounds *stack, struct modu
 		uint64_t location = path[depth++] = module_locate(module, address);
 
 		struct rule rule;
-		if (!module || !rule_cache_get(module, address, location, &rule))
+		if (!module || !rule_cache_get(module, address, location, granules, &rule))
 			break;
 		if (rule.kind == RULE_OUTERMOST)
 			return depth;
-		if (rule.kind == RULE_MISSING && arch.frame_records)
-			rule = frame_record_rule();
+		bool in_vdso = rule.kind == RULE_MISSING && arch.frame_records &&
+			       (module->identity.flags & RAW_MODULE_VDSO);
+		if (in_vdso)
+			rule = vdso_rule(&frame, module, interrupted);
+		else if (left_vdso && !recover_sp(&frame, &rule))
+			break;
+		left_vdso = in_vdso;
+		if (rule.scalable)
+			prefer_record(&frame, &rule, modules);
 		if (rule.kind == RULE_MISSING || !step(&frame, &rule))
 			break;
 		if (depth == CALLTREE_MAX_DEPTH - 1) {
