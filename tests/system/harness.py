@@ -139,8 +139,9 @@ def compile_to(output: Path, compiler: str, *words: Word, cwd: Path = WORKLOADS)
 
 @functools.lru_cache(maxsize=None)
 def build(source: str, *flags: Word, compiler: str = "") -> Path:
-    """A workload, built once with -O2 -g and these flags."""
-    compiler = compiler or {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}[Path(source).suffix]
+    """A workload, built once with -O2 -g and these flags. CROSS_COMPILE prefixes GCC's names."""
+    gnu = {".c": "gcc", ".cpp": "g++", ".f90": "gfortran"}
+    compiler = compiler or os.environ.get("CROSS_COMPILE", "") + gnu[Path(source).suffix]
     folder = scratch() / hashlib.sha1(repr((source, flags, compiler)).encode()).hexdigest()[:10]
     folder.mkdir(exist_ok=True)
     name = Path(source).stem + (".so" if "-shared" in flags else "")

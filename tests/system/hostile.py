@@ -7,7 +7,7 @@ import errno
 import signal
 from typing import Callable, Mapping, Sequence
 
-from harness import Word, build, library
+from harness import Result, Table, Word, build, library
 
 TOP_RATE = ["--rate", "10000", "--path-rate", "10000"]
 
@@ -26,6 +26,22 @@ class Case:
 
     def shell_command(self) -> list[Word]:
         return ["bash", "-c", f'{self.limits} && exec "$@"', "bash", *self.command()]
+
+    def options(self) -> list[str]:
+        return TOP_RATE if self.top_rate else []
+
+    def check(self, bare: Result, recorded: Result, table: Table) -> None:
+        assert recorded.out == bare.out
+        table.expect(self.seconds)
+        if "cpu_s=" in recorded.err:
+            # The program reads its clock just before it exits.
+            cpu_s = recorded.reported("cpu_s")
+            assert abs(table.cpu_s() - cpu_s) <= 0.02 * cpu_s, f"not {cpu_s} s in all:\n{table}"
+        low, high = self.complete_paths_pct
+        complete_pct = table.variant["complete_paths_pct"]
+        assert low <= complete_pct <= high, f"{complete_pct}% of paths are complete"
+        assert self.warning in table.warnings, table.warnings
+        assert table.variant["complete"] == (self.status < 128)
 
 
 def program(source: str, *arguments: Word, flags: Sequence[str] = (),
@@ -102,9 +118,9 @@ CASES = [
                            ("abort", 128 + signal.SIGABRT), ("term", 128 + signal.SIGTERM),
                            ("crash", SEGV), ("handled", SEGV), ("overflow", SEGV)]],
     Case("short-threads", program("many_threads.c"), {}, warning="shorter than a sampling period"),
-    *[Case(f"asan-{compiler}", program("leave.c", "return", flags=["-fsanitize=address"],
+    *[Case(f"asan-{name}", program("leave.c", "return", flags=["-fsanitize=address"],
                                        compiler=compiler), BOTH_THREADS)
-      for compiler in ["gcc", "clang"]],
+      for name, compiler in [("gcc", ""), ("clang", "clang")]],
     Case("other-tool-first", other_tool("$0:$LD_PRELOAD"), BOTH_THREADS),
     Case("other-tool-last", other_tool("$LD_PRELOAD:$0"), BOTH_THREADS),
 ]

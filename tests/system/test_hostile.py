@@ -11,25 +11,16 @@ import pytest
 
 from harness import (Result, Table, build, compare, compile_to, engine_options, library, record,
                      run)
-from hostile import CASES, FALLBACK_CASES, TOP_RATE, Case
+from hostile import CASES, FALLBACK_CASES, Case
 
 
 def check(case: Case, folder: Path, options: list[str], before: list[str] = []) -> Table:
     command = [*before, *case.shell_command()]
     expected = bare_run(case, folder)
-    result = record(folder, command, *options, *(TOP_RATE if case.top_rate else []),
-                    ordinary=case.ordinary, status=case.status)
-    assert result.out == expected.out
-
+    result = record(folder, command, *options, *case.options(), ordinary=case.ordinary,
+                    status=case.status)
     table = compare(folder, "run")
-    table.expect(case.seconds)
-    if "cpu_s=" in result.err:
-        # The program reads its clock just before it exits.
-        assert table.cpu_s() == pytest.approx(result.reported("cpu_s"), rel=0.02), str(table)
-    low, high = case.complete_paths_pct
-    assert low <= table.variant["complete_paths_pct"] <= high
-    assert case.warning in table.warnings
-    assert table.variant["complete"] == (case.status < 128)
+    case.check(expected, result, table)
     return table
 
 

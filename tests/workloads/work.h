@@ -31,6 +31,13 @@ static NOINLINE __attribute__((unused)) double scaled(double seconds)
 	return scale ? seconds * strtod(scale, NULL) : seconds;
 }
 
+/** @count, or fewer for the soak, or for an emulator, where REPEAT_SCALE is set. */
+static NOINLINE __attribute__((unused)) long repeats(long count)
+{
+	const char *scale = getenv("REPEAT_SCALE");
+	return (long)(scaled((double)count) * (scale ? strtod(scale, NULL) : 1));
+}
+
 #define THREAD_SECONDS() clock_seconds(CLOCK_THREAD_CPUTIME_ID)
 
 /** Repeat the statement that follows for @seconds of this thread's CPU time. */

@@ -17,7 +17,7 @@
 	__asm__(".pushsection .text\n.globl " #name "\n.type " #name ", %function\n" #name         \
 		":\n" body ".size " #name ", . - " #name "\n.popsection")
 
-ASSEMBLY(without_data, COUNT_DOWN "code_end:\n");
+ASSEMBLY(without_data, COUNT_DOWN ".globl code_end\ncode_end:\n");
 ASSEMBLY(far_frame, ".cfi_startproc\n.cfi_def_cfa_offset 0x7ff00000\n" COUNT_DOWN ".cfi_endproc\n");
 // Its frame is wherever the word at address 16 says.
 ASSEMBLY(wild_frame,
@@ -39,7 +39,7 @@ int main(int argc, char **argv)
 	if (MODE("slow")) {
 		// Counted in turns, so that a handler which took all the time would never let it
 		// end.
-		for (int turn = 0; turn < scaled(30000); turn++)
+		for (long turn = 0; turn < repeats(30000); turn++)
 			slow_data(0);
 	} else {
 		repeat(without_data, 0.2);

@@ -15,7 +15,7 @@ static void *brief(void *unused)
 
 int main(void)
 {
-	for (int started = 0; started < scaled(10000); started += AT_ONCE) {
+	for (long started = 0; started < repeats(10000); started += AT_ONCE) {
 		pthread_t threads[AT_ONCE];
 		for (int i = 0; i < AT_ONCE; i++)
 			EXPECT(pthread_create(&threads[i], NULL, brief, NULL) == 0);

@@ -99,7 +99,7 @@ int main(int argc, char **argv)
 	if (MODE("others"))
 		spawn_in_other_ways(argv[0]);
 	if (MODE("exec")) {
-		long left = argc > 2 ? strtol(argv[2], NULL, 10) : (long)scaled(1000);
+		long left = argc > 2 ? strtol(argv[2], NULL, 10) : repeats(1000);
 		char next[32];
 		snprintf(next, sizeof next, "%ld", left - 1);
 		if (left > 0)

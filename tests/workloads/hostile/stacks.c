@@ -70,6 +70,11 @@ static void on_alternate_stack(int signo)
 static void small_alternate_stack(size_t spare)
 {
 	stack_t stack = {.ss_size = getauxval(AT_MINSIGSTKSZ) + spare}, seen;
+#ifdef __aarch64__
+	// The kernel takes no smaller one, although its frames may be.
+	if (stack.ss_size < 5120)
+		stack.ss_size = 5120;
+#endif
 	stack.ss_sp = guarded(stack.ss_size);
 	EXPECT(sigaltstack(&stack, &seen) == 0 && seen.ss_flags == SS_DISABLE);
 	sigaction(SIGUSR1,

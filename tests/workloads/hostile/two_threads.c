@@ -24,7 +24,7 @@ int main(void)
 	worker(&seconds);
 	pthread_join(thread, NULL);
 
-	for (long round = 0; round < 500; round++) {
+	for (long round = 0; round < repeats(500); round++) {
 		pthread_create(&thread, NULL, worker, NULL);
 		close(STDIN_FILENO);
 		for (long turn = 0; turn < round % 50 * 4000; turn++)
