@@ -119,7 +119,7 @@ CASES = [
                            ("crash", SEGV), ("handled", SEGV), ("overflow", SEGV)]],
     Case("short-threads", program("many_threads.c"), {}, warning="shorter than a sampling period"),
     *[Case(f"asan-{name}", program("leave.c", "return", flags=["-fsanitize=address"],
-                                       compiler=compiler), BOTH_THREADS)
+                                   compiler=compiler), BOTH_THREADS)
       for name, compiler in [("gcc", ""), ("clang", "clang")]],
     Case("other-tool-first", other_tool("$0:$LD_PRELOAD"), BOTH_THREADS),
     Case("other-tool-last", other_tool("$LD_PRELOAD:$0"), BOTH_THREADS),

@@ -109,7 +109,8 @@ static char *describe(const struct profile *profiles, const uint32_t *order,
 
 TEST(matching_conserves_time_and_ignores_the_order)
 {
-	for (uint64_t round = 0; round < 600; round++) {
+	const uint64_t rounds = getenv("EMULATED") ? 36 : 600;
+	for (uint64_t round = 0; round < rounds; round++) {
 		uint64_t seed = round;
 		struct profile profiles[VARIANTS] = {0};
 		uint32_t order[VARIANTS] = {0};

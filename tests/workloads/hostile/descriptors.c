@@ -24,7 +24,7 @@ static void *brief(void *unused)
 static void *worker(void *unused)
 {
 	work(1.2); // past a flush
-	for (int i = 0; i < 300; i++) {
+	for (int i = 0; i < repeats(300); i++) {
 		pthread_t thread;
 		pthread_create(&thread, NULL, brief, NULL);
 		pthread_join(thread, NULL);
