@@ -22,8 +22,12 @@ add_library(analyzer STATIC
   finish/origin.c finish/paths.c finish/scan.c finish/survey.c finish/width.c
   profile/profile.c profile/reader.c profile/schema.c profile/writer.c
   match/entities.c match/fortran.c match/identity.c match/lines.c match/match.c match/names.c
-  table/cell.c table/counters.c table/import.c table/notes.c table/table.c table/variant.c
-  render/csv.c render/json.c render/pipes.c render/render.c render/shorten.c render/text.c)
+  stats/change.c stats/distributions.c
+  table/cell.c table/columns.c table/counters.c table/import.c table/notes.c table/repeats.c
+  table/runs.c table/standing.c table/table.c table/variant.c
+  views/scaling.c views/view.c views/views.c
+  render/csv.c render/grid.c render/json.c render/opening.c render/page.c render/pipes.c
+  render/render.c render/shorten.c render/text.c)
 target_link_libraries(analyzer PUBLIC analyzer_base lib::dw lib::elf lib::sqlite3 lib::jansson m
   OpenMP::OpenMP_C)
 

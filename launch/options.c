@@ -163,7 +163,12 @@ struct error *option_percentage(const struct arguments *arguments, const char *n
 struct error *option_choice(const struct arguments *arguments, const char *name,
 			    const char *const *choices, size_t count, int *value)
 {
-	const char *text = option_value(arguments, name);
+	return option_value_choice(name, option_value(arguments, name), choices, count, value);
+}
+
+struct error *option_value_choice(const char *name, const char *text, const char *const *choices,
+				  size_t count, int *value)
+{
 	AUTO_BUFFER struct buffer list = {0};
 	for (size_t i = 0; text && i < count; i++) {
 		if (strcmp(text, choices[i]) == 0) {

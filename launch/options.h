@@ -13,7 +13,7 @@ struct option_spec {
 	const char *help;  // NULL hides it
 };
 
-#define MAX_OPTION_TABLES 3
+#define MAX_OPTION_TABLES 5
 
 struct arguments;
 
@@ -51,6 +51,10 @@ struct error *option_whole_number(const struct arguments *arguments, const char 
 struct error *option_percentage(const struct arguments *arguments, const char *name, double *value);
 struct error *option_choice(const struct arguments *arguments, const char *name,
 			    const char *const *choices, size_t count, int *value);
+
+/** The same for @text, a part of the option's value, which may be NULL. */
+struct error *option_value_choice(const char *name, const char *text, const char *const *choices,
+				  size_t count, int *value);
 
 /** Print @error as wrong usage. */
 int usage_error(const struct arguments *arguments, struct error *error);

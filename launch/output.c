@@ -3,8 +3,11 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "messages.h"
+#include "profile/reader.h"
 #include "render/render.h"
+#include "table/standing.h"
 
+#include <math.h>
 #include <regex.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -13,11 +16,23 @@
 #define DEFAULT_TOP 20
 #define DEFAULT_MIN_COVERAGE_PCT 0.01
 
-const struct option_spec output_options[] = {
-	{"--format", NULL, "FORMAT", "text, oneview, markdown, csv or json"},
+const struct option_spec output_file_option[] = {
 	{"--output", "-o", "FILE",
 	 "write to FILE, in the format of its extension\n(.txt .oneview .md .csv .json)"},
-	{"--view", NULL, "VIEW", "what to show: functions"},
+	{0},
+};
+
+const struct option_spec comparison_options[] = {
+	{"--baseline", NULL, "NAME", "measure changes against this variant (the first)"},
+	{"--fail-if-slower", NULL, "PERCENT",
+	 "exit with 3 if wall time or a hot function is\nclearly slower, by more than this; needs "
+	 "repeats"},
+	{0},
+};
+
+const struct option_spec output_options[] = {
+	{"--format", NULL, "FORMAT", "text, oneview, markdown, csv or json"},
+	{"--view", NULL, "VIEW[,VIEW]...", "what to show: functions (the default), scaling"},
 	{"--top", NULL, "N", "show at most N rows (20 in text)"},
 	{"--min-coverage", NULL, "PERCENT",
 	 "hide rows below this in every variant (0.01;\n0 in csv and json)"},
@@ -53,11 +68,14 @@ struct request {
 	const char *file; // NULL for stdout
 	struct selection selection;
 	struct match_options match;
+	unsigned views; // a bit for each view_kind
+	const char *baseline;
+	double slower_pct; // NAN without --fail-if-slower
+	bool symbols;
 };
 
 static struct error *parse_format(const struct arguments *arguments, struct request *request)
 {
-	request->file = option_value(arguments, "--output");
 	if (request->file && strcmp(request->file, "-") == 0)
 		request->file = NULL;
 	const char *extension = request->file ? strrchr(base_name(request->file), '.') : NULL;
@@ -91,6 +109,40 @@ static struct error *check_filter(const char *filter)
 		"Put a backslash before a bracket that stands for itself.");
 }
 
+static struct error *parse_views(const struct arguments *arguments, struct request *request)
+{
+	ARRAY_EACH(given, &arguments->options) {
+		AUTO_FREE char *list =
+			compare_optional(given->name, "--view") == 0 ? xstrdup(given->value) : NULL;
+		for (char *rest = list; rest;) {
+			int kind = 0;
+			TRY(option_value_choice("--view", strsep(&rest, ","), view_names,
+						VIEW_KINDS, &kind));
+			request->views |= 1u << kind;
+		}
+	}
+	if (!request->views)
+		request->views = 1u << VIEW_FUNCTIONS;
+	if (request->format->render == render_oneview && request->views != 1u << VIEW_FUNCTIONS)
+		return error_advise(error_new("the oneview format holds only the function table"),
+				    "Use text, markdown, csv or json for other views.");
+	if (request->format->render == render_csv && __builtin_popcount(request->views) > 1)
+		return error_advise(error_new("a CSV file holds one view"),
+				    "Write a file for each, or use json.");
+	return NULL;
+}
+
+static struct error *parse_gate(const char *text, double *limit_pct)
+{
+	char *end = NULL;
+	*limit_pct = text ? strtod(text, &end) : NAN;
+	if (text && (end == text || end[*end == '%'] || !(*limit_pct >= 0 && isfinite(*limit_pct))))
+		return error_new("--fail-if-slower must be a percentage of 0 or more, not `%s`",
+				 text);
+	return NULL;
+}
+
+/** Its file is set already. */
 static struct error *parse_request(const struct arguments *arguments, struct request *request)
 {
 	TRY(parse_format(arguments, request));
@@ -103,11 +155,15 @@ static struct error *parse_request(const struct arguments *arguments, struct req
 	TRY(option_percentage(arguments, "--min-coverage", &selection->min_coverage_pct));
 	TRY(check_filter(selection->filter = option_value(arguments, "--filter")));
 
-	static const char *const views[] = {"functions"};
+	TRY(parse_views(arguments, request));
+	TRY(parse_gate(option_value(arguments, "--fail-if-slower"), &request->slower_pct));
+	request->baseline = option_value(arguments, "--baseline");
+	request->symbols = option_value(arguments, "--symbols");
+
 	static const char *const modes[] = {"source", "symbol"};
 	static const char *const inlinings[] = {"auto", "none", "all"};
-	int view, mode = MATCH_SOURCE, inlining = INLINE_AUTO;
-	TRY(option_choice(arguments, "--view", views, COUNT_OF(views), &view));
+	int mode = MATCH_SOURCE, inlining = INLINE_AUTO;
+
 	TRY(option_choice(arguments, "--match", modes, COUNT_OF(modes), &mode));
 	TRY(option_choice(arguments, "--inline", inlinings, COUNT_OF(inlinings), &inlining));
 	if (mode == MATCH_SYMBOL && inlining == INLINE_ALL)
@@ -137,8 +193,8 @@ static struct error *check_not_an_input(const char *file, const variant_list *va
 	if (!file || stat(file, &output) < 0)
 		return NULL;
 	bool is_input = file_is_profile(file);
-	ARRAY_EACH(variant, variants)
-		is_input |= stat(variant->path, &input) == 0 && S_ISREG(input.st_mode) &&
+	ARRAY_EACH(run, &variants->runs)
+		is_input |= stat(run->path, &input) == 0 && S_ISREG(input.st_mode) &&
 			    input.st_dev == output.st_dev && input.st_ino == output.st_ino;
 	return is_input
 		       ? error_advise(
@@ -149,19 +205,40 @@ static struct error *check_not_an_input(const char *file, const variant_list *va
 		       : NULL;
 }
 
-static struct error *print_table(const struct arguments *arguments, const struct request *request,
-				 const variant_list *variants, uint32_t baseline)
+static struct error *check_gate(const struct request *request, const variant_list *variants)
 {
-	TRY(check_not_an_input(request->file, variants));
-	AUTO(table_fini) struct table table;
-	TRY(table_init(&table, variants, baseline, &request->match));
-	TRY(table_select(&table, &request->selection));
+	if (isnan(request->slower_pct))
+		return NULL;
+	if (variants->count < 2)
+		return error_advise(
+			error_new("--fail-if-slower needs a baseline and another variant"),
+			"Name both.");
+	ARRAY_EACH(variant, variants)
+		if (variant->runs < 2)
+			return error_advise(error_new("--fail-if-slower needs repeats, and %s has "
+						      "only one complete run",
+						      variant->name),
+					    "Give each variant as a folder of runs, 5 or so, or "
+					    "use `crossprof sweep`.");
+	return NULL;
+}
 
+static struct error *make_report(const struct request *request, const variant_list *variants,
+				 uint32_t baseline, struct report *report)
+{
+	TRY(table_init(&report->table, variants, baseline, &request->match));
+	TRY(report_add_views(report, request->views));
+	ARRAY_EACH(view, &report->views)
+		view_select(view, &request->selection);
+	return table_select(&report->table, &request->selection);
+}
+
+static struct error *print_report(const struct request *request, const struct report *report)
+{
 	int fd = request->file ? -1 : STDOUT_FILENO;
-	struct render_options options = {terminal_columns(fd), wants_colour(fd),
-					 option_value(arguments, "--symbols")};
+	struct render_options options = {terminal_columns(fd), wants_colour(fd), request->symbols};
 	AUTO_BUFFER struct buffer out = {0};
-	request->format->render(&table, &options, &out);
+	request->format->render(report, &options, &out);
 	struct error *error = request->file ? file_write(request->file, &out) : NULL;
 	if (error)
 		return error_advise(error, "Give -o a file in a folder that you can write to.");
@@ -171,26 +248,66 @@ static struct error *print_table(const struct arguments *arguments, const struct
 	}
 
 	// These formats have no room for a footer.
-	AUTO_FREE char *footer = render_footer(&table);
+	AUTO_FREE char *footer = report->has_functions ? render_footer(&report->table) : NULL;
 	if (footer && (request->format->for_programs || request->format->render == render_oneview))
 		say("crossprof: %s", footer);
-	ARRAY_EACH(warning, &table.warnings)
+	ARRAY_EACH(view, &report->views) {
+		AUTO_FREE char *notes = render_view_notes(view);
+		if (request->format->render == render_csv && *notes)
+			say("crossprof: %s", notes);
+	}
+	ARRAY_EACH(warning, &report->table.warnings)
 		warn(*warning);
 	return NULL;
 }
 
-int output_table(const struct arguments *arguments)
+static int apply_gate(const struct request *request, const struct table *table)
 {
-	struct request request = {0};
+	AUTO(string_list_fini) string_list slowdowns = {0};
+	if (!isnan(request->slower_pct))
+		standing_list_slowdowns(table, request->slower_pct, &slowdowns);
+	ARRAY_EACH(sentence, &slowdowns)
+		say("crossprof: --fail-if-slower %g: %s", request->slower_pct, *sentence);
+	return slowdowns.count ? STATUS_SLOWER : STATUS_DONE;
+}
+
+static int output(const struct arguments *arguments, const char *file, char *const *words)
+{
+	struct request request = {.file = file};
 	struct error *error = parse_request(arguments, &request);
 	if (error)
 		return usage_error(arguments, error);
+
 	AUTO(variant_list_fini) variant_list variants = {0};
-	ARRAY_EACH(word, &arguments->words)
-		if ((error = variants_add(&variants, *word)))
+	for (; *words; words++)
+		if ((error = variants_add(&variants, *words)))
 			return report_error(error, STATUS_FAILED);
 	uint32_t baseline;
-	if ((error = find_baseline(&variants, option_value(arguments, "--baseline"), &baseline)))
+	if ((error = find_baseline(&variants, request.baseline, &baseline)) ||
+	    (error = check_gate(&request, &variants)))
 		return usage_error(arguments, error);
-	return report_error(print_table(arguments, &request, &variants, baseline), STATUS_FAILED);
+	if ((error = check_not_an_input(request.file, &variants)))
+		return report_error(error, STATUS_FAILED);
+
+	AUTO(report_fini) struct report report = {0};
+	if ((error = make_report(&request, &variants, baseline, &report)) ||
+	    (error = print_report(&request, &report)))
+		return report_error(error, STATUS_FAILED);
+	return apply_gate(&request, &report.table);
+}
+
+int output_table(const struct arguments *arguments)
+{
+	return output(arguments, option_value(arguments, "--output"), arguments->words.items);
+}
+
+struct error *output_check(const struct arguments *arguments)
+{
+	return parse_request(arguments, &(struct request){0});
+}
+
+int output_sweep(const struct arguments *arguments, const char *folder)
+{
+	AUTO_FREE char *word = xstrdup(folder);
+	return output(arguments, NULL, (char *[]){word, NULL});
 }

@@ -34,8 +34,8 @@ struct error *summary_print(const char *run, const char *verb, enum finish_outco
 	AUTO(table_fini) struct table table;
 	TRY(table_init_totals(&table, &variants));
 
-	AUTO_FREE char *shape = render_shape(&variants.items[0].profile.summary);
-	say("crossprof: %s %s: %.2f s, %s", verb, run, table_wall_s(&table, 0), shape);
+	AUTO_FREE char *shape = render_shape(&table, 0);
+	say("crossprof: %s %s: %.2f s, %s", verb, run, table.outcomes[0].wall_s, shape);
 	print_top(&table);
 	ARRAY_EACH(warning, &table.warnings)
 		warn(*warning);

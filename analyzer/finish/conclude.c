@@ -102,13 +102,16 @@ static void write_hosts(struct ingest *ingest)
 			       value_text(host->cpu), value_text(host->machine),
 			       value_text(host->kernel));
 		summary->hosts++;
-		summary->width += width_value(&ingest->widths[id]);
+		uint64_t workers;
+		summary->width += width_value(&ingest->widths[id], &workers);
+		summary->workers += workers;
 		if (host->wall_ns > summary->wall_ns)
 			summary->wall_ns = host->wall_ns;
 		if (*host->cpu)
 			string_list_add_once(&cpus, xstrdup(host->cpu));
 	}
 	summary->width += !summary->width;
+	summary->workers += !summary->workers;
 
 	struct buffer text = {0};
 	ARRAY_EACH(cpu, &cpus) {
@@ -182,7 +185,8 @@ static void write_run(struct ingest *ingest, const struct manifest *manifest,
 		       value_number((uint64_t)first->rate_hz),
 		       value_number((uint64_t)first->path_rate_hz),
 		       value_number_if(manifest->ended, (uint64_t)manifest->status),
-		       value_text(CROSSPROF_VERSION), value_text(selection));
+		       value_text(CROSSPROF_VERSION), value_text(selection),
+		       value_number(summary->workers));
 	ARRAY_EACH(process, &ingest->survey->processes)
 		PROFILE_INSERT(ingest->writer, "raw_file", value_text(process->file),
 			       value_number(process->file_size));

@@ -22,13 +22,14 @@ static int compare_events(const void *a, const void *b)
 					       : ORDER(left->change, right->change);
 }
 
-uint64_t width_value(struct width *width)
+uint64_t width_value(struct width *width, uint64_t *workers)
 {
 	ARRAY_SORT(&width->events, compare_events);
 	int64_t alive = 0, most = 0;
 	ARRAY_EACH(event, &width->events)
 		if ((alive += event->change) > most)
 			most = alive;
+	*workers = (uint64_t)most;
 	int64_t cpus = 0;
 	for (size_t i = 0; i < sizeof width->cpus; i++)
 		cpus += __builtin_popcount(width->cpus[i]);

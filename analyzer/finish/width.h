@@ -18,4 +18,5 @@ struct width {
 void width_fini(struct width *width);
 void width_add_worker(struct width *width, uint64_t start_ns, uint64_t end_ns,
 		      const uint8_t *affinity, size_t affinity_size);
-uint64_t width_value(struct width *width);
+/** *@workers is the same without the cap. */
+uint64_t width_value(struct width *width, uint64_t *workers);

@@ -20,3 +20,11 @@ const char *profile_module_name(const struct profile_module *module)
 {
 	return module->kind == MODULE_BINARY ? NAME_BINARY : base_name(module->path);
 }
+
+const struct profile_module *profile_binary(const struct profile *profile)
+{
+	ARRAY_EACH(module, &profile->modules)
+		if (module->kind == MODULE_BINARY)
+			return module;
+	return NULL;
+}

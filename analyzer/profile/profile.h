@@ -124,6 +124,8 @@ struct profile_summary {
 	uint64_t ranks;
 	uint64_t threads; // those with samples
 	uint64_t width;
+	uint64_t workers; // the same, but not capped by the CPUs
+	uint64_t status;  // of the command; 0 if unknown
 	uint64_t samples;
 	uint64_t path_ns;
 	uint64_t complete_path_ns;
@@ -145,6 +147,9 @@ struct profile {
 };
 
 void profile_fini(struct profile *profile);
+
+/** The executable with most time, or NULL. */
+const struct profile_module *profile_binary(const struct profile *profile);
 
 /** What the Module column says. */
 const char *profile_module_name(const struct profile_module *module);

@@ -177,10 +177,12 @@ static void load_run(struct row *row)
 				&summary->engine,  &summary->kernel_time, &summary->selection};
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		*texts[i] = next_text(row);
-	uint64_t *numbers[] = {
-		&summary->wall_ns, &summary->hosts,   &summary->ranks,   &summary->threads,
-		&summary->width,   &summary->samples, &summary->path_ns, &summary->complete_path_ns,
-		&summary->complete};
+	uint64_t *numbers[] = {&summary->wall_ns,  &summary->hosts,
+			       &summary->ranks,    &summary->threads,
+			       &summary->width,    &summary->samples,
+			       &summary->path_ns,  &summary->complete_path_ns,
+			       &summary->complete, &summary->workers,
+			       &summary->status};
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
 		*numbers[i] = next_count(row);
 }
@@ -268,10 +270,11 @@ static void load_count(struct row *row)
 
 struct error *profile_reader_load(struct profile_reader *reader, struct profile *profile)
 {
-	TRY(each_row(reader,
-		     "command, date, cpu, engine, kernel_time, selection, wall_ns, hosts, ranks,"
-		     " threads, width, samples, path_ns, complete_path_ns, complete",
-		     "run", load_run, profile, NULL));
+	TRY(each_row(
+		reader,
+		"command, date, cpu, engine, kernel_time, selection, wall_ns, hosts, ranks,"
+		" threads, width, samples, path_ns, complete_path_ns, complete, workers, status",
+		"run", load_run, profile, NULL));
 	TRY(each_row(reader, "text", "setting", load_string, profile, &profile->settings));
 	TRY(each_row(reader, "text", "warning", load_string, profile, &profile->warnings));
 	TRY(each_row(reader, "id, kind, path, build_id, has_debug", "module", load_module, profile,

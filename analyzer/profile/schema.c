@@ -5,7 +5,7 @@ const char schema_sql[] =
 	" wall_ns INTEGER, hosts INTEGER, ranks INTEGER, threads INTEGER, width INTEGER,"
 	" samples INTEGER, path_ns INTEGER, complete_path_ns INTEGER, complete INTEGER,"
 	" rate_hz INTEGER, path_rate_hz INTEGER, status INTEGER, crossprof_version TEXT,"
-	" selection TEXT);"
+	" selection TEXT, workers INTEGER);"
 	"CREATE TABLE setting (text TEXT);"
 	"CREATE TABLE warning (text TEXT);"
 	"CREATE TABLE raw_file (name TEXT, size INTEGER);"

@@ -32,6 +32,11 @@ static void add_number(struct buffer *out, double value)
 	buffer_add(out, isnan(value) ? "NA," : ",");
 }
 
+static void end_line(struct buffer *out)
+{
+	out->bytes[out->length - 1] = '\n';
+}
+
 static void add_line(const struct table *table, const struct table_row *row, uint32_t variant,
 		     struct buffer *out)
 {
@@ -42,16 +47,17 @@ static void add_line(const struct table *table, const struct table_row *row, uin
 	add_text(out, table->variants->items[variant].name);
 	for (int metric = 0; metric < METRICS; metric++)
 		add_number(out, table_value(row, variant, metric));
-	struct change change = table_row_change(table, row, variant);
-	add_number(out, change.exists ? change.delta_s : NAN);
-	add_number(out, change.exists ? change.pct : NAN);
-	buffer_format(out, "NA,NA,%s,", change.exists ? "untested" : "NA");
+	const struct change *change = &row->cells[variant].change;
+	const double numbers[] = {change->delta, change->pct, change->low_pct, change->high_pct};
+	for (size_t i = 0; i < COUNT_OF(numbers); i++)
+		add_number(out, change->exists ? numbers[i] : NAN);
+	add_text(out, change->exists ? verdict_names[change->verdict] : "NA");
 	for (uint32_t column = METRICS; column < table_columns(table); column++)
 		add_number(out, table_value(row, variant, column));
-	out->bytes[out->length - 1] = '\n';
+	end_line(out);
 }
 
-void render_csv(const struct table *table, const struct render_options *options, struct buffer *out)
+static void add_functions(const struct table *table, struct buffer *out)
 {
 	buffer_add(out, "name,module,file,line,variant,");
 	for (int metric = 0; metric < METRICS; metric++)
@@ -61,8 +67,63 @@ void render_csv(const struct table *table, const struct render_options *options,
 		add_text(out, table_column_is_ipc(table, column)
 				      ? "ipc"
 				      : render_title(table, column, false));
-	out->bytes[out->length - 1] = '\n';
+	end_line(out);
 	for (uint32_t row = 0; row < table->shown; row++)
 		for (uint32_t variant = 0; variant < table->variants->count; variant++)
 			add_line(table, &table->rows.items[row], variant, out);
+}
+
+static void add_view_line(const struct view *view, const struct view_row *row, const char *name,
+			  uint32_t variant, struct buffer *out)
+{
+	add_text(out, view->of_facts ? row->key : row->name);
+	if (view->detail_key)
+		add_text(out, row->detail ? row->detail : "NA");
+	if (view->is_tree)
+		add_number(out, row->depth);
+	add_text(out, name);
+	for (uint32_t column = 0; column < view->column_count; column++) {
+		const struct view_value *value = row->cells[variant]
+							 ? &row->cells[variant][column]
+							 : &(struct view_value){NAN, NULL};
+		if (view_unit(view, row, column) == UNIT_TEXT)
+			add_text(out, value->text ? value->text : "NA");
+		else
+			add_number(out, value->number);
+	}
+	end_line(out);
+}
+
+/** Views of the same columns share a table, and a first column then tells them apart. */
+static void add_views(const struct report *report, struct buffer *out)
+{
+	const struct view *first = report->views.items;
+	bool several = report->views.count > 1;
+	buffer_add(out, several ? "view,name," : "name,");
+	if (first->detail_key)
+		add_text(out, first->detail_key);
+	buffer_add(out, first->is_tree ? "depth,variant," : "variant,");
+	for (uint32_t column = 0; column < first->column_count; column++)
+		add_text(out, first->columns[column].key);
+	end_line(out);
+	ARRAY_EACH(view, &report->views) {
+		ARRAY_EACH(row, &view->rows) {
+			for (uint32_t variant = 0; variant < view->variants; variant++) {
+				if (several)
+					add_text(out, view->key);
+				add_view_line(view, row,
+					      report->table.variants->items[variant].name, variant,
+					      out);
+			}
+		}
+	}
+}
+
+void render_csv(const struct report *report, const struct render_options *options,
+		struct buffer *out)
+{
+	if (report->has_functions)
+		add_functions(&report->table, out);
+	else
+		add_views(report, out);
 }

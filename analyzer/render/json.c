@@ -30,28 +30,49 @@ static json_t *text_array(const string_list *texts)
 	return array;
 }
 
-static json_t *change_json(struct change change)
+static json_t *change_json(const struct change *change, const char *delta_key)
 {
-	if (!change.exists)
+	if (!change->exists)
 		return json_null();
-	return json_pack("{s:o, s:o, s:n, s:n, s:s}", "delta_s", real_or_null(change.delta_s),
-			 "pct", real_or_null(change.pct), "low_pct", "high_pct", "verdict",
-			 "untested");
+	return json_pack("{s:o, s:o, s:o, s:o, s:s}", delta_key, real_or_null(change->delta), "pct",
+			 real_or_null(change->pct), "low_pct", real_or_null(change->low_pct),
+			 "high_pct", real_or_null(change->high_pct), "verdict",
+			 verdict_names[change->verdict]);
+}
+
+static json_t *reasons_json(const struct outcome *outcome)
+{
+	json_t *array = json_array();
+	ARRAY_EACH(reason, &outcome->reasons)
+		json_array_append_new(array,
+				      json_pack("{s:o, s:o}", "name", text_or_null(reason->label),
+						"delta_s", real_or_null(reason->delta_s)));
+	return array;
 }
 
 static json_t *variant_json(const struct table *table, uint32_t index)
 {
 	const struct variant *variant = &table->variants->items[index];
-	const struct profile_summary *summary = &variant->profile.summary;
-	bool recorded = !variant->imported;
-	double wall_s = table_wall_s(table, index);
+	const struct outcome *outcome = &table->outcomes[index];
+	const struct run *first = variant_run(table->variants, index);
+	const struct profile_summary *summary = &first->profile.summary;
+	bool recorded = !first->imported;
+	json_t *walls = json_array();
+	uint64_t samples = 0;
+	double path_ns = 0, complete_path_ns = 0;
+	for (const struct run *run = first; recorded && run < first + variant->runs; run++) {
+		json_array_append_new(walls, json_real((double)run->profile.summary.wall_ns / 1e9));
+		samples += run->profile.summary.samples;
+		path_ns += (double)run->profile.summary.path_ns;
+		complete_path_ns += (double)run->profile.summary.complete_path_ns;
+	}
 	const struct {
 		const char *key;
 		json_t *value;
 	} fields[] = {
 		{"name", text_or_null(variant->name)},
-		{"runs", json_integer(1)},
-		{"wall_s", real_or_null(wall_s)},
+		{"runs", json_integer(variant->runs)},
+		{"wall_s", real_or_null(outcome->wall_s)},
 		{"hosts", count_if(recorded, summary->hosts)},
 		{"ranks", count_if(recorded, summary->ranks)},
 		{"threads", count_if(recorded, summary->threads)},
@@ -59,20 +80,24 @@ static json_t *variant_json(const struct table *table, uint32_t index)
 		{"idle_s", real_or_null(table_idle_s(table, index))},
 		{"engine", text_or_null(summary->engine)},
 		{"complete", json_boolean(summary->complete || !recorded)},
-		{"change", change_json(table_wall_change(table, index))},
+		{"change", change_json(&outcome->wall_change, "delta_s")},
+		{"explained_by", reasons_json(outcome)},
+		{"place", count_if(outcome->place, outcome->place)},
+		{"run_wall_s", walls},
+		{"metric", real_or_null(outcome->metric)},
+		{"metric_change", change_json(&outcome->metric_change, "delta")},
+		{"wrong_answer", text_or_null(variant->wrong_answer)},
+		{"workers", count_if(recorded, summary->workers)},
 		{"imported", json_boolean(!recorded)},
 		{"command", text_or_null(summary->command)},
 		{"date", text_or_null(summary->date)},
 		{"cpu", text_or_null(summary->cpu)},
-		{"omp_settings", text_array(&variant->profile.settings)},
+		{"omp_settings", text_array(&first->profile.settings)},
 		{"kernel_time", text_or_null(summary->kernel_time)},
 		{"selection",
 		 text_or_null(recorded && *summary->selection ? summary->selection : NULL)},
-		{"samples", count_if(recorded, summary->samples)},
-		{"complete_paths_pct",
-		 real_or_null(summary->path_ns ? 100 * ((double)summary->complete_path_ns /
-							(double)summary->path_ns)
-					       : NAN)},
+		{"samples", count_if(recorded, samples)},
+		{"complete_paths_pct", real_or_null(100 * (complete_path_ns / path_ns))},
 	};
 	json_t *object = json_object();
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
@@ -108,7 +133,7 @@ static json_t *cell_json(const struct table *table, const struct table_row *row,
 					    value < 0x1p62 ? json_integer((json_int_t)(value + 0.5))
 							   : real_or_null(value));
 	}
-	json_object_set_new(object, "change", change_json(table_row_change(table, row, variant)));
+	json_object_set_new(object, "change", change_json(&cell->change, "delta_s"));
 	return object;
 }
 
@@ -122,25 +147,91 @@ static json_t *row_json(const struct table *table, const struct table_row *row)
 			 count_if(row->id.line, row->id.line), "cells", cells);
 }
 
-static int add_to_buffer(const char *bytes, size_t size, void *out)
+static json_t *view_value_json(const struct view *view, const struct view_row *row,
+			       uint32_t variant, uint32_t column)
 {
-	buffer_add_bytes(out, bytes, size);
-	return 0;
+	if (!row->cells[variant])
+		return json_null();
+	const struct view_value *value = &row->cells[variant][column];
+	enum view_unit unit = view_unit(view, row, column);
+	if (unit == UNIT_COUNT && value->number == floor(value->number) &&
+	    fabs(value->number) < 0x1p62)
+		return json_integer((json_int_t)value->number);
+	return unit == UNIT_TEXT ? text_or_null(value->text) : real_or_null(value->number);
 }
 
-void render_json(const struct table *table, const struct render_options *options,
-		 struct buffer *out)
+static json_t *view_row_json(const struct view *view, const struct view_row *row)
 {
+	json_t *cells = json_array();
+	for (uint32_t variant = 0; variant < view->variants; variant++) {
+		json_t *cell = row->cells[variant] ? json_object() : json_null();
+		for (uint32_t column = 0; row->cells[variant] && column < view->column_count;
+		     column++)
+			json_object_set_new(cell, view->columns[column].key,
+					    view_value_json(view, row, variant, column));
+		json_array_append_new(cells, cell);
+	}
+	json_t *object = json_pack("{s:o}", "name", text_or_null(row->name));
+	if (view->detail_key)
+		json_object_set_new(object, view->detail_key, text_or_null(row->detail));
+	if (row->file) {
+		json_object_set_new(object, "file", text_or_null(row->file));
+		json_object_set_new(object, "line", count_if(row->line, row->line));
+	}
+	if (view->is_tree)
+		json_object_set_new(object, "depth", json_integer(row->depth));
+	json_object_set_new(object, "cells", cells);
+	return object;
+}
+
+static json_t *view_json(const struct view *view)
+{
+	json_t *array = json_array();
+	for (uint32_t variant = 0; view->of_facts && variant < view->variants; variant++) {
+		json_t *facts = json_object();
+		ARRAY_EACH(row, &view->rows)
+			json_object_set_new(facts, row->key,
+					    view_value_json(view, row, variant, 0));
+		json_array_append_new(array, facts);
+	}
+	for (uint32_t row = 0; !view->of_facts && row < view->rows.count; row++)
+		json_array_append_new(array, view_row_json(view, &view->rows.items[row]));
+	return array;
+}
+
+static json_t *report_json(const struct report *report)
+{
+	const struct table *table = &report->table;
 	json_t *variants = json_array();
 	for (uint32_t variant = 0; variant < table->variants->count; variant++)
 		json_array_append_new(variants, variant_json(table, variant));
 	json_t *functions = json_array();
 	for (uint32_t row = 0; row < table->shown; row++)
 		json_array_append_new(functions, row_json(table, &table->rows.items[row]));
-	json_auto_t *root =
-		json_pack("{s:i, s:o, s:o, s:o, s:o}", "schema", JSON_SCHEMA, "variants", variants,
-			  "matched_pct", real_or_null(table->matched_pct), "functions", functions,
-			  "warnings", text_array(&table->warnings));
+	json_t *root =
+		json_pack("{s:i, s:o, s:o, s:o}", "schema", JSON_SCHEMA, "variants", variants,
+			  "matched_pct", real_or_null(table->matched_pct), "functions", functions);
+
+	json_t *notes = json_object();
+	ARRAY_EACH(view, &report->views) {
+		json_object_set_new(root, view->key, view_json(view));
+		json_object_set_new(notes, view->key, text_array(&view->notes));
+	}
+	json_object_set_new(root, "notes", notes);
+	json_object_set_new(root, "warnings", text_array(&table->warnings));
+	return root;
+}
+
+static int add_to_buffer(const char *bytes, size_t size, void *out)
+{
+	buffer_add_bytes(out, bytes, size);
+	return 0;
+}
+
+void render_json(const struct report *report, const struct render_options *options,
+		 struct buffer *out)
+{
+	json_auto_t *root = report_json(report);
 	json_dump_callback(root, add_to_buffer, out, JSON_INDENT(1));
 	buffer_add_char(out, '\n');
 }

@@ -1,128 +1,64 @@
-// The table for a terminal: variants side by side where there is room, else a line for each under
-// its function.
+// The function table for a terminal: variants side by side where there is room, else a line for
+// each under its function.
 
 #include "base/text.h"
-#include "render/render.h"
+#include "render/page.h"
 #include "render/shorten.h"
 #include "symbols/demangle.h"
 
 #include <math.h>
 
-#define BOLD "\033[1m"
-#define DIM "\033[2m"
-#define BLUE "\033[34m"
-#define YELLOW "\033[33m"
-#define PLAIN "\033[0m"
-
-#define GAP 2
 #define MAX_MODULE_COLUMNS 20
 #define MIN_MODULE_COLUMNS 8
 #define MIN_NAME_COLUMNS 12
 #define WANTED_NAME_COLUMNS 32
-#define MAX_VARIANT_COLUMNS 24
 
 #define MAX_TITLE_COLUMNS 16
 
 struct layout {
 	const struct table *table;
-	const struct render_options *options;
-	struct buffer *out;
-	uint32_t change; // the column of the change against the baseline, which is the last
-	size_t *widths;  // 0 for no column
+	struct page page;
+	uint32_t change; // the column of the change; with repeats, its interval and verdict follow
+	uint32_t columns;
+	size_t *widths; // 0 for no column
 	size_t name;
 	size_t module;
 	size_t variant;
 	bool stacked;
 };
 
-static size_t smaller(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
-
-static size_t larger(size_t a, size_t b)
-{
-	return a > b ? a : b;
-}
-
-static size_t printable_columns(const char *text)
-{
-	AUTO_FREE char *safe = printable(text);
-	return text_columns(safe);
-}
-
-static void style(const struct layout *layout, const char *code)
-{
-	if (layout->options->colour)
-		buffer_add(layout->out, code);
-}
-
-static void add_spaces(const struct layout *layout, size_t count)
-{
-	buffer_format(layout->out, "%*s", (int)count, "");
-}
-
-/** Foreign @text, made to take exactly @columns. */
-static void add_fitted(const struct layout *layout, const char *text, size_t columns,
-		       char *(*shorten)(const char *, size_t))
-{
-	AUTO_FREE char *safe = printable(text);
-	AUTO_FREE char *fitted = shorten(safe, columns);
-	buffer_add(layout->out, fitted);
-	add_spaces(layout, columns - text_columns(fitted));
-}
-
-static void end_line(const struct layout *layout)
-{
-	struct buffer *out = layout->out;
-	while (out->length && out->bytes[out->length - 1] == ' ')
-		buffer_truncate(out, out->length - 1);
-	buffer_add_char(out, '\n');
-}
-
-/** Foreign @text, broken at spaces, with later lines indented by @indent. */
-static void add_wrapped(const struct layout *layout, const char *text, size_t used, size_t indent)
-{
-	AUTO_FREE char *safe = printable(text);
-	for (const char *rest = safe; *rest; used = indent) {
-		size_t size =
-			text_prefix_size(rest, larger(layout->options->columns, used + 2) - used);
-		const char *space = rest[size] ? memrchr(rest, ' ', size + 1) : NULL;
-		if (space && space > rest)
-			size = (size_t)(space - rest);
-		buffer_add_bytes(layout->out, rest, size);
-		end_line(layout);
-		rest += size + strspn(rest + size, " ");
-		if (*rest)
-			add_spaces(layout, indent);
-	}
-}
-
 static char *column_title(const struct layout *layout, uint32_t column)
 {
-	AUTO_FREE char *safe = printable(
-		column == layout->change ? "Change" : render_title(layout->table, column, true));
+	static const char *const titles[] = {"Change", "95% interval", "Verdict"};
+	AUTO_FREE char *safe =
+		printable(column >= layout->change ? titles[column - layout->change]
+						   : render_title(layout->table, column, true));
 	return shorten_middle(safe, MAX_TITLE_COLUMNS);
 }
 
 static const char *column_text(const struct layout *layout, const struct table_row *row,
 			       uint32_t variant, uint32_t column, char text[NUMBER_SIZE])
 {
+	const struct change *change = &row->cells[variant].change;
+	if (column < layout->change)
+		return render_number(layout->table, row, variant, column, true, text);
 	if (column == layout->change)
-		return render_change(table_row_change(layout->table, row, variant), text);
-	return render_number(layout->table, row, variant, column, true, text);
+		return render_change(change, text);
+	return column == layout->change + 1 ? render_interval(change, text)
+	       : change->verdict            ? verdict_names[change->verdict]
+					    : "";
 }
 
 static bool shows(const struct layout *layout, uint32_t variant, uint32_t column)
 {
 	return layout->widths[column] &&
-	       (column != layout->change || layout->stacked || variant != layout->table->baseline);
+	       (column < layout->change || layout->stacked || variant != layout->table->baseline);
 }
 
 static size_t block_columns(const struct layout *layout, uint32_t variant)
 {
 	size_t columns = 0;
-	for (uint32_t column = 0; column <= layout->change; column++)
+	for (uint32_t column = 0; column < layout->columns; column++)
 		columns += shows(layout, variant, column) ? 1 + layout->widths[column] : 0;
 	return columns;
 }
@@ -133,23 +69,20 @@ static void measure(struct layout *layout)
 	uint32_t count = table->variants->count;
 	layout->name = strlen("Function");
 	layout->module = strlen("Module");
-	for (uint32_t column = 0; column <= layout->change; column++) {
-		if (column == layout->change ? count == 1 : !render_has_column(table, column))
+	for (uint32_t column = 0; column < layout->columns; column++) {
+		if (column >= layout->change ? count == 1 : !render_has_column(table, column))
 			continue;
 		AUTO_FREE char *title = column_title(layout, column);
 		layout->widths[column] = text_columns(title);
 	}
-	ARRAY_EACH(variant, table->variants)
-		layout->variant = larger(layout->variant, smaller(printable_columns(variant->name),
-								  MAX_VARIANT_COLUMNS));
-
+	layout->variant = variant_columns(table->variants);
 	for (const struct table_row *row = table->rows.items;
 	     row < table->rows.items + table->shown; row++) {
 		layout->name = larger(layout->name, printable_columns(row->label));
 		layout->module = larger(layout->module, smaller(printable_columns(row->id.module),
 								MAX_MODULE_COLUMNS));
 		char text[NUMBER_SIZE];
-		for (uint32_t column = 0; column <= layout->change; column++)
+		for (uint32_t column = 0; column < layout->columns; column++)
 			for (uint32_t variant = 0; layout->widths[column] && variant < count;
 			     variant++)
 				layout->widths[column] = larger(
@@ -175,8 +108,8 @@ static void arrange(struct layout *layout)
 	size_t numbers = 0;
 	for (uint32_t variant = 0; variant < layout->table->variants->count; variant++)
 		numbers += block_columns(layout, variant) + (variant ? GAP : 0);
-	size_t room = layout->options->columns > numbers + GAP
-			      ? layout->options->columns - numbers - GAP
+	size_t room = layout->page.options->columns > numbers + GAP
+			      ? layout->page.options->columns - numbers - GAP
 			      : 0;
 	size_t wanted =
 		smaller(layout->name, layout->table->variants->count > 1 ? WANTED_NAME_COLUMNS
@@ -184,8 +117,9 @@ static void arrange(struct layout *layout)
 	layout->stacked = room < wanted + smaller(layout->module, MIN_MODULE_COLUMNS);
 	if (layout->stacked) {
 		size_t block = block_columns(layout, 0) + GAP;
-		size_t left =
-			layout->options->columns > block ? layout->options->columns - block : 0;
+		size_t left = layout->page.options->columns > block
+				      ? layout->page.options->columns - block
+				      : 0;
 		layout->variant = larger(smaller(layout->variant, left), 1);
 		return;
 	}
@@ -197,19 +131,22 @@ static void arrange(struct layout *layout)
 /** With NULL for @row, the titles. */
 static void add_block(const struct layout *layout, const struct table_row *row, uint32_t variant)
 {
-	for (uint32_t column = 0; column <= layout->change; column++) {
+	for (uint32_t column = 0; column < layout->columns; column++) {
 		if (!shows(layout, variant, column))
 			continue;
 		char storage[NUMBER_SIZE];
 		AUTO_FREE char *title = row ? NULL : column_title(layout, column);
 		const char *text = row ? column_text(layout, row, variant, column, storage) : title;
-		bool coloured = row && column == layout->change && *text && *text != '0';
-		add_spaces(layout, 1 + layout->widths[column] - text_columns(text));
+		const struct change *change = row ? &row->cells[variant].change : NULL;
+		bool coloured =
+			change && column >= layout->change && *text && *text != '0' &&
+			(change->verdict > VERDICT_INCONCLUSIVE || !layout->table->has_repeats);
+		page_spaces(&layout->page, 1 + layout->widths[column] - text_columns(text));
 		if (coloured)
-			style(layout, *text == '-' ? BLUE : YELLOW);
-		buffer_add(layout->out, text);
+			page_style(&layout->page, change->delta < 0 ? BLUE : YELLOW);
+		buffer_add(layout->page.out, text);
 		if (coloured)
-			style(layout, PLAIN);
+			page_style(&layout->page, PLAIN);
 	}
 }
 
@@ -236,7 +173,7 @@ static char *reasons_text(unsigned reasons)
 static void add_symbols(const struct layout *layout, const struct table_row *row)
 {
 	const size_t indent = 4;
-	style(layout, DIM);
+	page_style(&layout->page, DIM);
 	for (uint32_t variant = 0; variant < layout->table->variants->count; variant++) {
 		ARRAY_EACH(symbol, &row->cells[variant].symbols) {
 			AUTO_FREE char *name = demangle(symbol->name);
@@ -244,40 +181,40 @@ static void add_symbols(const struct layout *layout, const struct table_row *row
 			AUTO_FREE char *line = xformat("%s: %s (%.2f%%%s)",
 						       layout->table->variants->items[variant].name,
 						       name, symbol->coverage_pct, reasons);
-			add_spaces(layout, indent);
-			add_wrapped(layout, line, indent, indent + GAP);
+			page_spaces(&layout->page, indent);
+			page_wrapped(&layout->page, line, indent, indent + GAP);
 		}
 	}
-	style(layout, PLAIN);
+	page_style(&layout->page, PLAIN);
 }
 
 static void add_side_by_side(const struct layout *layout, const struct table_row *row)
 {
-	add_fitted(layout, row ? row->label : "Function", layout->name, shorten_name);
-	add_spaces(layout, GAP);
-	add_fitted(layout, row ? row->id.module : "Module", layout->module, shorten_middle);
+	page_fitted(&layout->page, row ? row->label : "Function", layout->name, shorten_name);
+	page_spaces(&layout->page, GAP);
+	page_fitted(&layout->page, row ? row->id.module : "Module", layout->module, shorten_middle);
 	for (uint32_t variant = 0; variant < layout->table->variants->count; variant++) {
-		add_spaces(layout, variant ? GAP : 0);
+		page_spaces(&layout->page, variant ? GAP : 0);
 		add_block(layout, row, variant);
 	}
 }
 
 static void add_stacked(const struct layout *layout, const struct table_row *row)
 {
-	size_t columns = layout->options->columns;
+	size_t columns = layout->page.options->columns;
 	size_t module = smaller(printable_columns(row->id.module), columns / 3);
-	style(layout, BOLD);
+	page_style(&layout->page, BOLD);
 	AUTO_FREE char *safe = printable(row->label);
 	AUTO_FREE char *name = shorten_name(safe, columns - module - GAP);
-	buffer_add(layout->out, name);
-	style(layout, PLAIN);
-	add_spaces(layout, GAP);
-	add_fitted(layout, row->id.module, module, shorten_middle);
+	buffer_add(layout->page.out, name);
+	page_style(&layout->page, PLAIN);
+	page_spaces(&layout->page, GAP);
+	page_fitted(&layout->page, row->id.module, module, shorten_middle);
 	for (uint32_t variant = 0; variant < layout->table->variants->count; variant++) {
-		end_line(layout);
-		add_spaces(layout, GAP);
-		add_fitted(layout, layout->table->variants->items[variant].name, layout->variant,
-			   shorten_middle);
+		page_end_line(&layout->page);
+		page_spaces(&layout->page, GAP);
+		page_fitted(&layout->page, layout->table->variants->items[variant].name,
+			    layout->variant, shorten_middle);
 		add_block(layout, row, variant);
 	}
 }
@@ -286,51 +223,23 @@ static void add_titles(const struct layout *layout)
 {
 	const variant_list *variants = layout->table->variants;
 	if (!layout->stacked && variants->count > 1) {
-		add_spaces(layout, layout->name + GAP + layout->module);
+		page_spaces(&layout->page, layout->name + GAP + layout->module);
 		for (uint32_t variant = 0; variant < variants->count; variant++) {
-			size_t columns = block_columns(layout, variant) - 1;
-			size_t name =
-				smaller(printable_columns(variants->items[variant].name), columns);
-			add_spaces(layout, 1 + (variant ? GAP : 0));
-			add_fitted(layout, variants->items[variant].name, name, shorten_middle);
-			for (size_t i = name; i < columns; i++)
-				buffer_add_char(layout->out, i == name ? ' ' : '-');
+			page_spaces(&layout->page, 1 + (variant ? GAP : 0));
+			page_banner(&layout->page, variants->items[variant].name,
+				    block_columns(layout, variant) - 1);
 		}
-		end_line(layout);
+		page_end_line(&layout->page);
 	}
-	style(layout, BOLD);
+	page_style(&layout->page, BOLD);
 	if (layout->stacked) {
-		add_spaces(layout, GAP + layout->variant);
+		page_spaces(&layout->page, GAP + layout->variant);
 		add_block(layout, NULL, 0);
 	} else {
 		add_side_by_side(layout, NULL);
 	}
-	style(layout, PLAIN);
-	end_line(layout);
-}
-
-static void add_variant_line(const struct layout *layout, uint32_t index, size_t name_columns)
-{
-	const struct table *table = layout->table;
-	const struct variant *variant = &table->variants->items[index];
-	AUTO_BUFFER struct buffer line = {0};
-	if (variant->imported) {
-		buffer_format(&line, "%.2f s in functions, from %s", table->time_sum_s[index],
-			      variant->path);
-	} else {
-		char text[NUMBER_SIZE];
-		AUTO_FREE char *shape = render_shape(&variant->profile.summary);
-		buffer_format(&line, "%.2f s", table_wall_s(table, index));
-		if (*render_change(table_wall_change(table, index), text))
-			buffer_format(&line, " (%s)", text);
-		buffer_format(&line, ", %.2f s idle, %s", fmax(table_idle_s(table, index), 0),
-			      shape);
-	}
-	style(layout, BOLD);
-	add_fitted(layout, variant->name, name_columns, shorten_middle);
-	style(layout, PLAIN);
-	add_spaces(layout, GAP);
-	add_wrapped(layout, line.bytes, name_columns + GAP, name_columns + GAP);
+	page_style(&layout->page, PLAIN);
+	page_end_line(&layout->page);
 }
 
 static void add_notes(const struct layout *layout)
@@ -340,30 +249,29 @@ static void add_notes(const struct layout *layout)
 	buffer_add(&notes, "Time is CPU seconds / width (the threads that can run at once); Max "
 			   "and Dev are over threads.");
 	if (table->variants->count > 1)
-		buffer_format(&notes,
-			      " Change is in Time against %s, from single runs, so untested.",
-			      table->variants->items[table->baseline].name);
+		buffer_format(&notes, " Change is in Time against %s%s",
+			      table->variants->items[table->baseline].name,
+			      table->has_repeats ? ", between means of runs. Verdicts, given above "
+						   "0.5% coverage, allow for their number."
+						 : ".");
 	if (table->variants->count > 1 && !isnan(table->matched_pct))
 		buffer_format(&notes,
 			      " Rows that every variant has hold %.1f%% of the binary's time.",
 			      floor(table->matched_pct * 10) / 10);
-	end_line(layout);
+	page_end_line(&layout->page);
 	AUTO_FREE char *footer = render_footer(table);
 	if (footer)
-		add_wrapped(layout, footer, 0, 0);
-	add_wrapped(layout, notes.bytes, 0, 0);
+		page_wrapped(&layout->page, footer, 0, 0);
+	page_wrapped(&layout->page, notes.bytes, 0, 0);
 }
 
-void render_text(const struct table *table, const struct render_options *options,
-		 struct buffer *out)
+void page_add_functions(const struct page *page, const struct table *table)
 {
-	AUTO_FREE size_t *widths = xcalloc(table_columns(table) + 1, sizeof *widths);
-	struct layout layout = {table, options, out, table_columns(table), .widths = widths};
+	uint32_t columns = table_columns(table) + (table->has_repeats ? 3 : 1);
+	AUTO_FREE size_t *widths = xcalloc(columns, sizeof *widths);
+	struct layout layout = {table, *page, table_columns(table), columns, .widths = widths};
 	measure(&layout);
-	for (uint32_t variant = 0; variant < table->variants->count; variant++)
-		add_variant_line(&layout, variant, smaller(layout.variant, options->columns / 3));
-	end_line(&layout);
-
+	page_end_line(page);
 	arrange(&layout);
 	add_titles(&layout);
 	for (const struct table_row *row = table->rows.items;
@@ -372,8 +280,8 @@ void render_text(const struct table *table, const struct render_options *options
 			add_stacked(&layout, row);
 		else
 			add_side_by_side(&layout, row);
-		end_line(&layout);
-		if (options->symbols)
+		page_end_line(page);
+		if (page->options->symbols)
 			add_symbols(&layout, row);
 	}
 	add_notes(&layout);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "stats/change.h"
 
 /** The order is that of the columns. */
 enum metric {
@@ -37,6 +38,7 @@ struct cell {
 	double values[METRICS]; // NAN for NA
 	double *counts;         // by the table's counter columns, if it has any; the same
 	ARRAY(struct cell_symbol) symbols;
+	struct change change; // in Time
 };
 
 /** Zeroed, it has seen no thread. */

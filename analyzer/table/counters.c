@@ -29,18 +29,18 @@ static bool is_unobserved(const struct table_row *row)
 			 NAME_UNSAMPLED " " NAME_UNKNOWN_KERNEL);
 }
 
-static void fill_event(struct table *table, uint32_t variant, uint32_t event)
+static void fill_event(struct table *table, uint32_t run, uint32_t event)
 {
-	const struct profile *profile = &table->variants->items[variant].profile;
+	const struct profile *profile = &table->variants->runs.items[run].profile;
 	AUTO_FREE double *sums = xcalloc(table->rows.count, sizeof *sums);
 	ARRAY_EACH(count, &profile->counts)
 		if (count->event == event)
-			sums[table->match.placements[variant][count->frame].row] +=
+			sums[table->match.placements[run][count->frame].row] +=
 				(double)count->count;
 
 	uint32_t column = column_named(table, profile->events.items[event].name);
 	for (uint32_t row = 0; row < table->rows.count; row++) {
-		struct cell *cell = &table->rows.items[row].cells[variant];
+		struct cell *cell = &table->rows.items[row].run_cells[run];
 		cell->present |= sums[row] > 0;
 		if (sums[row] == 0 && is_unobserved(&table->rows.items[row]))
 			continue;
@@ -51,36 +51,51 @@ static void fill_event(struct table *table, uint32_t variant, uint32_t event)
 	}
 }
 
+static uint32_t cycles_column(const struct table *table)
+{
+	return column_among(table,
+			    "cycles cpu-cycles CPU_CYCLES UNHALTED_CORE_CYCLES CYCLES_NOT_IN_HALT");
+}
+
+static uint32_t instructions_column(const struct table *table)
+{
+	return column_among(table, "instructions INST_RETIRED INSTRUCTION_RETIRED "
+				   "INSTRUCTIONS_RETIRED RETIRED_INSTRUCTIONS");
+}
+
 void counters_fill(struct table *table)
 {
-	ARRAY_EACH(variant, table->variants)
-		ARRAY_EACH(event, &variant->profile.events)
+	ARRAY_EACH(run, &table->variants->runs)
+		ARRAY_EACH(event, &run->profile.events)
 			if (strcmp(event->name, EVENT_FLOPS) != 0 &&
 			    column_named(table, event->name) == NONE)
 				ARRAY_PUSH(&table->counters, event->name);
-	uint32_t cycles = column_among(
-		table, "cycles cpu-cycles CPU_CYCLES UNHALTED_CORE_CYCLES CYCLES_NOT_IN_HALT");
-	uint32_t instructions = column_among(table, "instructions INST_RETIRED INSTRUCTION_RETIRED "
-						    "INSTRUCTIONS_RETIRED RETIRED_INSTRUCTIONS");
-	if ((table->has_ipc = cycles != NONE && instructions != NONE))
+	table->has_ipc = cycles_column(table) != NONE && instructions_column(table) != NONE;
+	if (table->has_ipc)
 		ARRAY_PUSH(&table->counters, "IPC");
 
-	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
+	for (uint32_t run = 0; run < table->variants->runs.count; run++) {
 		for (uint32_t row = 0; table->counters.count && row < table->rows.count; row++) {
-			double *counts = table->rows.items[row].cells[variant].counts =
-				xcalloc(table->counters.count, sizeof *counts);
+			double *counts = xcalloc(table->counters.count, sizeof *counts);
 			for (uint32_t column = 0; column < table->counters.count; column++)
 				counts[column] = NAN;
+			table->rows.items[row].run_cells[run].counts = counts;
 		}
-		const struct profile *profile = &table->variants->items[variant].profile;
+		const struct profile *profile = &table->variants->runs.items[run].profile;
 		for (uint32_t event = 0; event < profile->events.count; event++)
 			if (profile->events.items[event].counted)
-				fill_event(table, variant, event);
-		for (uint32_t row = 0; table->has_ipc && row < table->rows.count; row++) {
-			double *counts = table->rows.items[row].cells[variant].counts;
-			if (counts[cycles] > 0)
-				counts[table->counters.count - 1] =
-					counts[instructions] / counts[cycles];
+				fill_event(table, run, event);
+	}
+}
+
+void counters_derive(struct table *table)
+{
+	uint32_t cycles = cycles_column(table), instructions = instructions_column(table);
+	for (uint32_t variant = 0; table->has_ipc && variant < table->variants->count; variant++) {
+		ARRAY_EACH(row, &table->rows) {
+			double *counts = row->cells[variant].counts;
+			counts[table->counters.count - 1] =
+				counts[cycles] > 0 ? counts[instructions] / counts[cycles] : NAN;
 		}
 	}
 }

@@ -2,5 +2,8 @@
 
 #include "table/table.h"
 
-/** Once the cells have their times: add GFLOP/s, the columns of events, and IPC. */
+/** Once the runs' cells have their times: add GFLOP/s and the columns of events. */
 void counters_fill(struct table *table);
+
+/** Once the variants have their means: add IPC. */
+void counters_derive(struct table *table);

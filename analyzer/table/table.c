@@ -1,108 +1,13 @@
 #include "table/table.h"
 
-#include "base/tally.h"
 #include "base/text.h"
 #include "table/counters.h"
 #include "table/notes.h"
+#include "table/runs.h"
+#include "table/standing.h"
 
 #include <math.h>
 #include <regex.h>
-
-struct thread_merge {
-	const struct placement *placements;
-	struct spread *spreads; // by row
-	struct tally rows;      // of the thread in hand
-	double total_s;
-};
-
-/** Merge within the thread first: the statistics are over threads, not over symbols. */
-static void merge_thread(const weight_list *weights, bool sampled, void *argument)
-{
-	struct thread_merge *merge = argument;
-	uint64_t thread_ns = 0;
-	ARRAY_EACH(weight, weights) {
-		uint32_t row = merge->placements[weight->frame].row;
-		if (row == NONE)
-			continue;
-		tally_add(&merge->rows, row, weight->weight_ns);
-		thread_ns += weight->weight_ns;
-	}
-	double pct_per_ns = 100 / (double)thread_ns;
-	ARRAY_EACH(row, &merge->rows.touched) {
-		double row_ns = (double)(int64_t)merge->rows.sums[*row];
-		spread_add(&merge->spreads[*row], row_ns * 1e-9, row_ns * pct_per_ns, sampled);
-	}
-	tally_clear(&merge->rows);
-	merge->total_s += (double)thread_ns * 1e-9;
-}
-
-/** All the time as that of one thread, which gives the right totals and no statistics. */
-static void merge_totals(const struct profile *profile, struct thread_merge *merge)
-{
-	AUTO_ARRAY weight_list weights = {0};
-	for (uint32_t frame = 0; frame < profile->frames.count; frame++)
-		ARRAY_PUSH(&weights,
-			   (struct frame_weight){frame, profile->frames.items[frame].self_ns});
-	merge_thread(&weights, false, merge);
-}
-
-static struct error *merge_threads(const struct variant *variant, struct thread_merge *merge)
-{
-	AUTO_PROFILE_READER struct profile_reader reader;
-	TRY(profile_reader_init(&reader, variant->path));
-	return profile_reader_each_thread(&reader, &variant->profile, merge_thread, merge);
-}
-
-static struct error *fill_recorded(struct table *table, uint32_t index, bool totals_only)
-{
-	const struct variant *variant = &table->variants->items[index];
-	AUTO_FREE struct spread *spreads = xcalloc(table->rows.count, sizeof *spreads);
-	struct thread_merge merge = {table->match.placements[index], spreads,
-				     tally_new(table->rows.count), 0};
-	struct error *error = totals_only ? NULL : merge_threads(variant, &merge);
-	if (totals_only)
-		merge_totals(&variant->profile, &merge);
-	tally_fini(&merge.rows);
-	for (uint32_t row = 0; row < table->rows.count; row++)
-		cell_from_spread(&table->rows.items[row].cells[index], &spreads[row], merge.total_s,
-				 (double)variant->profile.summary.width);
-	return error;
-}
-
-static void fill_imported(struct table *table, uint32_t index)
-{
-	const struct variant *variant = &table->variants->items[index];
-	for (uint32_t line = 0; line < variant->lines.count; line++)
-		cell_add_imported(
-			&table->rows.items[table->match.placements[index][line].row].cells[index],
-			variant->lines.items[line].values);
-}
-
-static struct error *fill_all(struct table *table, bool totals_only)
-{
-	const uint64_t worth_threads = 10000;
-	const variant_list *variants = table->variants;
-	uint64_t threads = 0;
-	ARRAY_EACH(variant, variants)
-		threads += variant->profile.summary.threads;
-
-	AUTO_FREE struct error **errors = xcalloc(variants->count, sizeof(struct error *));
-#pragma omp parallel for schedule(dynamic) if (threads > worth_threads && variants->count > 1)
-	for (uint32_t i = 0; i < variants->count; i++) {
-		if (variants->items[i].imported)
-			fill_imported(table, i);
-		else
-			errors[i] = fill_recorded(table, i, totals_only);
-	}
-	struct error *first = NULL;
-	for (uint32_t i = variants->count; i--;) {
-		if (errors[i]) {
-			error_free(first);
-			first = errors[i];
-		}
-	}
-	return first;
-}
 
 static int compare_symbols(const void *a, const void *b)
 {
@@ -112,16 +17,17 @@ static int compare_symbols(const void *a, const void *b)
 		       : strcmp(left->name, right->name);
 }
 
-static void list_symbols(struct table *table, uint32_t index)
+static void list_symbols(struct table *table, uint32_t index, uint32_t run, struct map *listed)
 {
-	const struct variant *variant = &table->variants->items[index];
-	const struct profile *profile = &variant->profile;
+	const struct profile *profile = &table->variants->runs.items[run].profile;
 	double total = 0;
 	ARRAY_EACH(frame, &profile->frames)
 		total += (double)frame->self_ns;
-	AUTO_MAP struct map listed = {0};
+	double pct_per_ns = table->variants->runs.items[run].imported
+				    ? 1e-9
+				    : 100 / total / table->variants->items[index].runs;
 	for (uint32_t i = 0; i < profile->frames.count; i++) {
-		const struct placement *placement = &table->match.placements[index][i];
+		const struct placement *placement = &table->match.placements[run][i];
 		if (placement->row == NONE)
 			continue;
 		// Inlined time is listed under the symbol that holds its code.
@@ -131,14 +37,21 @@ static void list_symbols(struct table *table, uint32_t index)
 		struct cell *cell = &table->rows.items[placement->row].cells[index];
 		const char *name = profile->functions.items[host->function].name;
 		uint32_t *at =
-			map_at(&listed, map_pair(placement->row,
-						 interner_number(&table->match.strings, name)));
+			map_at(listed, map_pair(placement->row,
+						interner_number(&table->match.strings, name)));
 		if (*at == NONE)
 			*at = ARRAY_PUSH(&cell->symbols, (struct cell_symbol){name, 0, 0});
 		cell->symbols.items[*at].reasons |= placement->reasons;
-		cell->symbols.items[*at].coverage_pct += (double)profile->frames.items[i].self_ns *
-							 (variant->imported ? 1e-9 : 100 / total);
+		cell->symbols.items[*at].coverage_pct +=
+			(double)profile->frames.items[i].self_ns * pct_per_ns;
 	}
+}
+
+static void list_variant_symbols(struct table *table, uint32_t index)
+{
+	AUTO_MAP struct map listed = {0};
+	EACH_RUN(run, table->variants, index)
+	list_symbols(table, index, run, &listed);
 	ARRAY_EACH(row, &table->rows)
 		ARRAY_SORT(&row->cells[index].symbols, compare_symbols);
 }
@@ -171,7 +84,7 @@ static void sum_up(struct table *table)
 		for (uint32_t variant = 0; variant < table->variants->count; variant++) {
 			everywhere &= row->cells[variant].present;
 			units += round(fmax(table_value(row, variant, METRIC_COVERAGE), 0) * 1e9);
-			table->time_sum_s[variant] +=
+			table->outcomes[variant].time_sum_s +=
 				fmax(table_value(row, variant, METRIC_TIME), 0);
 			for (int metric = 0; metric < METRICS; metric++)
 				table->has_metric[metric] |=
@@ -208,32 +121,35 @@ static void label_rows(struct table *table)
 static struct error *build(struct table *table, const variant_list *variants, uint32_t baseline,
 			   const struct match_options *options, bool totals_only)
 {
-	uint32_t count = variants->count;
-	*table = (struct table){
-		.variants = variants,
-		.baseline = baseline,
-		.time_sum_s = xcalloc(count, sizeof(double)),
-		.hidden_coverage_pct = xcalloc(count, sizeof(double)),
-	};
-	AUTO_FREE struct match_input *inputs = xcalloc(count, sizeof *inputs);
-	for (uint32_t i = 0; i < count; i++)
-		inputs[i] = (struct match_input){
-			&variants->items[i].profile,
-			variants->items[i].imported ? variants->items[i].path : NULL};
-	match_init(&table->match, inputs, count, options);
+	uint32_t runs = variants->runs.count;
+	*table = (struct table){.variants = variants,
+				.baseline = baseline,
+				.outcomes = xcalloc(variants->count, sizeof(struct outcome))};
+	AUTO_FREE struct match_input *inputs = xcalloc(runs, sizeof *inputs);
+	for (uint32_t i = 0; i < runs; i++) {
+		const struct run *run = &variants->runs.items[i];
+		inputs[i] = (struct match_input){&run->profile, run->imported ? run->path : NULL};
+	}
+	match_init(&table->match, inputs, runs, options);
 	ARRAY_EACH(id, &table->match.rows)
-		ARRAY_PUSH(&table->rows,
-			   (struct table_row){.id = *id,
-					      .cells = xcalloc(count, sizeof(struct cell))});
+		ARRAY_PUSH(
+			&table->rows,
+			(struct table_row){.id = *id,
+					   .cells = xcalloc(variants->count, sizeof(struct cell)),
+					   .run_cells = xcalloc(runs, sizeof(struct cell)),
+					   .number = table->rows.count});
 
-	TRY(fill_all(table, totals_only));
+	TRY(runs_fill(table, totals_only));
 	counters_fill(table);
-	for (uint32_t i = 0; i < count; i++)
-		list_symbols(table, i);
+	runs_average(table);
+	counters_derive(table);
+	for (uint32_t i = 0; i < variants->count; i++)
+		list_variant_symbols(table, i);
 	sum_up(table);
 	label_rows(table);
 	ARRAY_SORT(&table->rows, compare_rows);
 	table->shown = table->rows.count;
+	standing_work_out(table);
 	notes_add(table, options);
 	return NULL;
 }
@@ -256,12 +172,17 @@ void table_fini(struct table *table)
 			free(row->cells[variant].symbols.items);
 			free(row->cells[variant].counts);
 		}
+		for (uint32_t run = 0; run < table->variants->runs.count; run++)
+			free(row->run_cells[run].counts);
 		free(row->cells);
+		free(row->run_cells);
 	}
 	free(table->rows.items);
-	free(table->time_sum_s);
+	for (uint32_t variant = 0; variant < table->variants->count; variant++)
+		free(table->outcomes[variant].reasons.items);
+	free(table->outcomes);
 	free(table->counters.items);
-	free(table->hidden_coverage_pct);
+	free(table->ranking);
 	string_list_fini(&table->warnings);
 	match_fini(&table->match);
 }
@@ -292,45 +213,9 @@ struct error *table_select(struct table *table, const struct selection *selectio
 			continue;
 		}
 		for (uint32_t variant = 0; variant < table->variants->count; variant++)
-			table->hidden_coverage_pct[variant] +=
+			table->outcomes[variant].hidden_coverage_pct +=
 				fmax(table_value(row, variant, METRIC_COVERAGE), 0);
 	}
 	regfree(&filter);
 	return NULL;
-}
-
-double table_wall_s(const struct table *table, uint32_t index)
-{
-	const struct variant *variant = &table->variants->items[index];
-	return variant->imported ? NAN : (double)variant->profile.summary.wall_ns / 1e9;
-}
-
-double table_idle_s(const struct table *table, uint32_t variant)
-{
-	return table_wall_s(table, variant) - table->time_sum_s[variant];
-}
-
-static struct change change_between(double base_s, double new_s)
-{
-	if (isnan(base_s) || isnan(new_s))
-		return (struct change){0};
-	return (struct change){true, new_s - base_s,
-			       base_s > 0 ? 100 * (new_s - base_s) / base_s : NAN};
-}
-
-struct change table_row_change(const struct table *table, const struct table_row *row,
-			       uint32_t variant)
-{
-	const struct cell *base = &row->cells[table->baseline];
-	return variant == table->baseline
-		       ? (struct change){0}
-		       : change_between(base->present ? base->values[METRIC_TIME] : 0,
-					table_value(row, variant, METRIC_TIME));
-}
-
-struct change table_wall_change(const struct table *table, uint32_t variant)
-{
-	return variant == table->baseline ? (struct change){0}
-					  : change_between(table_wall_s(table, table->baseline),
-							   table_wall_s(table, variant));
 }

@@ -6,23 +6,44 @@
 
 struct table_row {
 	struct match_row id;
-	const char *label;  // the name, with its file where another row has that name too
-	struct cell *cells; // by variant
+	const char *label;      // the name, with its file where another row has that name too
+	struct cell *cells;     // by variant: the means of its runs
+	struct cell *run_cells; // by run, without symbols
+	uint32_t number;        // among the match's rows
 	double coverage_sum_pct;
 };
+
+/** A variant as a whole. */
+struct outcome {
+	double wall_s; // NAN for an imported one
+	double time_sum_s;
+	double hidden_coverage_pct;
+	double metric; // NAN unless every run has one
+	struct change wall_change;
+	struct change metric_change;
+	uint32_t place; // from 1; 0 if it cannot be ranked
+	ARRAY(struct reason {
+		const char *label; // of a row, or NULL for idle time
+		double delta_s;
+	})
+	reasons; // the few that explain most of its change in wall time
+};
+
+typedef ARRAY(const char *) name_list;
 
 struct table {
 	const variant_list *variants;
 	uint32_t baseline;
-	struct match match;
+	struct match match;           // of the runs
 	ARRAY(struct table_row) rows; // sorted; the first `shown` are those to show
 	uint32_t shown;
-	double *time_sum_s;          // by variant
-	double *hidden_coverage_pct; // by variant
-	double matched_pct;          // NAN if no variant has time in its binary
+	struct outcome *outcomes; // by variant
+	uint32_t *ranking;        // the variants, best first
+	bool ranked_by_metric;
+	bool has_repeats;   // the baseline and some other variant have
+	double matched_pct; // NAN if no variant has time in its binary
 	bool has_metric[METRICS];
-	ARRAY(const char *)
-	counters; // the columns after the metrics: events, then IPC if it is known
+	name_list counters; // the columns after the metrics: events, then IPC if it is known
 	bool has_ipc;
 	string_list warnings;
 };
@@ -56,15 +77,14 @@ static inline bool table_column_is_ipc(const struct table *table, uint32_t colum
 	return table->has_ipc && column == table_columns(table) - 1;
 }
 
-double table_wall_s(const struct table *table, uint32_t variant);
-double table_idle_s(const struct table *table, uint32_t variant);
+static inline double table_idle_s(const struct table *table, uint32_t variant)
+{
+	return table->outcomes[variant].wall_s - table->outcomes[variant].time_sum_s;
+}
 
-struct change {
-	bool exists; // not for the baseline, nor where there is no time to compare
-	double delta_s;
-	double pct; // NAN where the baseline has no time
-};
-
-struct change table_row_change(const struct table *table, const struct table_row *row,
-			       uint32_t variant);
-struct change table_wall_change(const struct table *table, uint32_t variant);
+/** Of the run that stands for @variant. */
+static inline const struct profile_summary *table_summary(const struct table *table,
+							  uint32_t variant)
+{
+	return &variant_run(table->variants, variant)->profile.summary;
+}

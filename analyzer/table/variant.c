@@ -3,22 +3,31 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "finish/finish.h"
+#include "profile/reader.h"
 #include "raw/run.h"
-#include "symbols/signature.h"
-#include "symbols/symtab.h"
-#include "table/import.h"
+#include "table/columns.h"
+#include "table/repeats.h"
 
 #include <math.h>
+
+static void run_fini(struct run *run)
+{
+	free(run->path);
+	free(run->lines.items);
+	profile_fini(&run->profile);
+}
 
 void variant_list_fini(variant_list *variants)
 {
 	ARRAY_EACH(variant, variants) {
 		free(variant->name);
-		free(variant->path);
-		free(variant->lines.items);
-		profile_fini(&variant->profile);
+		free(variant->wrong_answer);
+		string_list_fini(&variant->warnings);
 	}
 	free(variants->items);
+	ARRAY_EACH(run, &variants->runs)
+		run_fini(run);
+	free(variants->runs.items);
 }
 
 static bool name_is_taken(const variant_list *variants, const char *name)
@@ -29,7 +38,7 @@ static bool name_is_taken(const variant_list *variants, const char *name)
 	return false;
 }
 
-static struct variant *add_variant(variant_list *variants, const char *name, const char *path)
+struct variant *variant_begin(variant_list *variants, const char *name)
 {
 	char *unique = xstrdup(name);
 	for (unsigned copy = 2; name_is_taken(variants, unique); copy++) {
@@ -37,117 +46,40 @@ static struct variant *add_variant(variant_list *variants, const char *name, con
 		unique = xformat("%s#%u", name, copy);
 	}
 	uint32_t index =
-		ARRAY_PUSH(variants, (struct variant){.name = unique, .path = xstrdup(path)});
+		ARRAY_PUSH(variants, (struct variant){unique, .first_run = variants->runs.count});
 	return &variants->items[index];
 }
 
-static struct error *add_profile(variant_list *variants, const char *name, const char *path)
+struct run *variant_add_run(variant_list *variants, const char *path)
 {
+	variants->items[variants->count - 1].runs++;
+	uint32_t index =
+		ARRAY_PUSH(&variants->runs, (struct run){.path = xstrdup(path), .metric = NAN});
+	return &variants->runs.items[index];
+}
+
+void variant_drop_run(variant_list *variants)
+{
+	variants->items[variants->count - 1].runs--;
+	run_fini(&variants->runs.items[--variants->runs.count]);
+}
+
+struct error *variant_read_run(variant_list *variants, const char *path)
+{
+	bool folder = path_is_folder(path);
+	if (folder)
+		TRY(finish_if_needed(path));
+	AUTO_FREE char *file = xformat("%s%s", path,
+				       !folder                ? ""
+				       : ends_with(path, "/") ? RUN_PROFILE
+							      : "/" RUN_PROFILE);
 	AUTO_PROFILE_READER struct profile_reader reader;
-	TRY(profile_reader_init(&reader, path));
-	return profile_reader_load(&reader, &add_variant(variants, name, path)->profile);
-}
-
-static uint32_t imported_module(struct profile *profile, struct map *modules, const char *name)
-{
-	uint32_t *index = map_at(modules, interned_key(name));
-	if (*index == NONE) {
-		enum module_kind kind =
-			strcmp(name, NAME_BINARY) == 0 ? MODULE_BINARY : MODULE_LIBRARY;
-		const char *own = intern(&profile->strings, name);
-		*index = ARRAY_PUSH(&profile->modules,
-				    (struct profile_module){kind, own, "", false});
-	}
-	return *index;
-}
-
-/** Take back what our own tables add to a name: a namesake's file, a region's place, a lambda's. */
-static void read_own_label(struct profile *profile, struct profile_function *function)
-{
-	struct interner *strings = &profile->strings;
-	const char *open = strrchr(function->name, '(');
-	if (open && open > function->name && open[-1] == ' ' && ends_with(open, ")")) {
-		AUTO_FREE char *file = xstrndup(open + 1, strlen(open) - 2);
-		if (language_of_file(file) != LANGUAGE_UNKNOWN || ends_with(file, ".h")) {
-			function->local = true;
-			function->file = intern(strings, file);
-			function->name = intern_owned(
-				strings,
-				xstrndup(function->name, (size_t)(open - 1 - function->name)));
-		}
-	}
-	const char *region = strstr(function->name, " [omp");
-	const char *line = region ? strrchr(region, ':') : NULL;
-	if (line && starts_with(region, " [omp ")) {
-		const char *file = region + strlen(" [omp ");
-		function->file = intern_owned(strings, xstrndup(file, (size_t)(line - file)));
-		function->line = (uint32_t)strtoul(line + 1, NULL, 10);
-	}
-	if (strstr(function->name, LAMBDA_MARK)) {
-		size_t length = region ? (size_t)(region - function->name) : strlen(function->name);
-		function->language = LANGUAGE_CXX;
-		function->signature = intern_owned(strings, xstrndup(function->name, length));
-	}
-}
-
-static struct profile_function imported_function(struct profile *profile,
-						 const struct imported_row *row)
-{
-	struct profile_function function = {
-		.name = intern(&profile->strings, row->name), .address = row->line, .parent = NONE};
-	if (is_one_of(row->name, strlen(row->name),
-		      NAME_UNKNOWN_FUNCTION " " NAME_UNKNOWN_KERNEL " " NAME_UNSAMPLED))
-		function.kind = FUNCTION_NAMELESS;
-	else if (starts_with(row->name, row->module) &&
-		 starts_with(row->name + strlen(row->module), "+0x"))
-		function.kind = FUNCTION_STRIPPED;
-	else
-		read_own_label(profile, &function);
-	return function;
-}
-
-static void fill_imported(struct variant *variant, const struct imported_table *table,
-			  uint32_t column)
-{
-	struct profile *profile = &variant->profile;
-	variant->imported = true;
-	AUTO_MAP struct map modules = {0};
-	ARRAY_EACH(row, &table->rows) {
-		struct imported_values line;
-		memcpy(line.values, row->values[column], sizeof line.values);
-		bool present = false;
-		for (int metric = 0; metric < METRICS; metric++)
-			present |= !isnan(line.values[metric]);
-		if (!present)
-			continue;
-		struct profile_function function = imported_function(profile, row);
-		function.module = imported_module(profile, &modules, row->module);
-		double weight = fmin(fmax(line.values[METRIC_COVERAGE], 0), 100) * 1e9;
-		uint32_t index = ARRAY_PUSH(&profile->functions, function);
-		ARRAY_PUSH(&profile->frames,
-			   (struct profile_frame){index, NONE, 0, (uint64_t)weight, false});
-		ARRAY_PUSH(&variant->lines, line);
-	}
-}
-
-static struct error *add_table(variant_list *variants, const char *name, const char *path)
-{
-	AUTO_BUFFER struct buffer content = {0};
-	struct error *error = file_read(path, IMPORT_MAX_SIZE, &content);
+	TRY(profile_reader_init(&reader, file));
+	struct error *error =
+		profile_reader_load(&reader, &variant_add_run(variants, file)->profile);
 	if (error)
-		return error_advise(error, "Give a run's folder, its profile.db, or a table.");
-	AUTO(import_fini) struct imported_table table = {0};
-	if ((error = import_parse(buffer_text(&content), content.length, &table)))
-		return error_wrap(error, "%s", path);
-
-	for (uint32_t column = 0; column < table.variants.count; column++) {
-		const char *own = table.variants.items[column];
-		AUTO_FREE char *full = !name                       ? xstrdup(own)
-				       : table.variants.count == 1 ? xstrdup(name)
-								   : xformat("%s/%s", name, own);
-		fill_imported(add_variant(variants, full, path), &table, column);
-	}
-	return NULL;
+		variant_drop_run(variants);
+	return error;
 }
 
 struct error *variants_add(variant_list *variants, const char *argument)
@@ -159,13 +91,10 @@ struct error *variants_add(variant_list *variants, const char *argument)
 		name = xstrndup(argument, (size_t)(equals - argument));
 		path = equals + 1;
 	}
-	if (path_is_folder(path)) {
-		TRY(finish_if_needed(path));
-		AUTO_FREE char *profile =
-			xformat("%s%s" RUN_PROFILE, path, ends_with(path, "/") ? "" : "/");
-		return add_profile(variants, name ? name : path, profile);
-	}
-	if (file_is_database(path) || ends_with(path, ".db"))
-		return add_profile(variants, name ? name : path, path);
-	return add_table(variants, name, path);
+	if (path_is_folder(path) && folder_holds_repeats(path))
+		return repeats_add(variants, name, path);
+	if (!path_is_folder(path) && !file_is_database(path) && !ends_with(path, ".db"))
+		return columns_add(variants, name, path);
+	variant_begin(variants, name ? name : path);
+	return variant_read_run(variants, path);
 }

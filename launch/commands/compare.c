@@ -9,11 +9,6 @@ static int run(const struct arguments *arguments)
 	return output_table(arguments);
 }
 
-static const struct option_spec options[] = {
-	{"--baseline", NULL, "NAME", "measure changes against this variant (the first)"},
-	{0},
-};
-
 const struct command compare_command = {
 	.name = "crossprof compare",
 	.summary = "print one table across several builds",
@@ -21,7 +16,8 @@ const struct command compare_command = {
 		   "crossprof compare old=runs/v1 new=runs/v2 -o table.csv",
 	.usage = "[NAME=]VARIANT... [OPTION]...",
 	.details = "Print one function table for all the variants. A VARIANT is a run's folder, a\n"
-		   "profile.db, or a file holding a table in the oneview layout.",
-	.options = {options, match_options, output_options},
+		   "profile.db, a folder of runs (repeats of one build, which give verdicts), a\n"
+		   "sweep's folder, or a file holding a table in the oneview layout.",
+	.options = {comparison_options, match_options, output_file_option, output_options},
 	.run = run,
 };

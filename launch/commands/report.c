@@ -18,6 +18,6 @@ const struct command report_command = {
 	.example = "crossprof report gcc --top 10",
 	.usage = "RUN [OPTION]...",
 	.details = "Print the function table of RUN, a run's folder or its profile.db.",
-	.options = {output_options, match_options},
+	.options = {output_file_option, output_options, match_options},
 	.run = run,
 };

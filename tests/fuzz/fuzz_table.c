@@ -18,15 +18,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!variants.count)
 		return 0;
 
-	AUTO(table_fini) struct table table;
+	AUTO(report_fini) struct report report = {0};
 	error_free(table_init(
-		&table, &variants, 0,
+		&report.table, &variants, 0,
 		&(struct match_options){size % 4 ? MATCH_SOURCE : MATCH_SYMBOL, INLINE_AUTO}));
+	error_free(report_add_views(&report, ~0u));
 	renderer *const renderers[] = {render_text, render_oneview, render_markdown, render_csv,
 				       render_json};
 	AUTO_BUFFER struct buffer out = {0};
 	for (size_t i = 0; i < COUNT_OF(renderers); i++)
-		renderers[i](&table, &(struct render_options){20 + size % 200, false, true}, &out);
+		renderers[i](&report, &(struct render_options){20 + size % 200, false, true}, &out);
 	if (memchr(buffer_text(&out), '\033', out.length))
 		abort();
 	return 0;

@@ -34,7 +34,7 @@ def test_help_opens_with_an_example_and_the_manual_has_every_option(command: lis
 
 
 @pytest.mark.parametrize("line, offered", [("crossprof re", "record report"),
-                                           ("crossprof record --e", "--engine"),
+                                           ("crossprof record --en", "--engine"),
                                            ("crossprof-exec --engine t", "timer"),
                                            ("crossprof compare --ma", "--match")])
 def test_completion(line: str, offered: str, folder: Path) -> None:
@@ -72,7 +72,7 @@ def test_completion(line: str, offered: str, folder: Path) -> None:
     ("report", 2, "a run is needed"),
     ("report run run", 2, "crossprof compare"),
     ("report notes", 1, "not a crossprof run"),
-    ("report .", 1, "It holds runs, such as ./"),
+    ("finish .", 1, "It holds runs, such as ./"),
     ("report missing", 1, "No such file"),
     ("report spin", 1, "neither a profile nor a table"),
     ("report /dev/zero", 1, "larger than the limit"),

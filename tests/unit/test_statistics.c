@@ -99,10 +99,10 @@ TEST(table_has_the_defined_values)
 				  &(struct match_options){MATCH_SOURCE, INLINE_NONE}));
 	assert_success(tree_remove(run));
 
-	const struct profile_summary *summary = &variants.items[0].profile.summary;
+	const struct profile_summary *summary = table_summary(&table, 0);
 	assert_true(summary->hosts == 2 && summary->ranks == 2 && summary->threads == 5);
 	assert_true(summary->width == 3 && summary->complete);
-	assert_near(table_wall_s(&table, 0), 12);
+	assert_near(table.outcomes[0].wall_s, 12);
 	assert_int_equal(table.rows.count, 2);
 
 	// alpha: 2, 4, 4, 6 s, which are 20, 100, 80 and 75% of their threads.

@@ -1,0 +1,196 @@
+// A view for a terminal: variants side by side where there is room, else a line for each under its
+// row.
+
+#include "base/text.h"
+#include "render/page.h"
+#include "render/shorten.h"
+
+#define WANTED_NAME_COLUMNS 36
+#define MAX_DETAIL_COLUMNS 28
+#define MAX_TEXT_COLUMNS 40
+#define MAX_INDENT 24
+
+struct grid {
+	const struct page *page;
+	const struct view *view;
+	const variant_list *variants;
+	size_t *widths; // 0 for no column
+	size_t block;   // all of them, each after a space
+	size_t name;
+	size_t detail;
+	bool stacked;
+};
+
+static char *value_text(const struct view *view, const struct view_row *row, uint32_t variant,
+			uint32_t column)
+{
+	char storage[NUMBER_SIZE];
+	return printable(render_view_value(view, row, variant, column, storage));
+}
+
+static char *label_of(const struct view_row *row, size_t columns)
+{
+	size_t indent = smaller(row->depth, smaller(MAX_INDENT, columns / 2));
+	AUTO_FREE char *safe = printable(row->name);
+	AUTO_FREE char *name = shorten_name(
+		safe, columns - smaller(columns - 1, indent + 2 * (size_t)row->marked));
+	return xformat("%*s%s%s", (int)indent, "", name, row->marked ? " *" : "");
+}
+
+static void measure(struct grid *grid)
+{
+	const struct view *view = grid->view;
+	size_t room = grid->page->options->columns;
+	grid->name = larger(strlen(view->row_title), 1);
+	ARRAY_EACH(row, &view->rows) {
+		AUTO_FREE char *label = label_of(row, room);
+		grid->name = larger(grid->name, text_columns(label));
+		if (row->detail)
+			grid->detail = larger(grid->detail, smaller(printable_columns(row->detail),
+								    MAX_DETAIL_COLUMNS));
+	}
+	for (uint32_t column = 0; column < view->column_count; column++) {
+		if (!view->columns[column].title)
+			continue;
+		size_t *width = &grid->widths[column];
+		*width = view->of_facts ? variant_columns(grid->variants)
+					: strlen(view->columns[column].title);
+		ARRAY_EACH(row, &view->rows) {
+			for (uint32_t variant = 0; variant < view->variants; variant++) {
+				AUTO_FREE char *text = value_text(view, row, variant, column);
+				*width = larger(*width, view->of_facts ? text_columns(text)
+								       : smaller(text_columns(text),
+										 MAX_TEXT_COLUMNS));
+			}
+		}
+		grid->block += 1 + *width;
+	}
+
+	size_t numbers = view->variants * (grid->block + 1);
+	size_t details = grid->detail ? GAP + grid->detail : 0;
+	grid->stacked = numbers + details + smaller(grid->name, WANTED_NAME_COLUMNS) > room;
+	if (!grid->stacked)
+		grid->name = smaller(grid->name, room - numbers - details);
+}
+
+/** With NULL for @row, the titles. */
+static void add_block(const struct grid *grid, const struct view_row *row, uint32_t variant,
+		      size_t room)
+{
+	const struct view *view = grid->view;
+	for (uint32_t column = 0; column < view->column_count; column++) {
+		size_t width = grid->widths[column];
+		if (!width || width >= room)
+			continue;
+		room -= 1 + width;
+		AUTO_FREE char *text =
+			row ? value_text(view, row, variant, column)
+			    : printable(view->of_facts ? grid->variants->items[variant].name
+						       : view->columns[column].title);
+		bool left = view->columns[column].unit == UNIT_TEXT;
+		page_spaces(grid->page,
+			    1 + (left ? 0 : width - smaller(width, text_columns(text))));
+		page_fitted(grid->page, text, left ? width : smaller(width, text_columns(text)),
+			    shorten_middle);
+	}
+}
+
+static void add_side_by_side(const struct grid *grid, const struct view_row *row)
+{
+	AUTO_FREE char *label = row ? label_of(row, grid->name) : xstrdup(grid->view->row_title);
+	page_fitted(grid->page, label, grid->name, shorten_middle);
+	if (grid->detail) {
+		page_spaces(grid->page, GAP);
+		page_fitted(grid->page, row && row->detail ? row->detail : "", grid->detail,
+			    shorten_middle);
+	}
+	for (uint32_t variant = 0; variant < grid->view->variants; variant++) {
+		page_spaces(grid->page, 1);
+		add_block(grid, row, variant, SIZE_MAX);
+	}
+}
+
+static size_t stacked_indent(const struct grid *grid)
+{
+	return GAP + smaller(variant_columns(grid->variants), grid->page->options->columns / 4);
+}
+
+static void add_stacked(const struct grid *grid, const struct view_row *row)
+{
+	const struct page *page = grid->page;
+	size_t columns = page->options->columns, indent = stacked_indent(grid);
+	size_t detail = row->detail ? smaller(printable_columns(row->detail), columns / 2) : 0;
+	AUTO_FREE char *label = label_of(row, columns - detail - GAP);
+	page_style(page, BOLD);
+	buffer_add(page->out, label);
+	page_style(page, PLAIN);
+	page_spaces(page, GAP);
+	page_fitted(page, row->detail ? row->detail : "", detail, shorten_middle);
+	page_end_line(page);
+
+	bool once = grid->view->of_facts && !render_facts_differ(grid->view, row);
+	for (uint32_t variant = 0; variant < (once ? 1 : grid->view->variants); variant++) {
+		page_spaces(page, GAP);
+		page_fitted(page,
+			    once && grid->view->variants > 1 ? "all"
+							     : grid->variants->items[variant].name,
+			    indent - GAP, shorten_middle);
+		char storage[NUMBER_SIZE];
+		if (grid->view->of_facts) {
+			page_spaces(page, 1);
+			page_wrapped(page, render_view_value(grid->view, row, variant, 0, storage),
+				     indent + 1, indent + 1);
+		} else {
+			add_block(grid, row, variant, columns - indent);
+			page_end_line(page);
+		}
+	}
+}
+
+static void add_titles(const struct grid *grid)
+{
+	const struct page *page = grid->page;
+	const struct view *view = grid->view;
+	if (grid->stacked && view->of_facts)
+		return;
+	if (!grid->stacked && !view->of_facts && view->variants > 1) {
+		page_spaces(page, grid->name + (grid->detail ? GAP + grid->detail : 0));
+		ARRAY_EACH(variant, grid->variants) {
+			page_spaces(page, GAP);
+			page_banner(page, variant->name, grid->block - 1);
+		}
+		page_end_line(page);
+	}
+	page_style(page, BOLD);
+	if (grid->stacked) {
+		page_spaces(page, stacked_indent(grid));
+		add_block(grid, NULL, 0, page->options->columns - stacked_indent(grid));
+	} else {
+		add_side_by_side(grid, NULL);
+	}
+	page_style(page, PLAIN);
+	page_end_line(page);
+}
+
+void page_add_view(const struct page *page, const struct view *view, const variant_list *variants)
+{
+	AUTO_FREE size_t *widths = xcalloc(view->column_count, sizeof *widths);
+	struct grid grid = {page, view, variants, .widths = widths};
+	measure(&grid);
+	page_end_line(page);
+	page_style(page, BOLD);
+	page_wrapped(page, view->title, 0, 0);
+	page_style(page, PLAIN);
+	if (view->rows.count)
+		add_titles(&grid);
+	ARRAY_EACH(row, &view->rows) {
+		if (grid.stacked) {
+			add_stacked(&grid, row);
+		} else {
+			add_side_by_side(&grid, row);
+			page_end_line(page);
+		}
+	}
+	AUTO_FREE char *notes = render_view_notes(view);
+	page_wrapped(page, notes, 0, 0);
+}

@@ -1,0 +1,11 @@
+// How each variant stands against the baseline: changes, verdicts, the ranking, and what explains
+// it.
+#pragma once
+
+#include "table/table.h"
+
+/** Once the table has its cells and labels. */
+void standing_work_out(struct table *table);
+
+/** Add a sentence for each clear slowdown of over @limit_pct, in wall time or in a hot function. */
+void standing_list_slowdowns(const struct table *table, double limit_pct, string_list *sentences);

@@ -1,0 +1,91 @@
+// The views beside the function table all have one shape, so that each format is written once:
+// named rows, and for each variant a cell of the same columns.
+#pragma once
+
+#include "base/interner.h"
+
+enum view_unit {
+	UNIT_SECONDS,
+	UNIT_PERCENT,
+	UNIT_RATIO,
+	UNIT_SHARE, // from 0 to 1; people are shown a percentage
+	UNIT_COUNT,
+	UNIT_TEXT,
+};
+
+struct view_column {
+	const char *key;   // in JSON and CSV
+	const char *title; // NULL where it is for programs only
+	enum view_unit unit;
+};
+
+struct view_value {
+	double number;    // NAN for NA
+	const char *text; // NULL for NA
+};
+
+struct view_row {
+	const char *name;
+	const char *key;     // in a view of facts, where rows are what columns are elsewhere
+	enum view_unit unit; // the same
+	const char *detail;  // shown beside the name, under view.detail_key; or NULL
+	const char *file;    // or NULL
+	uint32_t line;
+	uint32_t depth; // in a tree, whose rows follow their parent
+	bool marked;    // the variants differ here
+	double weight;  // for choosing rows: its largest coverage, or INFINITY for one that is
+			// always shown
+	double order;   // for sorting, largest first
+	struct view_value **cells; // by variant, NULL where absent; then by column
+};
+
+struct view {
+	const char *key; // in JSON
+	const char *title;
+	const char *row_title;
+	const char *detail_key;
+	const struct view_column
+		*columns; // a view of facts has the one that view_init_facts() gives it
+	uint32_t column_count;
+	uint32_t variants;
+	bool of_facts; // in JSON it is an object for each variant
+	bool is_tree;
+	ARRAY(struct view_row) rows;
+	uint32_t hidden;   // rows that were not chosen
+	string_list notes; // where its numbers come from, and what is missing
+	struct interner strings;
+};
+
+typedef ARRAY(struct view) view_list;
+
+/** Append a view that has no rows. It is valid until the next is added. */
+struct view *view_add(view_list *views, struct view view, uint32_t variants);
+struct view *view_add_facts(view_list *views, const char *key, const char *title,
+			    uint32_t variants);
+void view_list_fini(view_list *views);
+
+/** Returns its index. Its strings are copied. */
+uint32_t view_add_row(struct view *view, struct view_row row);
+
+/** @variant's cell in a row, which is made, all NA, if it was absent. */
+struct view_value *view_cell(struct view *view, uint32_t row, uint32_t variant);
+
+/** In a view of facts: @variant's value in the row with @key, which is added if need be. */
+struct view_value *view_fact(struct view *view, uint32_t variant, const char *key, const char *name,
+			     enum view_unit unit);
+
+static inline enum view_unit view_unit(const struct view *view, const struct view_row *row,
+				       uint32_t column)
+{
+	return view->of_facts ? row->unit : view->columns[column].unit;
+}
+
+void view_note(struct view *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/** By order, then by name. Not for a tree. */
+void view_sort(struct view *view);
+
+struct selection;
+
+/** Drop the rows that @selection hides. In a tree, those that lead to a shown row stay. */
+void view_select(struct view *view, const struct selection *selection);

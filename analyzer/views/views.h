@@ -1,0 +1,28 @@
+// The views by name, and what a comparison shows when they are chosen.
+#pragma once
+
+#include "table/table.h"
+#include "views/view.h"
+
+enum view_kind {
+	VIEW_FUNCTIONS,
+	VIEW_SCALING,
+	VIEW_KINDS,
+};
+
+extern const char *const view_names[VIEW_KINDS];
+
+/** Everything that a format lays out. */
+struct report {
+	struct table table;
+	bool has_functions;
+	view_list views;
+};
+
+/** Add the views whose bits are set in @kinds. Call it before table_select() moves any row. */
+struct error *report_add_views(struct report *report, unsigned kinds);
+void report_fini(struct report *report);
+
+typedef struct error *view_builder(struct report *report);
+
+view_builder scaling_add;
