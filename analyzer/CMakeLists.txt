@@ -12,7 +12,7 @@ target_include_directories(analyzer_base PUBLIC .)
 target_compile_definitions(analyzer_base PUBLIC CROSSPROF_VERSION="${PROJECT_VERSION}")
 
 add_library(analyzer STATIC
-  raw/reader.c raw/run.c
+  base/threads.c raw/reader.c raw/run.c
   symbols/binary.c symbols/debug.c symbols/demangle.c symbols/libraries.c symbols/plt.c
   symbols/references.c symbols/regions.c symbols/relatives.c symbols/resolver.c
   symbols/signature.c symbols/symtab.c

@@ -7,6 +7,7 @@
 #include "interpose/signal_stack.h"
 #include "job.h"
 #include "libunwind_loader.h"
+#include "place.h"
 #include "rank_list.h"
 #include "sigsafe/handlers.h"
 #include "sigsafe/keep.h"
@@ -114,9 +115,10 @@ static struct sampler *start(void)
 	// Loading the program took about as long as the CPU time it used.
 	process.start_ns =
 		sys_now_ns() - (sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.inherited_cpu_ns);
-	window_start();
 	process_note_stderr();
 	describe_process(program);
+	struct rank own = rank_find(environ);
+	window_start((char *)settings, digest_add(rank_digest(&own) + 1, process.host) | 1);
 	// A program that no launcher started is rank 0.
 	const char *rank = process.rank;
 	if (!rank_list_holds(process.settings.ranks, (int64_t)text_read_decimal(&rank)))

@@ -112,6 +112,7 @@ enum raw_count_failure {
 enum raw_count_flags {
 	RAW_COUNT_RAISED = 1, // it came too often for the period that the user gave
 	RAW_COUNT_THROTTLED = 2,
+	RAW_COUNT_OWED = 4, // its ring has been full, and has not yet told what it lost
 };
 
 /** A thread's totals so far, for one event. */
@@ -121,6 +122,7 @@ struct raw_count_state {
 	uint64_t enabled_ns;
 	uint64_t running_ns; // less than that if it had to share a counter
 	uint64_t lost;       // the counts whose samples found no room
+	uint64_t period;
 };
 
 enum raw_end {

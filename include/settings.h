@@ -1,6 +1,6 @@
 // What the collector is told, as one word that survives any launcher or remote shell:
 //
-//	NUMBER,...,RANKS,EVENTS,RUN
+//	NUMBER,...,HERITAGE,RANKS,EVENTS,RUN
 //
 // Numbers are hexadecimal, and texts have every byte that a shell might read as %XX. Nothing here
 // allocates, so the collector can parse it before the program's allocator is ready.
@@ -17,7 +17,7 @@
 #define SETTINGS_MAX_RUN (PATH_MAX - 512) // leaves room for the names of raw files
 #define SETTINGS_MAX_RANKS 4096
 #define SETTINGS_MAX_EVENTS 8192
-#define SETTINGS_MAX_TEXT (3 * (SETTINGS_MAX_RUN + SETTINGS_MAX_RANKS + SETTINGS_MAX_EVENTS) + 256)
+#define SETTINGS_MAX_TEXT (3 * (SETTINGS_MAX_RUN + SETTINGS_MAX_RANKS + SETTINGS_MAX_EVENTS) + 512)
 
 enum engine {
 	ENGINE_AUTO,
@@ -34,15 +34,22 @@ struct settings {
 	uint64_t outer_rank; // rank_digest() where `record` itself runs, which is no rank
 	uint64_t home;       // place_digest() where `record` runs, and will finish the run
 	uint64_t delay_ms;
-	uint64_t duration_ms;             // 0 for no limit
-	bool paused;                      // until MPI_Pcontrol(1)
-	bool flops;                       // by the recipe for each host's processor
+	uint64_t duration_ms; // 0 for no limit
+	bool paused;          // until MPI_Pcontrol(1)
+	bool flops;           // by the recipe for each host's processor
+	// A process writes these into its environment, so that its children measure when it does.
+	struct heritage {
+		uint64_t owner; // a digest of its rank and host; 0 until it is written
+		uint64_t start_ns;
+		uint64_t paused;
+	} heritage;
 	char events[SETTINGS_MAX_EVENTS]; // see events.h
 	char ranks[SETTINGS_MAX_RANKS];   // see rank_list.h
 	char run[SETTINGS_MAX_RUN];       // absolute
 };
 
 #define SETTINGS_NUMBERS 11
+#define HERITAGE_DIGITS 48
 
 static inline char *settings_put_text(char *out, const char *text)
 {
@@ -64,6 +71,7 @@ static inline void settings_format(const struct settings *settings, char text[SE
 	};
 	for (size_t i = 0; i < SETTINGS_NUMBERS; i++)
 		text += sprintf(text, "%llx,", (unsigned long long)numbers[i]);
+	text += sprintf(text, "%0*d,", HERITAGE_DIGITS, 0);
 	text = settings_put_text(text, settings->ranks);
 	*text++ = ',';
 	text = settings_put_text(text, settings->events);
@@ -109,6 +117,17 @@ static inline bool settings_read_text(const char **from, char end, char *text, s
 	return true;
 }
 
+/** Overwrite the heritage in @text, which has been parsed. It has a fixed width, so this needs no
+ * room. */
+static inline void settings_bequeath(char *text, const struct heritage *heritage)
+{
+	for (size_t commas = 0; commas < SETTINGS_NUMBERS; text++)
+		commas += *text == ',';
+	const uint64_t words[] = {heritage->owner, heritage->start_ns, heritage->paused};
+	for (int digit = 0; digit < HERITAGE_DIGITS; digit++)
+		text[digit] = "0123456789abcdef"[words[digit / 16] >> (60 - digit % 16 * 4) & 0xf];
+}
+
 static inline bool settings_parse(const char *text, struct settings *settings)
 {
 	uint64_t fields[SETTINGS_NUMBERS];
@@ -131,6 +150,15 @@ static inline bool settings_parse(const char *text, struct settings *settings)
 	settings->duration_ms = fields[8];
 	settings->paused = fields[9];
 	settings->flops = fields[10];
+	uint64_t words[3] = {0};
+	for (int digit = 0; digit < HERITAGE_DIGITS; digit++) {
+		if (hex_digit(*text) < 0)
+			return false;
+		words[digit / 16] = words[digit / 16] << 4 | (uint64_t)hex_digit(*text++);
+	}
+	settings->heritage = (struct heritage){words[0], words[1], words[2]};
+	if (*text++ != ',')
+		return false;
 	return settings_read_text(&text, ',', settings->ranks, sizeof settings->ranks) &&
 	       settings_read_text(&text, ',', settings->events, sizeof settings->events) &&
 	       settings_read_text(&text, '\0', settings->run, sizeof settings->run) &&

@@ -60,6 +60,7 @@ static void status_add(struct count_status *sum, const struct count_status *part
 	sum->enabled_ns += part->enabled_ns;
 	sum->running_ns += part->running_ns;
 	sum->flags |= part->flags;
+	sum->unfinished += part->unfinished;
 	// That of the thread which it cost most: the same in any order.
 	if (part->failed_ns > sum->failed_ns ||
 	    (part->failed_ns == sum->failed_ns && part->failure > sum->failure)) {
@@ -74,6 +75,8 @@ static struct count_status status_of(const struct raw_thread *thread, uint32_t i
 	struct raw_count_state state = {.failure = COUNT_NEVER_RAN};
 	if (index < thread->count_states.count)
 		state = thread->count_states.items[index];
+	if (state.flags & RAW_COUNT_OWED)
+		state.failure = COUNT_OVERFLOWED;
 	if (state.failure || !state.running_ns)
 		return (struct count_status){.failure = state.failure ? state.failure
 								      : COUNT_NEVER_RAN,
@@ -90,6 +93,9 @@ static struct count_status status_of(const struct raw_thread *thread, uint32_t i
 		.failure = elsewhere_ns ? COUNT_OTHER_CORES : 0,
 		.failed_ns = elsewhere_ns,
 		.flags = state.flags,
+		.unfinished = (uint64_t)fmin((double)(state.period >> 1) *
+						     (event->weight > 0 ? event->weight : 1),
+					     0x1p40),
 	};
 }
 
@@ -201,6 +207,8 @@ static char *failure_text(uint64_t failure)
 		{RAW_COUNT_NO_ENGINE, "no engine could start. `crossprof doctor` there says more."},
 		{COUNT_NEVER_RAN, "the kernel never gave it a counter. Count fewer events, or stop "
 				  "whatever else is using them."},
+		{COUNT_OVERFLOWED,
+		 "it came faster than its samples could be collected. Give it a longer period."},
 		{COUNT_OTHER_CORES, "threads ran on cores of another kind, which do not count it. "
 				    "Pin them to the large cores."},
 		{COUNT_NO_RECIPE_FOR_KERNEL,
@@ -221,8 +229,9 @@ static char *failure_text(uint64_t failure)
 }
 
 static void warn_of(const struct counts *counts, const char *name,
-		    const struct count_status *status, bool counted, string_list *warnings)
+		    const struct count_column *column, bool counted, string_list *warnings)
 {
+	const struct count_status *status = &column->status;
 	bool flops = strcmp(name, EVENT_FLOPS) == 0;
 	const char *subject = flops ? "GFLOP/s" : name;
 	if (!counted) {
@@ -242,6 +251,14 @@ static void warn_of(const struct counts *counts, const char *name,
 				   "that. Fewer events at once need no scaling.",
 				   subject,
 				   100 * (double)status->running_ns / (double)status->enabled_ns));
+	double total = (double)status->unfinished;
+	ARRAY_EACH(sum, &column->sums)
+		total += (double)sum->weight_ns;
+	if ((double)status->unfinished > 0.05 * total)
+		ARRAY_PUSH(warnings, xformat("%s may be %.0f%% too low, since what each thread "
+					     "counts after its last sample is not seen. Give it a "
+					     "shorter period, or run for longer.",
+					     subject, 100 * (double)status->unfinished / total));
 	if (status->flags & RAW_COUNT_RAISED)
 		ARRAY_PUSH(warnings, xformat("%s came too often for its period, which was raised. "
 					     "Counts that found no room are in `unsampled`.",
@@ -283,7 +300,7 @@ void counts_write(struct counts *counts, struct profile_writer *writer, string_l
 		bool counted =
 			status->counted_ns &&
 			(double)status->counted_ns >= LEAST_COUNTED_SHARE * (double)counts->cpu_ns;
-		warn_of(counts, name, status, counted, warnings);
+		warn_of(counts, name, column, counted, warnings);
 		PROFILE_INSERT(writer, "event", value_number(id), value_text(name),
 			       value_number(counted), value_number(status->enabled_ns),
 			       value_number(status->running_ns));

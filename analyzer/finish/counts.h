@@ -13,6 +13,7 @@
 enum count_failure {
 	COUNT_NEVER_RAN = 2000,
 	COUNT_OTHER_CORES,
+	COUNT_OVERFLOWED,
 	COUNT_NO_RECIPE_FOR_KERNEL,
 	COUNT_NO_RECIPE_FOR_CPU,
 };
@@ -23,9 +24,10 @@ struct count_column {
 		uint64_t enabled_ns;
 		uint64_t running_ns;
 		uint64_t failure;
-		uint64_t failed_ns; // by which that one was chosen
-		uint64_t flags;     // raw_count_flags
-		uint64_t position;  // on the command line
+		uint64_t failed_ns;  // by which that one was chosen
+		uint64_t flags;      // raw_count_flags
+		uint64_t unfinished; // about what the threads' last periods held
+		uint64_t position;   // on the command line
 	} status;
 	struct map by_frame;
 	weight_list sums; // counts, not times

@@ -1,10 +1,9 @@
 #include "finish/crew.h"
 
 #include "base/progress.h"
+#include "base/threads.h"
 #include "finish/digest.h"
 #include "finish/scan.h"
-
-#include <omp.h>
 
 // A thread is not worth starting for fewer.
 #define FILES_PER_THREAD 4
@@ -95,15 +94,10 @@ struct error *shift_run(struct shift *shift, const struct crew *crew)
 	return shift->error;
 }
 
-static int threads_for(uint32_t files)
-{
-	int worth = (int)(files / FILES_PER_THREAD) + 1;
-	return worth < omp_get_max_threads() ? worth : omp_get_max_threads();
-}
-
 static void work_in_threads(struct shift *shift)
 {
-#pragma omp parallel num_threads(threads_for(shift->assignments.count))
+	int threads = threads_usable((int)(shift->assignments.count / FILES_PER_THREAD) + 1);
+#pragma omp parallel num_threads(threads)
 	{
 		struct worker *worker = worker_new(&shift->briefing);
 		struct buffer answer = {0};

@@ -12,6 +12,7 @@
 // 18 years. Larger times are damage, and sums of them would overflow.
 #define MAX_NS (1ull << 59)
 
+#define MAX_FACTS 4096
 #define WINDOW_SIZE (4 * (size_t)RAW_MAX_PAYLOAD)
 
 static inline uint64_t read_location(struct cursor *cursor)
@@ -22,12 +23,16 @@ static inline uint64_t read_location(struct cursor *cursor)
 
 static void parse_process(struct raw_file *file, struct cursor *cursor)
 {
-	if (file->facts.count)
-		return;
+	// The copy at the end may have facts that were learnt since.
+	uint32_t earlier = file->facts.count;
 	while (cursor->left) {
-		const char *name = wire_text(cursor, &file->strings);
-		ARRAY_PUSH(&file->facts,
-			   (struct raw_fact){name, wire_text(cursor, &file->strings)});
+		struct raw_fact fact = {.name = wire_text(cursor, &file->strings)};
+		fact.value = wire_text(cursor, &file->strings);
+		bool known = earlier > MAX_FACTS;
+		for (uint32_t i = 0; i < earlier && !known; i++)
+			known = file->facts.items[i].name == fact.name;
+		if (!known)
+			ARRAY_PUSH(&file->facts, fact);
 	}
 }
 
@@ -152,8 +157,8 @@ static void parse_counts(struct raw_file *file, struct cursor *cursor, uint64_t 
 	struct raw_count_state states[RAW_MAX_EVENTS];
 	uint32_t events = (uint32_t)cursor_number(cursor, RAW_MAX_EVENTS);
 	for (struct raw_count_state *state = states; state < states + events; state++) {
-		uint64_t *fields[] = {&state->failure, &state->flags, &state->enabled_ns,
-				      &state->running_ns, &state->lost};
+		uint64_t *fields[] = {&state->failure,    &state->flags, &state->enabled_ns,
+				      &state->running_ns, &state->lost,  &state->period};
 		for (size_t i = 0; i < COUNT_OF(fields); i++)
 			*fields[i] = cursor_number(cursor, MAX_NS);
 	}

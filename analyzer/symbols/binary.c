@@ -98,8 +98,8 @@ static bool open_candidate(struct binary *binary, const struct raw_module *recor
 
 bool binary_init(struct binary *binary, const struct raw_module *recorded, const char *run)
 {
-	if (recorded->flags & RAW_MODULE_VDSO)
-		return open_candidate(binary, recorded, open_own_vdso());
+	if (recorded->flags & RAW_MODULE_VDSO && open_candidate(binary, recorded, open_own_vdso()))
+		return true;
 	AUTO_FREE char *mark = binary_mark(recorded);
 	AUTO_FREE char *kept = xformat("%s/" RAW_KEPT_FOLDER "/%s", run, mark);
 	return open_candidate(binary, recorded, file_open_regular(kept)) ||

@@ -12,14 +12,36 @@ static uint32_t column_named(const struct table *table, const char *name)
 	return NONE;
 }
 
-/** The first column that has one of @names, whatever its modifiers. */
-static uint32_t column_among(const struct table *table, const char *names)
+/** The first column that is one of @names with @modifier. */
+static uint32_t column_among(const struct table *table, const char *names, const char *modifier)
 {
-	for (uint32_t column = 0; column < table->counters.count; column++)
-		if (is_one_of(table->counters.items[column],
-			      strcspn(table->counters.items[column], ":"), names))
+	for (uint32_t column = 0; column < table->counters.count; column++) {
+		const char *name = table->counters.items[column];
+		if (ends_with(name, modifier) &&
+		    is_one_of(name, strlen(name) - strlen(modifier), names))
 			return column;
+	}
 	return NONE;
+}
+
+/** Both must be counted in the same code. */
+static bool find_ipc(const struct table *table, uint32_t *cycles, uint32_t *instructions)
+{
+	static const char *const modifiers[] = {"", ":u", ":k"};
+	for (size_t i = 0; i < COUNT_OF(modifiers); i++) {
+		*cycles = column_among(
+			table,
+			"cycles cpu-cycles CPU_CYCLES UNHALTED_CORE_CYCLES CYCLES_NOT_IN_HALT",
+			modifiers[i]);
+		*instructions = column_among(
+			table,
+			"instructions INST_RETIRED INST_RETIRED:ANY INST_RETIRED:ANY_P "
+			"INSTRUCTION_RETIRED INSTRUCTIONS_RETIRED RETIRED_INSTRUCTIONS",
+			modifiers[i]);
+		if (*cycles != NONE && *instructions != NONE)
+			return true;
+	}
+	return false;
 }
 
 /** These rows are the time in which nothing could be counted either. */
@@ -51,18 +73,6 @@ static void fill_event(struct table *table, uint32_t run, uint32_t event)
 	}
 }
 
-static uint32_t cycles_column(const struct table *table)
-{
-	return column_among(table,
-			    "cycles cpu-cycles CPU_CYCLES UNHALTED_CORE_CYCLES CYCLES_NOT_IN_HALT");
-}
-
-static uint32_t instructions_column(const struct table *table)
-{
-	return column_among(table, "instructions INST_RETIRED INSTRUCTION_RETIRED "
-				   "INSTRUCTIONS_RETIRED RETIRED_INSTRUCTIONS");
-}
-
 void counters_fill(struct table *table)
 {
 	ARRAY_EACH(run, &table->variants->runs)
@@ -70,7 +80,7 @@ void counters_fill(struct table *table)
 			if (strcmp(event->name, EVENT_FLOPS) != 0 &&
 			    column_named(table, event->name) == NONE)
 				ARRAY_PUSH(&table->counters, event->name);
-	table->has_ipc = cycles_column(table) != NONE && instructions_column(table) != NONE;
+	table->has_ipc = find_ipc(table, &(uint32_t){0}, &(uint32_t){0});
 	if (table->has_ipc)
 		ARRAY_PUSH(&table->counters, "IPC");
 
@@ -90,8 +100,10 @@ void counters_fill(struct table *table)
 
 void counters_derive(struct table *table)
 {
-	uint32_t cycles = cycles_column(table), instructions = instructions_column(table);
-	for (uint32_t variant = 0; table->has_ipc && variant < table->variants->count; variant++) {
+	uint32_t cycles, instructions;
+	if (!find_ipc(table, &cycles, &instructions))
+		return;
+	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
 		ARRAY_EACH(row, &table->rows) {
 			double *counts = row->cells[variant].counts;
 			counts[table->counters.count - 1] =

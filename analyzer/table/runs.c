@@ -1,6 +1,7 @@
 #include "table/runs.h"
 
 #include "base/tally.h"
+#include "base/threads.h"
 #include "profile/reader.h"
 
 #include <math.h>
@@ -84,7 +85,8 @@ struct error *runs_fill(struct table *table, bool totals_only)
 		threads += run->profile.summary.threads;
 
 	AUTO_FREE struct error **errors = xcalloc(variants->runs.count, sizeof(struct error *));
-#pragma omp parallel for schedule(dynamic) if (threads > worth_threads && variants->runs.count > 1)
+	int team = threads_usable(threads > worth_threads ? (int)variants->runs.count : 1);
+#pragma omp parallel for schedule(dynamic) num_threads(team)
 	for (uint32_t i = 0; i < variants->runs.count; i++) {
 		if (variants->runs.items[i].imported)
 			fill_imported(table, i);

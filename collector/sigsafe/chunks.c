@@ -122,8 +122,8 @@ size_t chunk_counts(uint8_t *out, uint64_t time_ns, uint32_t number,
 	at = raw_put_number(at, counts->events);
 	for (const struct raw_count_state *state = counts->states;
 	     state < counts->states + counts->events; state++) {
-		const uint64_t numbers[] = {state->failure, state->flags, state->enabled_ns,
-					    state->running_ns, state->lost};
+		const uint64_t numbers[] = {state->failure,    state->flags, state->enabled_ns,
+					    state->running_ns, state->lost,  state->period};
 		for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
 			at = raw_put_number(at, numbers[i]);
 	}

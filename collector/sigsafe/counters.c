@@ -40,8 +40,14 @@ static uint64_t open_ring(struct ring *ring, const struct event *event, uint32_t
 							: (uint64_t)-error;
 }
 
+static bool owes_loss(const struct counter *counter)
+{
+	return counter->closed_owing || counter->retired.page || ring_owes_loss(&counter->ring);
+}
+
 static void close_ring(struct counter *counter)
 {
+	counter->closed_owing = owes_loss(counter);
 	ring_add_times(&counter->ring, &counter->enabled_ns, &counter->running_ns);
 	ring_close(&counter->ring);
 	ring_close(&counter->retired);
@@ -192,6 +198,10 @@ void counters_emit(struct counters *counters, uint32_t number, uint64_t now_ns)
 		uint64_t enabled_ns = counter->enabled_ns, running_ns = counter->running_ns;
 		ring_add_times(&counter->ring, &enabled_ns, &running_ns);
 		state->running_ns = running_ns + (pmu ? state->running_ns : 0);
+		state->period = counter->period;
+		if (!pmu)
+			state->flags &= ~(uint64_t)RAW_COUNT_OWED;
+		state->flags |= owes_loss(counter) ? RAW_COUNT_OWED : 0;
 		if (!pmu || enabled_ns > state->enabled_ns)
 			state->enabled_ns = enabled_ns;
 	}

@@ -27,6 +27,7 @@ struct counters {
 		uint64_t period;
 		struct ring retired; // its last, while that has a loss to tell
 		uint64_t retired_period;
+		bool closed_owing;
 		uint64_t enabled_ns; // of the rings that it had before
 		uint64_t running_ns;
 	} items[RAW_MAX_EVENTS][COUNTERS_MAX_PMUS];

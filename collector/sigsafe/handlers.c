@@ -10,6 +10,7 @@ _Atomic pid_t program_waiter;
 
 // The program's sampling signal that was sent again to this thread, to stay pending.
 static THREAD_LOCAL siginfo_t pending_info;
+static THREAD_LOCAL pid_t pending_in; // a forked child inherits no pending signal
 
 bool signal_is_fatal(int signo)
 {
@@ -75,6 +76,8 @@ static bool hand_to_waiter(int signo, const siginfo_t *info)
 
 bool program_signal_recover(siginfo_t *info)
 {
+	if (pending_in != process.pid)
+		pending_info.si_signo = 0;
 	bool from_ticker = ticker_sent(info);
 	if (from_ticker && pending_info.si_signo)
 		*info = pending_info;
@@ -101,8 +104,10 @@ void on_sample_signal(int signo, siginfo_t *info, void *context)
 		// The program wants this one left pending, so the block becomes real for a while.
 		sys_sigset mask = kernel_mask(&interrupted->uc_sigmask) | sys_signal_bit(signo);
 		memcpy(&interrupted->uc_sigmask, &mask, sizeof mask);
-		if (info->si_code == SI_TKILL)
+		if (info->si_code == SI_TKILL) {
 			pending_info = *info;
+			pending_in = process.pid;
+		}
 		send_again(signo, info, info->si_code == SI_TKILL);
 	} else if (!program_blocks_samples) {
 		deliver(signo, info, context);

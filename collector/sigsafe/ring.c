@@ -73,7 +73,7 @@ int ring_open_event(struct ring *ring, struct perf_event_attr *event, bool roomy
 		*obstacle = RAW_OBSTACLE_LOCKED_MEMORY;
 		return (int)memory;
 	}
-	*ring = (struct ring){(void *)memory, data_size, !event->exclude_kernel};
+	*ring = (struct ring){(void *)memory, data_size, !event->exclude_kernel, 0, false};
 	return 0;
 }
 
@@ -120,7 +120,7 @@ bool ring_peek(const struct ring *ring, struct ring_record *record)
 		bool user = (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
 		record->kind = user ? RING_USER : RING_KERNEL;
 		record->value = *(const uint64_t *)word_at(ring, tail + 8);
-	} else if (header->type == PERF_RECORD_LOST) {
+	} else if (header->type == PERF_RECORD_LOST && !ring->loss_is_unwanted) {
 		record->kind = RING_LOST;
 		record->value = *(const uint64_t *)word_at(ring, tail + 16);
 	} else if (header->type == PERF_RECORD_THROTTLE) {
@@ -131,14 +131,27 @@ bool ring_peek(const struct ring *ring, struct ring_record *record)
 
 void ring_consume(struct ring *ring, const struct ring_record *record)
 {
+
+	if (ring_is_full(ring))
+		ring->full_head = ring->page->data_head;
+	ring->loss_is_unwanted = false;
 	__atomic_store_n(&ring->page->data_tail, ring->page->data_tail + record->size,
 			 __ATOMIC_RELEASE);
 }
 
 void ring_discard(struct ring *ring)
 {
-	if (ring->page)
-		ring_consume(ring, &(struct ring_record){.size = unread(ring)});
+	if (!unread(ring))
+		return;
+	bool full = ring_is_full(ring);
+	ring_consume(ring, &(struct ring_record){.size = unread(ring)});
+	ring->full_head = 0;
+	ring->loss_is_unwanted = full;
+}
+
+bool ring_owes_loss(const struct ring *ring)
+{
+	return ring->page && ring->full_head && ring->page->data_tail <= ring->full_head;
 }
 
 void ring_add_times(const struct ring *ring, uint64_t *enabled_ns, uint64_t *running_ns)

@@ -11,6 +11,9 @@ struct ring {
 	struct perf_event_mmap_page *page; // NULL when closed
 	size_t data_size;
 	bool with_kernel;
+	// The kernel tells what a full ring lost only along with the next sample.
+	uint64_t full_head;    // where it was last found full, or 0
+	bool loss_is_unwanted; // it was discarded when full
 };
 
 struct ring_record {
@@ -45,6 +48,9 @@ bool ring_sees_kernel(void);
 
 /** Add how long the event has been wanted, and for how much of that it had a counter. */
 void ring_add_times(const struct ring *ring, uint64_t *enabled_ns, uint64_t *running_ns);
+
+/** Whether it has been full, and has not yet told what it lost. */
+bool ring_owes_loss(const struct ring *ring);
 
 /** About how many are unread. */
 uint64_t ring_samples(const struct ring *ring);

@@ -240,7 +240,9 @@ void sampler_follow_window(struct sampler *sampler)
 		return;
 	sampler_drain(sampler, PATIENT);
 	uint64_t cpu_ns = sys_thread_cpu_ns((pid_t)sampler->state.tid);
-	uint64_t system_ns = sys_thread_system_ns((pid_t)sampler->state.tid);
+	uint64_t system_ns = cpu_ns == sampler->pause_cpu_ns
+				     ? sampler->pause_system_ns
+				     : sys_thread_system_ns((pid_t)sampler->state.tid);
 	if (!paused) {
 		uint64_t skipped_ns = difference(cpu_ns, sampler->pause_cpu_ns);
 		sampler->skipped_cpu_ns += skipped_ns;

@@ -30,7 +30,7 @@ struct sampler {
 	struct ticker ticker;
 	struct module_cache modules;
 	bool paused;           // see window.h
-	uint64_t pause_cpu_ns; // its clocks as the pause began
+	uint64_t pause_cpu_ns; // its clocks at the last switch
 	uint64_t pause_system_ns;
 	uint64_t skipped_cpu_ns; // on its clock, but another image's or in a pause that is over
 	uint64_t system_start_ns;

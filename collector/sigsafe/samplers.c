@@ -17,6 +17,8 @@ static struct sampler *_Atomic all;
 
 // A second thread that ends the process waits for the first, lest it cut the writing short.
 static atomic_bool ending;
+static bool
+	wants_files; // under that: its samples are written, but not yet the files that name them
 
 struct sampler *samplers_take(void)
 {
@@ -45,7 +47,7 @@ void samplers_return(struct sampler *sampler)
 
 void samplers_reset_after_fork(struct sampler *kept)
 {
-	ending = false;
+	ending = wants_files = false;
 	for (struct sampler *sampler = all; sampler; sampler = sampler->next) {
 		sampler->running = false;
 		sampler->lock = false;
@@ -113,6 +115,15 @@ static bool write_end(enum raw_end end, uint32_t detail)
 	output_end(sys_now_ns(), end, detail);
 	if (end != RAW_END_EXEC)
 		process.stopped = true;
+	wants_files = true;
+	gate_leave();
+	return true;
+}
+
+static void keep_files(void)
+{
+	if (!gate_enter(PATIENT))
+		return;
 	for (struct module *module = NULL; (module = modules_next(module));) {
 		if (module->used)
 			keep_by_copy(module);
@@ -120,8 +131,8 @@ static bool write_end(enum raw_end end, uint32_t detail)
 			keep_for_elsewhere(module);
 	}
 	kernel_keep_symbols();
+	wants_files = false;
 	gate_leave();
-	return true;
 }
 
 bool samplers_end(enum raw_end end, uint32_t detail)
@@ -132,6 +143,9 @@ bool samplers_end(enum raw_end end, uint32_t detail)
 	bool written = false;
 	if (sys_lock(&ending, 5 * LOCK_PATIENCE_NS)) {
 		written = !process.stopped && write_end(end, detail);
+		// Copying takes long, so it waits until the program has no more to do.
+		if (wants_files && end != RAW_END_DURATION)
+			keep_files();
 		sys_unlock(&ending);
 	}
 	// Without us the signal would have ended this thread by now, and it must decide the status.

@@ -18,14 +18,26 @@ static _Atomic uint64_t measured_ns;    // before that
 static _Atomic uint64_t skipped_cpu_ns; // in the pauses that are over
 static _Atomic uint64_t pause_cpu_ns;   // the clock as this one began
 
-void window_start(void)
+static char *settings_text; // in the environment
+
+static bool should_be_open(uint64_t now_ns)
 {
-	const struct settings *settings = &process.settings;
-	opens_ns = process.start_ns + settings->delay_ms * NS_PER_MS;
+	return wanted && now_ns >= opens_ns && now_ns < closes_ns;
+}
+
+void window_start(char *text, uint64_t owner)
+{
+	struct settings *settings = &process.settings;
+	if (settings->heritage.owner != owner)
+		settings->heritage = (struct heritage){owner, process.start_ns, settings->paused};
+	settings_bequeath(settings_text = text, &settings->heritage);
+	opens_ns = settings->heritage.start_ns + settings->delay_ms * NS_PER_MS;
 	closes_ns =
 		settings->duration_ms ? opens_ns + settings->duration_ms * NS_PER_MS : UINT64_MAX;
-	wanted = !settings->paused;
-	is_open = wanted && !settings->delay_ms;
+	wanted = !settings->heritage.paused;
+	is_open = should_be_open(process.start_ns > settings->heritage.start_ns
+					 ? process.start_ns
+					 : settings->heritage.start_ns);
 	since_ns = process.start_ns;
 	pause_cpu_ns = process.inherited_cpu_ns;
 }
@@ -59,11 +71,6 @@ uint64_t window_paused_ns(uint64_t now_ns)
 uint64_t window_measured_cpu_ns(void)
 {
 	return (is_open ? sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) : pause_cpu_ns) - skipped_cpu_ns;
-}
-
-static bool should_be_open(uint64_t now_ns)
-{
-	return wanted && now_ns >= opens_ns && now_ns < closes_ns;
 }
 
 /** The process's clock stops first and starts last, lest it seem to have threads that went unseen.
@@ -105,6 +112,8 @@ void window_control(bool on)
 		since_ns = now_ns;
 		measured_ns = so_far_ns;
 		wanted = on;
+		process.settings.heritage.paused = !on;
+		settings_bequeath(settings_text, &process.settings.heritage);
 		follow(now_ns);
 		sys_unlock(&lock);
 	}

@@ -9,9 +9,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/** Once process.start_ns is set. A forked child keeps its parent's limits and MPI_Pcontrol level.
+/**
+ * Once process.start_ns is set. The limits and the MPI_Pcontrol level pass to children of the same
+ * @owner through @settings_text, which is the environment's own.
  */
-void window_start(void);
+void window_start(char *settings_text, uint64_t owner);
 void window_reset_after_fork(void);
 
 bool window_is_open(void);

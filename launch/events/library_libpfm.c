@@ -50,9 +50,9 @@ static void add(struct event_codes *codes, uint32_t key, const struct encoding *
 	// A core's own PMU has another number on another host, where the collector finds it.
 	uint32_t type = encoding->pmu.type == PFM_PMU_TYPE_CORE ? PERF_TYPE_RAW : attributes->type;
 	event_codes_add(codes, key, type, attributes->config, attributes->config1);
-	codes->flags = attributes->exclude_kernel ? RAW_EVENT_USER_ONLY
-		       : attributes->exclude_user ? RAW_EVENT_KERNEL_ONLY
-						  : 0;
+	codes->flags |= attributes->exclude_kernel ? RAW_EVENT_USER_ONLY
+			: attributes->exclude_user ? RAW_EVENT_KERNEL_ONLY
+						   : 0;
 }
 
 static bool is_first_with_its_pmu(size_t model)

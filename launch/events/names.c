@@ -71,10 +71,16 @@ void event_codes_add(struct event_codes *codes, uint32_t key, uint32_t type, uin
 {
 	buffer_format(&codes->text, " %x %x %llx %llx", key, type, (unsigned long long)config,
 		      (unsigned long long)config1);
+	// The library has names of its own for the generic events.
+	for (const struct generic *generic = generics;
+	     !codes->period && generic < generics + COUNT_OF(generics); generic++) {
+		if (generic->type == type && generic->config == config) {
+			codes->period = generic->period;
+			codes->flags |= generic->flags;
+		}
+	}
 	if (!codes->period)
-		codes->period = type == PERF_TYPE_SOFTWARE && config > PERF_COUNT_SW_TASK_CLOCK
-					? PERIOD_FAULTS
-					: PERIOD_COMMON;
+		codes->period = PERIOD_COMMON;
 }
 
 static bool look_up_own(const char *name, struct event_codes *codes)

@@ -163,3 +163,9 @@ def test_on_a_hybrid_processor_each_kind_of_core_gets_its_event(folder: Path) ->
          build("spin.c"), 0.05], folder)
     opened = re.findall(r"type=(\w+),.*? config=([^,]+)", (folder / "calls").read_text())
     assert ("0", "0x42<<32|0x1") in opened and ("0x42", "0x3c7") in opened, opened
+
+
+def test_counts_that_short_threads_hide_get_a_warning(folder: Path) -> None:
+    record(folder, [build("hostile/many_threads.c")], *engine_options("perf"), "-e", "page-faults",
+           env={"WORK_SCALE": 0.1})
+    assert re.search(r"page-faults may be \d+% too low", compare(folder, "run").warnings)

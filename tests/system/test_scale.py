@@ -102,3 +102,11 @@ def test_the_jobs_openmp_settings_are_not_ours(folder: Path) -> None:
     recorded = record(folder, show, env=env)
     assert recorded.out == run(show, folder, env).out
     assert "OPENMP" not in recorded.err and "libgomp" not in recorded.err
+
+
+def test_finish_makes_do_with_the_threads_that_it_may_start(folder: Path) -> None:
+    generate(folder / "run", 16, 1)
+    run(["chmod", "-R", "a+rwX", "run"], folder)
+    run(["prlimit", "--nproc=1", "crossprof", *FINISH], folder, {"OMP_NUM_THREADS": 4},
+        ordinary=True)
+    assert compare(folder, "run").variant["ranks"] == 16

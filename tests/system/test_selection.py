@@ -71,6 +71,12 @@ def test_pcontrol_from_c(mpi: str, mode: str, options: list[str], engine: list[s
         assert table.variant["wall_s"] == pytest.approx(result.reported("measured_s"), abs=0.1)
 
 
+def test_a_pause_hides_child_programs_and_the_samples_that_it_lost(folder: Path) -> None:
+    job = [*mpirun("mpich", 1), mpi_build("controlled.c", "mpich"), "noisy", build("spin.c")]
+    table = profile(folder, job, "--rate", 5000, env=PASSIVE)
+    table.expect({"step": 0.6, "work": 0})
+
+
 @pytest.mark.parametrize("module", ["mpi", "mpi_f08"])
 @pytest.mark.parametrize("mpi", MPIS)
 def test_pcontrol_from_fortran(mpi: str, module: str, folder: Path) -> None:

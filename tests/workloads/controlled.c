@@ -1,9 +1,14 @@
 // Two threads on each rank set up, step and write out. Only the steps are wanted.
 // With "flicker", measuring goes on and off a hundred times; with "late", it only ever goes on.
+// With "noisy", the pause holds a long system call and another program.
 
 #include "work.h"
 
+#include <fcntl.h>
 #include <mpi.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 DEFINE_WORK(set_up)
 DEFINE_WORK(step)
@@ -21,11 +26,22 @@ static void measured_step(double seconds)
 	MPI_Pcontrol(0);
 }
 
+static void be_noisy(char *program)
+{
+	static char block[1 << 27];
+	EXPECT(read(open("/dev/urandom", O_RDONLY), block, sizeof block) > 0);
+	pid_t child;
+	EXPECT(posix_spawn(&child, program, NULL, NULL, (char *[]){program, NULL}, environ) == 0);
+	waitpid(child, NULL, 0);
+}
+
 int main(int argc, char **argv)
 {
 	MPI_Init(&argc, &argv);
 	if (!MODE("late"))
 		MPI_Pcontrol(0);
+	if (MODE("noisy"))
+		be_noisy(argv[2]);
 	int rounds = MODE("flicker") ? 100 : 1;
 	for (int round = 0; round < rounds; round++) {
 #pragma omp parallel num_threads(2)
