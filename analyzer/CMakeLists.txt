@@ -20,7 +20,7 @@ add_library(analyzer STATIC
   finish/counts.c finish/crew.c
   finish/dictionary.c finish/digest.c finish/engines.c finish/finish.c finish/ingest.c
   finish/origin.c finish/paths.c finish/scan.c finish/survey.c finish/width.c
-  profile/profile.c profile/reader.c profile/schema.c profile/writer.c
+  profile/profile.c profile/reader.c profile/rows.c profile/schema.c profile/writer.c
   match/entities.c match/fortran.c match/identity.c match/lines.c match/match.c match/names.c
   stats/change.c stats/distributions.c
   table/cell.c table/columns.c table/counters.c table/import.c table/notes.c table/repeats.c

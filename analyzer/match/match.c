@@ -219,7 +219,7 @@ static uint32_t row_of(struct matcher *matcher, const struct entity *entity)
 	bool fresh = *index == NONE;
 	if (fresh)
 		*index = ARRAY_PUSH(&matcher->match->rows, new_row(matcher, entity, part));
-	if (region)
+	if (region && *index >= matcher->match->timed_rows)
 		name_region(matcher, entity, folded, fresh, &matcher->match->rows.items[*index]);
 	return *index;
 }
@@ -239,7 +239,8 @@ static struct placement place(struct matcher *matcher, uint32_t variant,
 			continue;
 		unsigned reasons =
 			matcher->options->mode == MATCH_SOURCE ? entity->source.reasons : 0;
-		return (struct placement){row_of(matcher, entity), frame->function,
+		uint32_t row = row_of(matcher, entity);
+		return (struct placement){row, row, frame->function,
 					  inlined ? MERGE_INLINED : reasons};
 	}
 }
@@ -269,6 +270,14 @@ void match_init(struct match *match, const struct match_input *inputs, size_t co
 						: (struct placement){.row = NONE};
 		}
 		match->placements[variant] = placements;
+	}
+	match->timed_rows = match->rows.count;
+	for (uint32_t variant = 0; variant < count; variant++) {
+		const struct profile *profile = inputs[variant].profile;
+		for (uint32_t i = 0; i < profile->frames.count; i++)
+			if (match->placements[variant][i].row == NONE)
+				match->placements[variant][i].any_row =
+					place(&matcher, variant, &profile->frames.items[i]).row;
 	}
 
 	for (uint32_t i = 0; i < matcher.entities.all.count; i++) {

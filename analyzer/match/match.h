@@ -46,7 +46,8 @@ struct match_row {
 
 /** Where a frame's time goes, and under which of its functions. */
 struct placement {
-	uint32_t row; // NONE for a frame without time
+	uint32_t row;     // NONE for a frame without time
+	uint32_t any_row; // the same, but also for those: callers have frames too
 	uint32_t function;
 	unsigned reasons; // merge_reason
 };
@@ -54,6 +55,7 @@ struct placement {
 struct match {
 	struct interner strings;
 	ARRAY(struct match_row) rows;
+	uint32_t timed_rows;           // the first; the rest are of callers alone
 	struct placement **placements; // by variant, then by frame
 	size_t variant_count;
 };

@@ -3,6 +3,7 @@
 #include "base/cursor.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "profile/rows.h"
 
 #include <unistd.h>
 
@@ -38,13 +39,6 @@ bool file_is_profile(const char *path)
 	       big_endian(header + APPLICATION_ID_OFFSET) == PROFILE_APPLICATION_ID;
 }
 
-static struct error *damaged(const struct profile_reader *reader, struct error *error)
-{
-	return error_advise(
-		error_wrap(error, "%s is damaged", reader->path),
-		"Copy it again, or run `crossprof finish` if the run has its raw files.");
-}
-
 /** A table replaced by a view could make a query run for ever. */
 static int allow_plain_reads(void *unused, int action, const char *a, const char *b,
 			     const char *database, const char *view)
@@ -61,7 +55,7 @@ struct error *profile_reader_init(struct profile_reader *reader, const char *pat
 		return error_advise(error_from_errno("cannot read %s", path),
 				    "Check the path and its permissions.");
 	if (!read_header(path, header))
-		return damaged(reader, error_new("it is not an SQLite database"));
+		return profile_damaged(reader, error_new("it is not an SQLite database"));
 	if (big_endian(header + APPLICATION_ID_OFFSET) != PROFILE_APPLICATION_ID)
 		return error_advise(error_new("%s is not a crossprof profile", path),
 				    "Give a run's folder or its profile.db.");
@@ -79,7 +73,7 @@ struct error *profile_reader_init(struct profile_reader *reader, const char *pat
 	buffer_add(&uri, "?immutable=1");
 	int flags = SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
 	if (sqlite3_open_v2(uri.bytes, &reader->database, flags, NULL) != SQLITE_OK)
-		return damaged(reader, database_error(reader->database));
+		return profile_damaged(reader, database_error(reader->database));
 	sqlite3_exec(reader->database, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
 	sqlite3_set_authorizer(reader->database, allow_plain_reads, NULL);
 	return NULL;
@@ -91,92 +85,13 @@ void profile_reader_fini(struct profile_reader *reader)
 	free(reader->path);
 }
 
-/** One row being read, a column at a time. As with a cursor, a failure stays set. */
-struct row {
-	sqlite3_stmt *statement;
-	struct profile *profile;
-	void *argument;
-	int column;
-	bool failed;
-};
-
-static uint64_t next_number(struct row *row)
-{
-	return (uint64_t)sqlite3_column_int64(row->statement, row->column++);
-}
-
-static uint64_t next_count(struct row *row)
-{
-	uint64_t count = next_number(row);
-	row->failed |= count > INT64_MAX;
-	return count;
-}
-
-static uint32_t next_optional_index(struct row *row, uint32_t count)
-{
-	bool null = sqlite3_column_type(row->statement, row->column) == SQLITE_NULL;
-	uint64_t index = next_number(row);
-	row->failed |= !null && index >= count;
-	return null ? NONE : (uint32_t)index;
-}
-
-static uint32_t next_index(struct row *row, uint32_t count)
-{
-	uint32_t index = next_optional_index(row, count);
-	row->failed |= index == NONE;
-	return index;
-}
-
-static const char *next_plain_text(struct row *row)
-{
-	return (const char *)sqlite3_column_text(row->statement, row->column++);
-}
-
-static const char *next_optional_text(struct row *row)
-{
-	return intern(&row->profile->strings, next_plain_text(row));
-}
-
-static const char *next_text(struct row *row)
-{
-	const char *text = next_optional_text(row);
-	return text ? text : intern(&row->profile->strings, "");
-}
-
-static int next_choice(struct row *row, const char *const *names, int count)
-{
-	const char *text = next_plain_text(row);
-	for (int i = 0; i < count; i++)
-		if (compare_optional(text, names[i]) == 0)
-			return i;
-	row->failed = true;
-	return 0;
-}
-
-static struct error *each_row(struct profile_reader *reader, const char *columns, const char *table,
-			      void (*load)(struct row *), struct profile *profile, void *argument)
-{
-	AUTO_FREE char *sql = xformat("SELECT %s FROM %s", columns, table);
-	AUTO_STATEMENT sqlite3_stmt *statement = NULL;
-	if (sqlite3_prepare_v2(reader->database, sql, -1, &statement, NULL) != SQLITE_OK)
-		return damaged(reader, database_error(reader->database));
-	int result;
-	while ((result = sqlite3_step(statement)) == SQLITE_ROW) {
-		struct row row = {statement, profile, argument, 0, false};
-		load(&row);
-		if (row.failed)
-			return damaged(reader, error_new("a row of `%s` makes no sense", table));
-	}
-	return result == SQLITE_DONE ? NULL : damaged(reader, database_error(reader->database));
-}
-
 static void load_run(struct row *row)
 {
 	struct profile_summary *summary = &row->profile->summary;
 	const char **texts[] = {&summary->command, &summary->date,        &summary->cpu,
 				&summary->engine,  &summary->kernel_time, &summary->selection};
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
-		*texts[i] = next_text(row);
+		*texts[i] = row_text(row);
 	uint64_t *numbers[] = {&summary->wall_ns,  &summary->hosts,
 			       &summary->ranks,    &summary->threads,
 			       &summary->width,    &summary->samples,
@@ -184,84 +99,84 @@ static void load_run(struct row *row)
 			       &summary->complete, &summary->workers,
 			       &summary->status};
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
-		*numbers[i] = next_count(row);
+		*numbers[i] = row_count(row);
 }
 
 static void load_string(struct row *row)
 {
 	string_list *list = row->argument;
-	ARRAY_PUSH(list, xstrdup(next_text(row)));
+	ARRAY_PUSH(list, xstrdup(row_text(row)));
 }
 
 static void load_module(struct row *row)
 {
-	row->failed |= next_number(row) != row->profile->modules.count;
+	row->failed |= row_number(row) != row->profile->modules.count;
 	struct profile_module module;
-	module.kind = (enum module_kind)next_choice(row, module_kind_names, MODULE_KINDS);
-	module.path = next_text(row);
-	module.build_id = next_text(row);
-	module.has_debug = next_number(row);
+	module.kind = (enum module_kind)row_choice(row, module_kind_names, MODULE_KINDS);
+	module.path = row_text(row);
+	module.build_id = row_text(row);
+	module.has_debug = row_number(row);
 	ARRAY_PUSH(&row->profile->modules, module);
 }
 
 static void load_unit(struct row *row)
 {
-	struct profile_unit unit = {.module = next_index(row, row->profile->modules.count)};
-	unit.path = next_text(row);
-	unit.producer = next_optional_text(row);
+	struct profile_unit unit = {.module = row_index(row, row->profile->modules.count)};
+	unit.path = row_text(row);
+	unit.producer = row_optional_text(row);
 	ARRAY_PUSH(&row->profile->units, unit);
 }
 
 static void load_lambda(struct row *row)
 {
-	struct profile_lambda lambda = {.module = next_index(row, row->profile->modules.count)};
-	lambda.file = next_text(row);
-	lambda.line = (uint32_t)next_number(row);
+	struct profile_lambda lambda = {.module = row_index(row, row->profile->modules.count)};
+	lambda.file = row_text(row);
+	lambda.line = (uint32_t)row_number(row);
 	ARRAY_PUSH(&row->profile->lambdas, lambda);
 }
 
 static void load_function(struct row *row)
 {
-	row->failed |= next_number(row) != row->profile->functions.count;
-	struct profile_function function = {.module = next_index(row, row->profile->modules.count)};
-	function.kind = (enum function_kind)next_choice(row, function_kind_names, FUNCTION_KINDS);
-	function.name = next_text(row);
-	function.aliases = next_optional_text(row);
-	function.address = next_number(row);
-	function.size = next_number(row);
-	function.local = next_number(row);
-	function.language = (enum language)next_choice(row, language_names, LANGUAGES);
-	function.unit = next_optional_text(row);
-	function.signature = next_optional_text(row);
-	function.file = next_optional_text(row);
-	function.line = (uint32_t)next_number(row);
-	function.parent = next_optional_index(row, NONE);
+	row->failed |= row_number(row) != row->profile->functions.count;
+	struct profile_function function = {.module = row_index(row, row->profile->modules.count)};
+	function.kind = (enum function_kind)row_choice(row, function_kind_names, FUNCTION_KINDS);
+	function.name = row_text(row);
+	function.aliases = row_optional_text(row);
+	function.address = row_number(row);
+	function.size = row_number(row);
+	function.local = row_number(row);
+	function.language = (enum language)row_choice(row, language_names, LANGUAGES);
+	function.unit = row_optional_text(row);
+	function.signature = row_optional_text(row);
+	function.file = row_optional_text(row);
+	function.line = (uint32_t)row_number(row);
+	function.parent = row_optional_index(row, NONE);
 	ARRAY_PUSH(&row->profile->functions, function);
 }
 
 static void load_frame(struct row *row)
 {
-	row->failed |= next_number(row) != row->profile->frames.count;
-	struct profile_frame frame = {.function = next_index(row, row->profile->functions.count)};
-	frame.outer = next_optional_index(row, row->profile->frames.count);
-	frame.call_line = (uint32_t)next_number(row);
-	frame.self_ns = next_count(row);
+	row->failed |= row_number(row) != row->profile->frames.count;
+	struct profile_frame frame = {.function = row_index(row, row->profile->functions.count)};
+	frame.outer = row_optional_index(row, row->profile->frames.count);
+	frame.call_line = (uint32_t)row_number(row);
+	frame.self_ns = row_count(row);
 	ARRAY_PUSH(&row->profile->frames, frame);
 }
 
 static void load_event(struct row *row)
 {
-	row->failed |= next_number(row) != row->profile->events.count;
-	struct profile_event event = {.name = next_text(row)};
-	event.counted = next_number(row);
+	row->failed |= row_number(row) != row->profile->events.count;
+	struct profile_event event = {.name = row_text(row)};
+	event.counted = row_number(row);
 	ARRAY_PUSH(&row->profile->events, event);
 }
 
 static void load_count(struct row *row)
 {
-	struct profile_count count = {.event = next_index(row, row->profile->events.count)};
-	count.frame = next_index(row, row->profile->frames.count);
-	count.count = next_count(row);
+	struct profile_count count = {.event = row_index(row, row->profile->events.count)};
+	count.frame = row_index(row, row->profile->frames.count);
+	count.count = row_count(row);
 	if (row->failed)
 		return;
 	row->profile->frames.items[count.frame].has_counts = true;
@@ -270,31 +185,31 @@ static void load_count(struct row *row)
 
 struct error *profile_reader_load(struct profile_reader *reader, struct profile *profile)
 {
-	TRY(each_row(
+	TRY(rows_visit(
 		reader,
 		"command, date, cpu, engine, kernel_time, selection, wall_ns, hosts, ranks,"
 		" threads, width, samples, path_ns, complete_path_ns, complete, workers, status",
 		"run", load_run, profile, NULL));
-	TRY(each_row(reader, "text", "setting", load_string, profile, &profile->settings));
-	TRY(each_row(reader, "text", "warning", load_string, profile, &profile->warnings));
-	TRY(each_row(reader, "id, kind, path, build_id, has_debug", "module", load_module, profile,
-		     NULL));
-	TRY(each_row(reader, "module, path, producer", "unit", load_unit, profile, NULL));
-	TRY(each_row(reader, "module, file, line", "lambda", load_lambda, profile, NULL));
-	TRY(each_row(reader,
-		     "id, module, kind, name, aliases, address, size, local, language, unit,"
-		     " signature, file, line, parent",
-		     "function", load_function, profile, NULL));
-	TRY(each_row(reader, "id, function, outer_frame, call_line, self_ns", "frame", load_frame,
-		     profile, NULL));
+	TRY(rows_visit(reader, "text", "setting", load_string, profile, &profile->settings));
+	TRY(rows_visit(reader, "text", "warning", load_string, profile, &profile->warnings));
+	TRY(rows_visit(reader, "id, kind, path, build_id, has_debug", "module", load_module,
+		       profile, NULL));
+	TRY(rows_visit(reader, "module, path, producer", "unit", load_unit, profile, NULL));
+	TRY(rows_visit(reader, "module, file, line", "lambda", load_lambda, profile, NULL));
+	TRY(rows_visit(reader,
+		       "id, module, kind, name, aliases, address, size, local, language, unit,"
+		       " signature, file, line, parent",
+		       "function", load_function, profile, NULL));
+	TRY(rows_visit(reader, "id, function, outer_frame, call_line, self_ns", "frame", load_frame,
+		       profile, NULL));
 
-	TRY(each_row(reader, "id, name, counted", "event", load_event, profile, NULL));
-	TRY(each_row(reader, "event, frame, count", "event_count", load_count, profile, NULL));
+	TRY(rows_visit(reader, "id, name, counted", "event", load_event, profile, NULL));
+	TRY(rows_visit(reader, "event, frame, count", "event_count", load_count, profile, NULL));
 	ARRAY_EACH(function, &profile->functions)
 		if (function->parent != NONE && function->parent >= profile->functions.count)
-			return damaged(reader, error_new("a function's parent is missing"));
+			return profile_damaged(reader, error_new("a function's parent is missing"));
 	if (!profile->summary.width || !profile->frames.count)
-		return damaged(reader, error_new("it describes no run"));
+		return profile_damaged(reader, error_new("it describes no run"));
 	return NULL;
 }
 
@@ -308,9 +223,8 @@ struct thread_visit {
 static void load_thread(struct row *row)
 {
 	struct thread_visit *visit = row->argument;
-	bool sampled = next_number(row) > 0;
-	struct cursor cursor = {.at = sqlite3_column_blob(row->statement, row->column)};
-	cursor.left = (size_t)sqlite3_column_bytes(row->statement, row->column);
+	bool sampled = row_number(row) > 0;
+	struct cursor cursor = row_blob(row);
 
 	ARRAY_EXTEND(&visit->weights, cursor.left / 2 + 1);
 	struct frame_weight *next = visit->weights.items;
@@ -332,7 +246,7 @@ struct error *profile_reader_each_thread(struct profile_reader *reader,
 {
 	struct thread_visit state = {profile, visit, argument, {0}};
 	struct error *error =
-		each_row(reader, "samples, weights", "thread", load_thread, NULL, &state);
+		rows_visit(reader, "samples, weights", "thread", load_thread, NULL, &state);
 	free(state.weights.items);
 	return error;
 }
@@ -345,16 +259,16 @@ struct raw_list {
 static void load_raw_file(struct row *row)
 {
 	struct raw_list *list = row->argument;
-	const char *name = next_plain_text(row);
+	const char *name = row_plain_text(row);
 	ARRAY_PUSH(list->names, xstrdup(name ? name : ""));
-	list->size += next_count(row);
+	list->size += row_count(row);
 }
 
 struct error *profile_reader_raw_files(struct profile_reader *reader, string_list *names,
 				       uint64_t *size)
 {
 	struct raw_list list = {names, 0};
-	TRY(each_row(reader, "name, size", "raw_file", load_raw_file, NULL, &list));
+	TRY(rows_visit(reader, "name, size", "raw_file", load_raw_file, NULL, &list));
 	*size = list.size;
 	return NULL;
 }

@@ -12,6 +12,14 @@ enum view_kind {
 
 extern const char *const view_names[VIEW_KINDS];
 
+/** A plain sentence that a measured number backs. */
+struct finding {
+	double stake_s; // of elapsed time
+	char *text;
+};
+
+typedef ARRAY(struct finding) finding_list;
+
 /** Everything that a format lays out. */
 struct report {
 	struct table table;

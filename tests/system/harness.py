@@ -237,7 +237,8 @@ def real_program(name: str, folder: Path) -> list[Word]:
 
 def own_mpirun(ranks: int) -> list[Word]:
     """The launcher of the MPI that crossprof-mpi was built with."""
-    found = re.search(r"^MPIEXEC_EXECUTABLE:\w+=(/.*)", (BUILD / "CMakeCache.txt").read_text(), re.M)
+    cache = (BUILD / "CMakeCache.txt").read_text()
+    found = re.search(r"^MPIEXEC_EXECUTABLE:\w+=(/.*)", cache, re.M)
     if not found or not (prefix() / "bin/crossprof-mpi").exists():
         lack("crossprof-mpi")
     return [found[1], "-n", ranks]
