@@ -131,10 +131,10 @@ static struct error *build(struct table *table, const variant_list *variants, ui
 		inputs[i] = (struct match_input){&run->profile, run->imported ? run->path : NULL};
 	}
 	match_init(&table->match, inputs, runs, options);
-	ARRAY_EACH(id, &table->match.rows)
+	for (uint32_t row = 0; row < table->match.timed_rows; row++)
 		ARRAY_PUSH(
 			&table->rows,
-			(struct table_row){.id = *id,
+			(struct table_row){.id = table->match.rows.items[row],
 					   .cells = xcalloc(variants->count, sizeof(struct cell)),
 					   .run_cells = xcalloc(runs, sizeof(struct cell)),
 					   .number = table->rows.count});
