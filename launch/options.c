@@ -106,22 +106,33 @@ static struct error *parse(const spec_list *specs, char **argv, struct arguments
 	return NULL;
 }
 
-int command_main(const struct command *command, char **argv)
+struct error *arguments_init(struct arguments *arguments, const struct command *command,
+			     char **argv)
 {
+	*arguments = (struct arguments){.command = command};
 	AUTO_ARRAY spec_list specs = {0};
 	list_specs(command, &specs);
-	struct arguments arguments = {.command = command};
-	struct error *error = parse(&specs, argv, &arguments);
-	int status = STATUS_DONE;
+	return parse(&specs, argv, arguments);
+}
+
+void arguments_fini(struct arguments *arguments)
+{
+	free(arguments->options.items);
+	free(arguments->words.items);
+}
+
+int command_main(const struct command *command, char **argv)
+{
+	AUTO(arguments_fini) struct arguments arguments;
+	struct error *error = arguments_init(&arguments, command, argv);
 	if (error)
-		status = usage_error(&arguments, error);
-	else if (option_value(&arguments, "--help"))
-		print_help(command, &specs);
-	else
-		status = command->run(&arguments);
-	free(arguments.options.items);
-	free(arguments.words.items);
-	return status;
+		return usage_error(&arguments, error);
+	if (!option_value(&arguments, "--help"))
+		return command->run(&arguments);
+	AUTO_ARRAY spec_list specs = {0};
+	list_specs(command, &specs);
+	print_help(command, &specs);
+	return STATUS_DONE;
 }
 
 const char *option_value(const struct arguments *arguments, const char *name)

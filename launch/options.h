@@ -39,7 +39,13 @@ struct arguments {
 	ARRAY(char *) words; // followed by NULL
 };
 
-/** Parse @argv, which starts after the command's name, and run it or print its help. */
+/** Parse @argv, which starts after the command's name. Call arguments_fini() whatever the result.
+ */
+struct error *arguments_init(struct arguments *arguments, const struct command *command,
+			     char **argv);
+void arguments_fini(struct arguments *arguments);
+
+/** Parse @argv, and run the command or print its help. */
 int command_main(const struct command *command, char **argv);
 
 /** The last value given to the option; "" for a flag; NULL if it was not given. */
