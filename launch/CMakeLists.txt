@@ -20,6 +20,13 @@ add_executable(crossprof
 target_compile_definitions(crossprof PRIVATE ${libunwind_definitions})
 target_link_libraries(crossprof PRIVATE launch_base analyzer)
 
+require_library(yaml yaml.h)
+set(sweep_sources answer.c axes.c campaign.c document.c folder.c keeper.c ledger.c logs.c matrix.c
+  meter.c paths.c plan.c preview.c record_options.c results.c shell.c steps.c)
+list(TRANSFORM sweep_sources PREPEND sweep/)
+target_sources(crossprof PRIVATE commands/sweep.c ${sweep_sources})
+target_link_libraries(crossprof PRIVATE lib::yaml)
+
 find_library(LIBPFM pfm)
 find_path(LIBPFM_INCLUDE_DIR perfmon/pfmlib_perf_event.h)
 if(LIBPFM AND LIBPFM_INCLUDE_DIR)

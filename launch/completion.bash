@@ -24,7 +24,7 @@ _crossprof() {
 	--view) words='functions scaling' ;;
 	*)
 		if ((COMP_CWORD < ${#command[@]})); then
-			words='record finish report compare doctor --help --version'
+			words='record finish report compare sweep doctor --help --version'
 		elif [[ $current == -* ]]; then
 			words=$("${command[@]}" --help 2>/dev/null |
 				sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p')

@@ -20,6 +20,12 @@ foreach(name account change cfi_patch counts import launches match names raw set
   set_tests_properties(unit.${name} PROPERTIES LABELS unit)
 endforeach()
 
+add_executable(test_answer unit/test_answer.c ${PROJECT_SOURCE_DIR}/launch/sweep/answer.c)
+target_link_libraries(test_answer PRIVATE launch_base m lib::cmocka)
+add_dependencies(unit_tests test_answer)
+add_test(NAME unit.answer COMMAND test_answer)
+set_tests_properties(unit.answer PROPERTIES LABELS unit)
+
 if(LIBPFM AND LIBPFM_INCLUDE_DIR)
   add_executable(test_recipes unit/test_recipes.c)
   target_include_directories(test_recipes SYSTEM PRIVATE ${LIBPFM_INCLUDE_DIR})

@@ -12,7 +12,7 @@ import pytest
 from harness import SOURCE, build, compare, prefix, record, run, start, wait
 
 COMMANDS = [["crossprof"], ["crossprof-exec"],
-            *(["crossprof", name] for name in ["record", "finish", "report", "compare", "doctor"])]
+            *(["crossprof", name] for name in "record finish report compare sweep doctor".split())]
 FIXTURE = SOURCE / "tests/golden/v1/gcc.db"
 
 

@@ -1,0 +1,26 @@
+// The ways in which a sweep's variants differ, as its file lists them.
+#pragma once
+
+#include "sweep/plan.h"
+
+struct choice {
+	const char *label; // safe in a folder's name; NULL adds nothing to the name
+	const struct node *place;
+	variable_list variables;
+	bool has_scripts;
+	struct scripts scripts;
+};
+
+struct axis {
+	ARRAY(struct choice) choices; // at least one
+};
+
+struct axes {
+	ARRAY(struct axis) list;
+	uint32_t build_axes;       // so many of the first tell builds apart
+	ARRAY(const char *) names; // of every variable
+};
+
+/** Fill the zeroed @axes. */
+struct error *axes_read(struct axes *axes, struct plan *plan);
+void axes_fini(struct axes *axes);

@@ -1,0 +1,286 @@
+#include "sweep/plan.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "slurm.h"
+#include "sweep/matrix.h"
+#include "sweep/paths.h"
+#include "sweep/record_options.h"
+
+#include <math.h>
+
+#define DEFAULT_REPEATS 5
+#define DEFAULT_TOLERANCE 1e-6
+#define MAX_TIME_LIMIT_S (365 * 86400.0)
+
+static const char *const keys[] = {
+	"run",      "build",     "setup",      "matrix",           "run-matrix",
+	"variants", "exclude",   "env",        "baseline",         "repeats",
+	"warm-up",  "record",    "time-limit", "build-time-limit", "check",
+	"metric",   "tolerance", "check-per",  "metric-is-better",
+};
+
+const struct node *plan_setting(const struct plan *plan, const char *key)
+{
+	const struct node *node = node_get(plan->document.root, key);
+	return node && !node->is_blank ? node : NULL;
+}
+
+static struct error *check_keys(const struct document *document, const struct node *mapping,
+				const char *const *known, size_t count)
+{
+	ARRAY_EACH(entry, &mapping->entries) {
+		const char *key = entry->key->text;
+		bool is_known = starts_with(key, "x-"); // a place for anchors
+		for (size_t i = 0; i < count; i++)
+			is_known |= strcmp(key, known[i]) == 0;
+		if (!is_known)
+			return error_suggest(
+				document_error(document, entry->key, "there is no key `%s`", key),
+				key, known, count);
+	}
+	return NULL;
+}
+
+static struct error *read_script(struct plan *plan, const struct node *mapping, const char *key,
+				 const char **script)
+{
+	const struct node *node = node_get(mapping, key);
+	if (!node)
+		return NULL;
+	AUTO_BUFFER struct buffer text = {0};
+	buffer_add(&text, node->text);
+	const struct node *wrong = node->kind == NODE_MAPPING || node->in_brackets ? node : NULL;
+	ARRAY_EACH(line, &node->entries) {
+		if (line->value->kind != NODE_TEXT && !wrong)
+			wrong = line->value;
+		buffer_separate(&text, "\n");
+		buffer_add(&text, line->value->text);
+	}
+	if (wrong)
+		return error_advise(
+			document_error(&plan->document, wrong, "`%s` must be a shell command", key),
+			"If it starts with a bracket or holds `: `, put it on a line of its own, "
+			"indented, below `%s: |`.",
+			key);
+	while (text.length && strchr(" \t\n", text.bytes[text.length - 1]))
+		buffer_truncate(&text, text.length - 1);
+	*script = text.length ? intern(&plan->document.strings, text.bytes) : NULL;
+	return NULL;
+}
+
+struct error *plan_read_scripts(struct plan *plan, const struct node *mapping,
+				struct scripts *scripts)
+{
+	TRY(read_script(plan, mapping, "setup", &scripts->setup));
+	TRY(read_script(plan, mapping, "build", &scripts->build));
+	TRY(read_script(plan, mapping, "run", &scripts->run));
+
+	const struct node *run = node_get(mapping, "run");
+	AUTO(string_list_fini) string_list words = {0};
+	if (!run || !scripts->run || !words_split(scripts->run, &words) || !words.count)
+		return NULL;
+	ARRAY_PUSH(&words, NULL);
+	struct error *refusal = slurm_check_command(words.items);
+	if (!refusal)
+		return NULL;
+	error_free(refusal);
+	return error_advise(
+		document_error(&plan->document, run, "sbatch would return before the job has run"),
+		"Use srun here, and put `crossprof sweep` in the job script. Or give sbatch "
+		"--wait.");
+}
+
+static struct error *read_count(const struct plan *plan, const char *key, uint32_t least,
+				uint32_t *count)
+{
+	const struct node *node = plan_setting(plan, key);
+	if (!node)
+		return NULL;
+	const char *text = node->text;
+	if (!least && is_one_of(text, strlen(text), "true True yes on"))
+		text = "1";
+	else if (!least && is_one_of(text, strlen(text), "false False no off"))
+		text = "0";
+	unsigned long long number = strtoull(text, NULL, 10);
+	if (!*text || text[count_digits(text)] || number < least || number > PLAN_MAX_REPEATS)
+		return document_error(&plan->document, node,
+				      "`%s` must be a whole number from %u to %d, not `%s`", key,
+				      least, PLAN_MAX_REPEATS, text);
+	*count = (uint32_t)number;
+	return NULL;
+}
+
+static double unit_s(const char *unit, size_t length)
+{
+	return is_one_of(unit, length, "s sec second seconds")   ? 1
+	       : is_one_of(unit, length, "ms")                   ? 1e-3
+	       : is_one_of(unit, length, "m min minute minutes") ? 60
+	       : is_one_of(unit, length, "h hour hours")         ? 3600
+	       : is_one_of(unit, length, "d day days")           ? 86400
+								 : NAN;
+}
+
+/** NAN if @text is no duration. 1:30 is none, since batch systems disagree on what it means. */
+static double parse_duration_s(const char *text)
+{
+	double total_s = 0;
+	int colons = 0;
+	for (const char *at = text; *at;) {
+		char *end;
+		double number = strtod(at, &end);
+		if (end == at || !(count_digits(at) || *at == '.'))
+			return NAN;
+		if (strchr(text, ':')) {
+			total_s = 60 * total_s + number;
+			if (*end ? *end != ':' || !end[1] || ++colons > 2 : colons != 2)
+				return NAN;
+			at = end + !!*end;
+			continue;
+		}
+		end += strspn(end, " ");
+		size_t length = strcspn(end, " .0123456789");
+		total_s += at == text && !*end ? number : number * unit_s(end, length);
+		at = end + length + strspn(end + length, " ");
+	}
+	return total_s;
+}
+
+static struct error *read_duration(const struct plan *plan, const char *key, double *duration_s)
+{
+	const struct node *node = plan_setting(plan, key);
+	if (!node)
+		return NULL;
+	*duration_s = parse_duration_s(node->text);
+	if (*duration_s > 0 && *duration_s <= MAX_TIME_LIMIT_S)
+		return NULL;
+	return error_advise(document_error(&plan->document, node,
+					   "`%s` must be a time above 0 and up to a year, not `%s`",
+					   key, node->text),
+			    "Write it as 90s, 10m, 1h30m or 01:30:00.");
+}
+
+static struct error *read_margin(const struct plan *plan, const struct node *node, bool is_relative,
+				 double *margin)
+{
+	if (!node)
+		return NULL;
+	struct error *error = answer_number(node->text, margin);
+	bool is_percent = is_relative && ends_with(node->text, "%");
+	size_t length = strspn(node->text, "0123456789.+-eEdD ");
+	bool is_valid = !error && *margin >= 0 && !node->text[length + is_percent];
+	error_free(error);
+	if (!is_valid)
+		return error_advise(
+			document_error(&plan->document, node,
+				       "a tolerance must be a number from 0 up, not `%s`",
+				       node->text),
+			"Write 1e-9, 0.1%% or {relative: 1e-9, absolute: 1e-12}.");
+	*margin /= is_percent ? 100 : 1;
+	return NULL;
+}
+
+static struct error *read_tolerance(struct plan *plan)
+{
+	static const char *const kinds[] = {"relative", "absolute"};
+	const struct node *node = plan_setting(plan, "tolerance");
+	if (!node || node->kind != NODE_MAPPING)
+		return read_margin(plan, node, true, &plan->tolerance.relative);
+	TRY(check_keys(&plan->document, node, kinds, COUNT_OF(kinds)));
+	plan->tolerance.relative = 0;
+	TRY(read_margin(plan, node_get(node, "relative"), true, &plan->tolerance.relative));
+	return read_margin(plan, node_get(node, "absolute"), false, &plan->tolerance.absolute);
+}
+
+static struct error *read_metric(struct plan *plan)
+{
+	TRY(read_script(plan, plan->document.root, "metric", &plan->metric));
+	const struct node *better = plan_setting(plan, "metric-is-better");
+	if (better && !is_one_of(better->text, strlen(better->text), "higher lower"))
+		return document_error(&plan->document, better,
+				      "`metric-is-better` must be higher or lower, not `%s`",
+				      better->text);
+	// A guess could name the worst variant as the winner.
+	if (plan->metric && !better)
+		return error_advise(document_error(&plan->document, plan_setting(plan, "metric"),
+						   "`metric` does not say which way is better"),
+				    "Add `metric-is-better: higher` or `metric-is-better: lower`.");
+	plan->metric_is_better = plan->metric ? better->text : NULL;
+	return NULL;
+}
+
+static struct error *find_folder(struct plan *plan)
+{
+	const char *path = plan->document.path;
+	AUTO_CLOSE int regular = file_open_regular(path);
+	// A pipe has no folder of its own.
+	bool has_folder = regular >= 0 && base_name(path) != path && !starts_with(path, "/dev/std");
+	AUTO_FREE char *folder =
+		has_folder ? xstrndup(path, (size_t)(base_name(path) - path)) : xstrdup(".");
+	char *absolute = path_absolute(folder);
+	if (!absolute)
+		return error_from_errno("cannot find the current folder");
+	plan->folder = intern_owned(&plan->document.strings, absolute);
+	return NULL;
+}
+
+struct error *plan_choose_baseline(struct plan *plan, const char *name)
+{
+	AUTO_ARRAY ARRAY(const char *) names = {0};
+	ARRAY_EACH(variant, &plan->variants) {
+		if (strcmp(variant->name, name) == 0) {
+			struct plan_variant baseline = *variant;
+			memmove(plan->variants.items + 1, plan->variants.items,
+				names.count * sizeof baseline);
+			plan->variants.items[0] = baseline;
+			return NULL;
+		}
+		ARRAY_PUSH(&names, variant->name);
+	}
+	return error_suggest(error_new("the baseline, `%s`, is not among the variants", name), name,
+			     names.items, names.count);
+}
+
+struct error *plan_init(struct plan *plan, const char *path)
+{
+	*plan = (struct plan){.repeats = DEFAULT_REPEATS, .tolerance.relative = DEFAULT_TOLERANCE};
+	struct error *error = document_init(&plan->document, path);
+	if (error)
+		return error;
+	const struct node *root = plan->document.root;
+	if (root->kind != NODE_MAPPING)
+		return error_advise(
+			document_error(&plan->document, root, "the file %s",
+				       root->is_blank ? "is empty" : "has no `key: value` lines"),
+			"It needs at least `run: COMMAND`, with a space after the colon.");
+	TRY(check_keys(&plan->document, root, keys, COUNT_OF(keys)));
+	TRY(find_folder(plan));
+	TRY(plan_read_scripts(plan, root, &plan->scripts));
+	TRY(read_script(plan, root, "check", &plan->check));
+	TRY(read_tolerance(plan));
+	TRY(read_metric(plan));
+	TRY(read_count(plan, "repeats", 1, &plan->repeats));
+	TRY(read_count(plan, "warm-up", 0, &plan->warm_ups));
+	TRY(read_duration(plan, "time-limit", &plan->time_limit_s));
+	TRY(read_duration(plan, "build-time-limit", &plan->build_time_limit_s));
+	TRY(record_options_read(&plan->document, plan_setting(plan, "record"),
+				&plan->record_options));
+	TRY(matrix_expand(plan));
+
+	const struct node *baseline = plan_setting(plan, "baseline");
+	if (baseline && (error = plan_choose_baseline(plan, baseline->text)))
+		return error_wrap(error, "%s, line %u", path, baseline->line);
+	return NULL;
+}
+
+void plan_fini(struct plan *plan)
+{
+	ARRAY_EACH(build, &plan->builds)
+		free(build->variables.items);
+	ARRAY_EACH(variant, &plan->variants)
+		free(variant->variables.items);
+	free(plan->builds.items);
+	free(plan->variants.items);
+	string_list_fini(&plan->record_options);
+	document_fini(&plan->document);
+}

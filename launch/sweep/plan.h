@@ -1,0 +1,72 @@
+// What a sweep file asks for, checked and with its matrices multiplied out.
+// Strings are the document's.
+#pragma once
+
+#include "sweep/answer.h"
+#include "sweep/document.h"
+
+#define PLAN_MAX_REPEATS 1000
+
+/** The variables that the sweep itself sets. */
+#define PLAN_OWN_VARIABLES "BUILD_DIR RUN_DIR RUN_STDOUT RUN_STDERR SWEEP_VARIANT SWEEP_REPEAT"
+
+struct variable {
+	const char *name;
+	const char *value;
+	const char *label; // NULL unless a matrix gave it
+};
+
+typedef ARRAY(struct variable) variable_list;
+
+/** Shell text; NULL where there is none. */
+struct scripts {
+	const char *setup;
+	const char *build;
+	const char *run;
+};
+
+struct plan_build {
+	const char *name;
+	struct scripts scripts;
+	variable_list variables;
+};
+
+struct plan_variant {
+	const char *name;
+	uint32_t build;
+	variable_list variables; // the build's, then the run-matrix's
+	const char *problem;     // equal for variants whose answers must agree
+};
+
+struct plan {
+	struct document document;
+	const char *folder; // absolute; where commands run
+	struct scripts scripts;
+	const char *check;
+	struct tolerance tolerance;
+	const char *metric;
+	const char *metric_is_better;
+	uint32_t repeats;
+	uint32_t warm_ups;
+	double time_limit_s; // 0 for none
+	double build_time_limit_s;
+	string_list record_options;
+	ARRAY(struct plan_build) builds;
+	ARRAY(struct plan_variant) variants; // the baseline first
+};
+
+/** Read the file at @path. Call plan_fini() whatever the result. */
+struct error *plan_init(struct plan *plan, const char *path);
+void plan_fini(struct plan *plan);
+
+/** Put the variant called @name first. */
+struct error *plan_choose_baseline(struct plan *plan, const char *name);
+
+// For the files that read the plan's parts.
+
+/** The value of a key at the top of the file; NULL if it is absent or blank. */
+const struct node *plan_setting(const struct plan *plan, const char *key);
+
+/** Take the commands that @mapping has, and leave the others as they are. */
+struct error *plan_read_scripts(struct plan *plan, const struct node *mapping,
+				struct scripts *scripts);

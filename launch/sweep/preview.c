@@ -1,0 +1,125 @@
+#include "sweep/preview.h"
+
+#include "base/text.h"
+#include "messages.h"
+#include "sweep/shell.h"
+
+#include <stdio.h>
+
+#define KEY_COLUMNS 18
+
+static void print_setting(int indent, const char *key, const char *text)
+{
+	AUTO_FREE char *copy = text && *text ? xstrdup(text) : NULL;
+	for (char *rest = copy; rest; key = "") {
+		AUTO_FREE char *line = printable(strsep(&rest, "\n"));
+		printf("%*s%-*s%s\n", indent, "", KEY_COLUMNS - indent, key, line);
+	}
+}
+
+static void print_scripts(int indent, const struct scripts *scripts, const struct scripts *known)
+{
+	if (scripts->setup != known->setup)
+		print_setting(indent, "setup", scripts->setup ? scripts->setup : "(none)");
+	if (scripts->build != known->build)
+		print_setting(indent, "build", scripts->build ? scripts->build : "(none)");
+	if (scripts->run != known->run)
+		print_setting(indent, "run", scripts->run);
+}
+
+static void print_limit(const char *key, double limit_s)
+{
+	AUTO_FREE char *text = limit_s ? duration_text(limit_s) : NULL;
+	print_setting(0, key, text);
+}
+
+static void print_settings(const struct plan *plan)
+{
+	print_setting(0, "from", plan->folder);
+	print_scripts(0, &plan->scripts, &(struct scripts){0});
+	AUTO_BUFFER struct buffer options = {0};
+	ARRAY_EACH(option, &plan->record_options) {
+		buffer_separate(&options, " ");
+		buffer_add_shell_word(&options, *option);
+	}
+	print_setting(0, "record", options.bytes);
+	print_setting(0, "check", plan->check);
+	if (plan->check)
+		printf("%-*s%g relative, %g absolute\n", KEY_COLUMNS, "tolerance",
+		       plan->tolerance.relative, plan->tolerance.absolute);
+	print_setting(0, "metric", plan->metric);
+	print_setting(0, "metric-is-better", plan->metric_is_better);
+	if (plan->warm_ups)
+		printf("%-*s%u\n", KEY_COLUMNS, "warm-up", plan->warm_ups);
+	print_limit("time-limit", plan->time_limit_s);
+	print_limit("build-time-limit", plan->build_time_limit_s);
+}
+
+static void print_item(const char *heading, const char *state, const variable_list *variables)
+{
+	AUTO_BUFFER struct buffer line = {0};
+	buffer_format(&line, "%s (%s)", heading, state);
+	ARRAY_EACH(variable, variables) {
+		buffer_format(&line, "%s%s=", variable == variables->items ? ": " : " ",
+			      variable->name);
+		buffer_add_shell_word(&line, variable->value);
+	}
+	AUTO_FREE char *safe = printable(line.bytes);
+	puts(safe);
+}
+
+void preview_print(const struct ledger *ledger)
+{
+	const struct plan *plan = ledger->plan;
+	print_settings(plan);
+	putchar('\n');
+	for (uint32_t i = 0; i < plan->builds.count; i++) {
+		const struct plan_build *build = &plan->builds.items[i];
+		AUTO_FREE char *heading = xformat("build %s", build->name);
+		if (build->scripts.build)
+			print_item(heading, ledger->build_ids[i] ? "done" : "to do",
+				   &build->variables);
+	}
+	for (uint32_t i = 0; i < plan->variants.count; i++) {
+		const struct plan_variant *variant = &plan->variants.items[i];
+		AUTO_FREE char *heading = xformat("run %s", variant->name);
+		AUTO_FREE char *state = xformat("%s%u of %u to do", i ? "" : "baseline, ",
+						ledger_missing(ledger, i), plan->repeats);
+		print_item(heading, state, &variant->variables);
+		print_scripts(2, &plan->builds.items[variant->build].scripts, &plan->scripts);
+	}
+	AUTO_FREE char *summary = preview_summary(ledger);
+	AUTO_FREE char *safe = printable(summary);
+	printf("\n%s\n", safe);
+}
+
+char *preview_summary(const struct ledger *ledger)
+{
+	const struct plan *plan = ledger->plan;
+	uint32_t builds = 0, runs = 0;
+	for (uint32_t i = 0; i < plan->builds.count; i++)
+		builds += !ledger->build_ids[i] && plan->builds.items[i].scripts.build;
+	for (uint32_t i = 0; i < plan->variants.count; i++)
+		runs += ledger_missing(ledger, i);
+	return xformat("%u variant%s, %u repeat%s each, in %s: %u build%s and %u run%s to do",
+		       plan->variants.count, plural(plan->variants.count), plan->repeats,
+		       plural(plan->repeats), ledger->folder, builds, plural(builds), runs,
+		       plural(runs));
+}
+
+void preview_warn(const struct plan *plan)
+{
+	const struct node *matrix = plan_setting(plan, "run-matrix");
+	if (!matrix || !plan->scripts.build)
+		return;
+	ARRAY_EACH(entry, &matrix->entries) {
+		const char *name = entry->key->text;
+		if (!shell_mentions(plan->scripts.build, name))
+			continue;
+		AUTO_FREE char *text =
+			xformat("`build` mentions %s, which `run-matrix` sets only "
+				"for runs. If builds differ by it, move it to `matrix`.",
+				name);
+		warn(text);
+	}
+}

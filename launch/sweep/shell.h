@@ -1,0 +1,29 @@
+// One of a sweep's commands, in `sh` after the set-up, with its output in files.
+#pragma once
+
+#include "sweep/keeper.h"
+#include "sweep/meter.h"
+#include "sweep/plan.h"
+
+struct shell_command {
+	const char *folder;
+	const char *setup; // may be NULL
+	const char *text;
+	const variable_list *variables;
+	const variable_list *own_variables;
+	const char *output; // files, which are replaced; they may be the same
+	const char *errors;
+	double time_limit_s;
+};
+
+struct error *shell_run(const struct shell_command *command, struct meter *meter,
+			struct ending *ending);
+
+/**
+ * Text that runs @script with its stderr in $RUN_STDERR, under `record` with @options unless @run
+ * is NULL. The set-up's shell stays outside, so it is neither profiled nor timed.
+ */
+char *shell_wrap_run(const char *script, const char *run, const string_list *options);
+
+/** Whether @script has the word @name. */
+bool shell_mentions(const char *script, const char *name);

@@ -1,0 +1,303 @@
+#include "sweep/steps.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "messages.h"
+#include "profile/reader.h"
+#include "raw/run.h"
+#include "raw_format.h"
+#include "sampling.h"
+#include "sweep/folder.h"
+#include "sweep/logs.h"
+#include "sweep/results.h"
+#include "sweep/shell.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#define STDOUT_LOG "stdout.log"
+#define STDERR_LOG "stderr.log"
+#define RECORD_LOG "record.log"
+#define STAGED_RUN "run" // `record` wants a folder to itself
+
+/** One command, and the strings that it needs. */
+struct attempt {
+	struct step *step;
+	struct interner strings;
+	const char *what;
+	variable_list own_variables;
+	struct shell_command command;
+	struct ending ending;
+};
+
+#define TEXT(attempt, ...) intern_format(&(attempt)->strings, __VA_ARGS__)
+
+static void set_variable(struct attempt *attempt, const char *name, const char *value)
+{
+	ARRAY_PUSH(&attempt->own_variables, (struct variable){name, value, NULL});
+}
+
+static void attempt_init(struct attempt *attempt, struct step *step, uint32_t index)
+{
+	const struct plan *plan = step->ledger->plan;
+	const struct plan_build *build = &plan->builds.items[index];
+	*attempt = (struct attempt){
+		.step = step,
+		.command = {.folder = plan->folder,
+			    .setup = build->scripts.setup,
+			    .variables = &build->variables,
+			    .own_variables = &attempt->own_variables,
+			    .time_limit_s = plan->time_limit_s},
+	};
+	set_variable(attempt, "BUILD_DIR",
+		     TEXT(attempt, "%s/" FOLDER_BUILDS "/%s", step->ledger->root, build->name));
+}
+
+static void attempt_fini(struct attempt *attempt)
+{
+	interner_fini(&attempt->strings);
+	free(attempt->own_variables.items);
+}
+
+static void enter_run(struct attempt *attempt, const struct plan_variant *variant, uint32_t number,
+		      const char *folder)
+{
+	attempt->command.variables = &variant->variables;
+	set_variable(attempt, "SWEEP_VARIANT", variant->name);
+	set_variable(attempt, "SWEEP_REPEAT", TEXT(attempt, "%u", number));
+	set_variable(attempt, "RUN_DIR", folder);
+	set_variable(attempt, "RUN_STDOUT", TEXT(attempt, "%s/" STDOUT_LOG, folder));
+	set_variable(attempt, "RUN_STDERR", TEXT(attempt, "%s/" STDERR_LOG, folder));
+}
+
+static void fail(struct attempt *attempt, const char *how)
+{
+	meter_clear(attempt->step->meter);
+	say("crossprof: error: %s %s", attempt->what, how);
+	attempt->step->outcome = attempt->ending.timed_out ? OUTCOME_TIMED_OUT : OUTCOME_FAILED;
+}
+
+static struct error *execute(struct attempt *attempt)
+{
+	struct step *step = attempt->step;
+	TRY(shell_run(&attempt->command, step->meter, &attempt->ending));
+	step->elapsed_s = attempt->ending.elapsed_s;
+	step->outcome = OUTCOME_DONE;
+	int status = attempt->ending.status, signo = status - STATUS_SIGNAL_BASE;
+	// Even after status 0: a batch system signals the job too, which may then end early.
+	if (keeper_stop_signal()) {
+		step->outcome = OUTCOME_STOPPED;
+	} else if (attempt->ending.timed_out) {
+		AUTO_FREE char *limit = duration_text(attempt->command.time_limit_s);
+		fail(attempt, TEXT(attempt, "was ended at the time limit of %s", limit));
+	} else if (signo > 0 && signo < SIGRTMIN) {
+		fail(attempt,
+		     TEXT(attempt, "failed with status %d (%s)", status, strsignal(signo)));
+	} else if (status) {
+		fail(attempt, TEXT(attempt, "failed with status %d", status));
+	}
+	return NULL;
+}
+
+static bool has_failed(const struct step *step)
+{
+	return step->outcome == OUTCOME_FAILED || step->outcome == OUTCOME_TIMED_OUT;
+}
+
+/** @path, which is below the root, as the user would type it. */
+static const char *shown(struct attempt *attempt, const char *path)
+{
+	const struct ledger *ledger = attempt->step->ledger;
+	return TEXT(attempt, "%s%s", ledger->folder,
+		    path + strlen(ledger->root) + ends_with(ledger->folder, "/"));
+}
+
+static bool show_log(struct attempt *attempt, const char *folder, const char *name)
+{
+	return log_show_end(shown(attempt, TEXT(attempt, "%s/%s", folder, name)));
+}
+
+struct error *step_build(struct step *step, uint32_t index)
+{
+	struct ledger *ledger = step->ledger;
+	const struct plan_build *build = &ledger->plan->builds.items[index];
+	AUTO(attempt_fini) struct attempt attempt;
+	attempt_init(&attempt, step, index);
+	const char *products = TEXT(&attempt, "%s/" FOLDER_BUILDS "/%s", ledger->root, build->name);
+	const char *logs = TEXT(&attempt, "%s/" FOLDER_BUILD_LOGS, ledger->root);
+	// make would keep objects that were compiled with the old flags.
+	TRY(tree_remove(products));
+	TRY(folder_make(products));
+	TRY(folder_make(logs));
+	if (build->scripts.build) {
+		const char *log = TEXT(&attempt, "%s/%s.log", logs, build->name);
+		attempt.what = TEXT(&attempt, "the build of %s", build->name);
+		attempt.command.text = build->scripts.build;
+		attempt.command.output = attempt.command.errors = log;
+		attempt.command.time_limit_s = ledger->plan->build_time_limit_s;
+		TRY(execute(&attempt));
+		if (has_failed(step))
+			log_show_end(shown(&attempt, log));
+	}
+	return step->outcome == OUTCOME_DONE ? ledger_note_build(ledger, index) : NULL;
+}
+
+static struct error *read_complete(const char *path, bool *is_complete)
+{
+	AUTO_PROFILE_READER struct profile_reader reader;
+	TRY(profile_reader_init(&reader, path));
+	AUTO(profile_fini) struct profile profile = {0};
+	TRY(profile_reader_load(&reader, &profile));
+	*is_complete = profile.summary.complete;
+	return NULL;
+}
+
+static void check_profile(struct attempt *attempt, const char *stage)
+{
+	const char *path = TEXT(attempt, "%s/" STAGED_RUN "/" RUN_PROFILE, stage);
+	bool is_complete = false;
+	error_free(read_complete(path, &is_complete));
+	if (!is_complete)
+		fail(attempt, path_exists(path) ? "is incomplete" : "left no profile");
+}
+
+/** Show the program's logs, and that of the set-up and `record` if the fault may be theirs. */
+static void show_run_logs(struct attempt *attempt, const char *folder)
+{
+	const char *run = TEXT(attempt, "%s/" STAGED_RUN, folder);
+	AUTO(manifest_fini) struct manifest manifest = {0};
+	manifest_read(run, &manifest);
+	bool has_started = path_exists(TEXT(attempt, "%s/" STDERR_LOG, folder));
+	show_log(attempt, folder, STDOUT_LOG);
+	show_log(attempt, folder, STDERR_LOG);
+	if (!has_started || !attempt->ending.status || (manifest.ended && !manifest.status))
+		show_log(attempt, folder, RECORD_LOG);
+	else
+		say("  Its logs are in %s.", shown(attempt, folder));
+}
+
+/** Run in a folder that is no repeat yet, *@stage. Repeat 0 is a warm-up, and is not recorded. */
+static struct error *run_staged(struct attempt *attempt, const struct plan_variant *variant,
+				uint32_t number, const char **stage)
+{
+	const struct ledger *ledger = attempt->step->ledger;
+	const char *folder = TEXT(attempt, "%s/%s", ledger->root, variant->name);
+	const char *label = number ? TEXT(attempt, "%u", number) : "warm-up";
+	// Unique, in case ranks of a killed job live on where no keeper could reach them.
+	*stage =
+		TEXT(attempt, "%s/" FOLDER_RUNNING "%s.%08x", folder, label, (unsigned)random_id());
+	TRY(folder_make(*stage));
+	enter_run(attempt, variant, number, *stage);
+	AUTO_FREE char *text =
+		shell_wrap_run(ledger->plan->builds.items[variant->build].scripts.run,
+			       number ? TEXT(attempt, "%s/" STAGED_RUN, *stage) : NULL,
+			       &ledger->plan->record_options);
+	attempt->command.text = intern(&attempt->strings, text);
+	attempt->command.output = TEXT(attempt, "%s/" STDOUT_LOG, *stage);
+	attempt->command.errors = TEXT(attempt, "%s/" RECORD_LOG, *stage);
+	TRY(execute(attempt));
+	if (number && attempt->step->outcome == OUTCOME_DONE)
+		check_profile(attempt, *stage);
+	if (attempt->step->outcome == OUTCOME_DONE)
+		return NULL;
+
+	const char *failed = TEXT(attempt, "%s/" FOLDER_FAILED "%s", folder, label);
+	TRY(folder_replace(*stage, failed));
+	if (has_failed(attempt->step))
+		show_run_logs(attempt, failed);
+	return NULL;
+}
+
+struct error *step_warm_up(struct step *step, uint32_t index)
+{
+	const struct plan_variant *variant = &step->ledger->plan->variants.items[index];
+	AUTO(attempt_fini) struct attempt attempt;
+	attempt_init(&attempt, step, variant->build);
+	attempt.what = TEXT(&attempt, "the warm-up of %s", variant->name);
+	const char *stage;
+	TRY(run_staged(&attempt, variant, 0, &stage));
+	return step->outcome == OUTCOME_DONE ? tree_remove(stage) : NULL;
+}
+
+static struct error *unstage_run(struct attempt *attempt, const char *stage)
+{
+	static const char *const parts[] = {RUN_PROFILE, RAW_FOLDER};
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		const char *from = TEXT(attempt, "%s/" STAGED_RUN "/%s", stage, parts[i]);
+		if (path_exists(from))
+			TRY(folder_replace(from, TEXT(attempt, "%s/%s", stage, parts[i])));
+	}
+	rmdir(TEXT(attempt, "%s/" STAGED_RUN, stage));
+	return NULL;
+}
+
+struct error *step_run(struct step *step, uint32_t index, uint32_t number)
+{
+	struct ledger *ledger = step->ledger;
+	const struct plan_variant *variant = &ledger->plan->variants.items[index];
+	AUTO(attempt_fini) struct attempt attempt;
+	attempt_init(&attempt, step, variant->build);
+	attempt.what = TEXT(&attempt, "repeat %u of %s", number, variant->name);
+	const char *stage;
+	TRY(run_staged(&attempt, variant, number, &stage));
+	if (step->outcome != OUTCOME_DONE)
+		return NULL;
+
+	struct repeat repeat = {.is_done = true, .elapsed_s = step->elapsed_s};
+	TRY(ledger_note_repeat(ledger, index, &repeat, stage));
+	TRY(unstage_run(&attempt, stage));
+	TRY(folder_replace(stage, TEXT(&attempt, "%s/%s/%u", ledger->root, variant->name, number)));
+	ledger->variants[index].list.items[number - 1] = repeat;
+	return NULL;
+}
+
+static struct error *parse_reading(const char *path, enum reading reading, struct repeat *repeat)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	struct error *error = file_read(path, RESULTS_MAX_ANSWER_SIZE, &text);
+	if (error && text.length > RESULTS_MAX_ANSWER_SIZE) {
+		error_free(error);
+		return error_new("printed more than the limit of %d MiB",
+				 RESULTS_MAX_ANSWER_SIZE >> 20);
+	}
+	if (error)
+		return error_wrap(error, "lost its output");
+	if (strlen(buffer_text(&text)) != text.length)
+		return error_new("printed binary data instead of text");
+	return reading == READING_METRIC ? answer_number(buffer_text(&text), &repeat->metric)
+					 : NULL;
+}
+
+struct error *step_read(struct step *step, uint32_t index, uint32_t number, enum reading reading)
+{
+	struct ledger *ledger = step->ledger;
+	const struct plan_variant *variant = &ledger->plan->variants.items[index];
+	struct repeat *repeat = &ledger->variants[index].list.items[number - 1];
+	const char *name = reading_names[reading];
+	AUTO(attempt_fini) struct attempt attempt;
+	attempt_init(&attempt, step, variant->build);
+	const char *folder = TEXT(&attempt, "%s/%s/%u", ledger->root, variant->name, number);
+	enter_run(&attempt, variant, number, folder);
+	attempt.what = TEXT(&attempt, "`%s` on repeat %u of %s", name, number, variant->name);
+	attempt.command.text = reading_command(ledger->plan, reading);
+	attempt.command.output = TEXT(&attempt, "%s/%s.out", folder, name);
+	attempt.command.errors = TEXT(&attempt, "%s/%s.log", folder, name);
+
+	// An earlier command must not be credited with this one's output.
+	TRY(ledger_note_repeat(ledger, index, repeat, folder));
+	TRY(execute(&attempt));
+	struct error *flaw = step->outcome == OUTCOME_DONE
+				     ? parse_reading(attempt.command.output, reading, repeat)
+				     : NULL;
+	if (flaw)
+		fail(&attempt, flaw->cause);
+	error_free(flaw);
+	repeat->is_read[reading] = step->outcome == OUTCOME_DONE;
+	repeat->has_failed[reading] = has_failed(step);
+	if (has_failed(step)) {
+		bool has_output = log_show_end(shown(&attempt, attempt.command.output));
+		if (!log_show_end(shown(&attempt, attempt.command.errors)) && !has_output)
+			show_log(&attempt, folder, STDOUT_LOG);
+	}
+	return ledger_note_repeat(ledger, index, repeat, folder);
+}

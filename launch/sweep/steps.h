@@ -1,0 +1,27 @@
+// The steps of a sweep. Each reports its own failure, with the end of its log, and sets the
+// outcome. An error is something that stops the whole sweep, such as a full disk.
+#pragma once
+
+#include "sweep/ledger.h"
+#include "sweep/meter.h"
+
+enum outcome {
+	OUTCOME_DONE,
+	OUTCOME_FAILED,
+	OUTCOME_TIMED_OUT,
+	OUTCOME_STOPPED, // by a signal to the sweep
+};
+
+struct step {
+	struct ledger *ledger;
+	struct meter *meter;
+	enum outcome outcome;
+	double elapsed_s;
+};
+
+struct error *step_build(struct step *step, uint32_t build);
+struct error *step_warm_up(struct step *step, uint32_t variant);
+struct error *step_run(struct step *step, uint32_t variant, uint32_t number);
+
+/** Run `check` or `metric` on a repeat that is done. */
+struct error *step_read(struct step *step, uint32_t variant, uint32_t number, enum reading reading);
