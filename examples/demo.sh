@@ -1,14 +1,7 @@
 #!/usr/bin/env bash
-# Build solver.c with gcc and clang in FOLDER, record both, and compare them.
+# demo.sh FOLDER [OPTION]...: run the sweep in demo.yaml afresh, on any machine.
 set -euo pipefail
-source=$(realpath "$(dirname "${BASH_SOURCE[0]}")/solver.c")
-mkdir -p "${1:?usage: demo.sh FOLDER}"
-cd "$1"
-
-run() {
-	echo "\$ $*" >&2
-	"$@"
-}
+folder=${1:?usage: demo.sh FOLDER [OPTION]...}
 
 # Two ranks of two threads, even as root and on a small machine.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
@@ -30,11 +23,8 @@ find_clang() {
 	return 1
 }
 
-clang=$(find_clang)
-for build in gcc=gcc "clang=$clang"; do
-	name=${build%=*} compiler=${build#*=}
-	OMPI_CC=$compiler MPICH_CC=$compiler run mpicc -O3 -g -fopenmp "$source" -o "solver.$name" -lm
-	run crossprof record --force -o "$name" -- mpirun -n 2 "./solver.$name"
-	echo >&2
-done
-run crossprof compare gcc clang --top 10
+CLANG=$(find_clang)
+export CLANG
+set -- crossprof sweep "$(dirname "${BASH_SOURCE[0]}")/demo.yaml" -o "$folder" --rebuild --top 8 "${@:2}"
+echo "\$ $*" >&2
+exec "$@"

@@ -128,10 +128,10 @@ def memory(folder: Path) -> None:
 
 
 def paths(folder: Path) -> None:
-    run([SOURCE / "examples/demo.sh", "."], folder)
+    run([SOURCE / "examples/demo.sh", "demo"], folder)
     for name in ["hpcc", "lammps"]:
         record(folder, real_program(name, folder), name=name, env={"OMP_NUM_THREADS": 1})
-    for name in ["gcc", "clang", "hpcc", "lammps"]:
+    for name in ["demo/gcc_o3/1", "demo/clang_o3/1", "hpcc", "lammps"]:
         judge(f"complete paths in {name}, %", compare(folder, name).variant["complete_paths_pct"],
               99, at_least=True)
 

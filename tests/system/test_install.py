@@ -56,10 +56,12 @@ def test_clone_built_as_the_readme_says(folder: Path) -> None:
 
 
 def test_demo_prints_the_table(folder: Path) -> None:
-    out = run([SOURCE / "examples/demo.sh", "demo"], folder).out
+    out = run([SOURCE / "examples/demo.sh", "demo"], folder, {"STEPS": 100}).out
     for kernel in ["react", "diffuse", "advance"]:
-        assert re.search(rf"^{kernel} \[omp solver.c:\d+\] +binary( +[\d.]+){{12}} +\S+%",
-                         out, re.M)
-    table = compare(folder / "demo", "gcc", "clang")
+        assert re.search(rf"^{kernel} \[omp solver.c:\d+\]", out, re.M)
+    assert "wrong" not in out
+    table = compare(folder, "demo")
+    assert [(variant["name"], variant["runs"]) for variant in table.data["variants"]] == \
+        [("gcc_o3", 5), ("gcc_ofast", 5), ("clang_o3", 5), ("clang_ofast", 5)]
     assert table.data["matched_pct"] >= 99
     assert all(variant["complete_paths_pct"] >= 99 for variant in table.data["variants"])

@@ -1,0 +1,13 @@
+# gcc and clang, each at -O3 and -Ofast: crossprof sweep demo.yaml
+# Set CLANG if clang has another name, such as clang-19, and STEPS for longer or shorter runs.
+build: |
+  if [ "$COMPILER" = clang ]; then COMPILER=${CLANG:-clang}; fi
+  OMPI_CC=$COMPILER MPICH_CC=$COMPILER mpicc $FLAGS -g -fopenmp solver.c -o "$BUILD_DIR/solver" -lm
+run: mpirun -n 2 "$BUILD_DIR/solver" "${STEPS:-800}"
+matrix:
+  COMPILER: [gcc, clang]
+  FLAGS: {o3: -O3, ofast: -Ofast}
+check: grep 'final entropy' "$RUN_STDOUT"
+tolerance: 1e-5
+repeats: 5
+time-limit: 5m
