@@ -184,7 +184,7 @@ static void list_failures(const string_list *failures)
 {
 	const uint32_t most = 20;
 	if (failures->count)
-		say("crossprof: %u step%s failed; the same command tries again:", failures->count,
+		say("crossprof: %u step%s failed; resuming the sweep tries again:", failures->count,
 		    plural(failures->count));
 	for (uint32_t i = 0; i < failures->count && i <= most; i++)
 		say("  %s", i < most ? failures->items[i] : "...");

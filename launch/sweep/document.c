@@ -12,6 +12,9 @@
 #define MAX_DEPTH 16
 #define MAX_WORDS_LISTED 24
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define NO_BREAK_REMEDY "Replace it with a plain space. Text copied from a web page often has them."
+
 #define QUOTING_REMEDY                                                                             \
 	"Check the indentation, brackets and quotes. A command that starts with a quote or a "     \
 	"bracket,\nor holds `: `, goes on a line of its own, indented, below `run: |`."
@@ -84,11 +87,25 @@ static struct error *encoding_error(const struct loader *loader)
 			    "Save the file as UTF-8.");
 }
 
-static bool is_indented_by_tab(const char *text, size_t line)
+/** The error for what is hard to see on a line that is no YAML, if there is such a thing. */
+static struct error *inspect_line(const struct loader *loader, uint32_t number)
 {
-	for (; text && line; line--)
-		text = strchr(text, '\n') ? strchr(text, '\n') + 1 : NULL;
-	return text && text[strspn(text, " ")] == '\t';
+	const char *start = buffer_text(&loader->content);
+	for (uint32_t skipped = 1; skipped < number && strchr(start, '\n'); skipped++)
+		start = strchr(start, '\n') + 1;
+	AUTO_FREE char *line = xstrndup(start, strcspn(start, "\n"));
+	const struct document *document = loader->document;
+	const struct node place = {.line = number};
+	if (line[strspn(line, " ")] == '\t')
+		return error_advise(document_error(document, &place, "a tab cannot indent YAML"),
+				    "Indent with spaces.");
+	if (strstr(line, NO_BREAK_SPACE))
+		return error_advise(document_error(document, &place, "there is a no-break space"),
+				    NO_BREAK_REMEDY);
+	if (starts_with(line, "```"))
+		return error_advise(document_error(document, &place, "this is Markdown's fence"),
+				    "Remove the lines that start with ```.");
+	return NULL;
 }
 
 static struct error *syntax_error(const struct loader *loader)
@@ -97,15 +114,15 @@ static struct error *syntax_error(const struct loader *loader)
 	if (parser->error == YAML_READER_ERROR)
 		return encoding_error(loader);
 	struct node place = {.line = (uint32_t)parser->problem_mark.line + 1};
-	if (is_indented_by_tab(buffer_text(&loader->content), parser->problem_mark.line))
-		return error_advise(
-			document_error(loader->document, &place, "a tab cannot indent YAML"),
-			"Indent with spaces.");
+	TRY(inspect_line(loader, place.line));
+	if (place.line > 1)
+		TRY(inspect_line(loader, place.line - 1));
 
 	// An open quote or bracket, or a missing colon, is noticed only further down.
 	const char *context = parser->context ? parser->context : "";
 	if (strstr(context, "flow") || strstr(context, "quoted") || strstr(context, "simple key"))
 		place.line = (uint32_t)parser->context_mark.line + 1;
+	TRY(inspect_line(loader, place.line));
 	return error_advise(document_error(loader->document, &place, "this is not YAML: %s%s%s",
 					   parser->problem ? parser->problem : "out of memory",
 					   *context ? " " : "", context),
@@ -144,6 +161,9 @@ static struct error *check_key(const struct document *document, const struct nod
 	if (key->kind != NODE_TEXT)
 		return error_advise(document_error(document, key, "a key must be plain text"),
 				    QUOTING_REMEDY);
+	if (strstr(key->text, NO_BREAK_SPACE))
+		return error_advise(document_error(document, key, "there is a no-break space"),
+				    NO_BREAK_REMEDY);
 	ARRAY_EACH(entry, &mapping->entries)
 		if (entry->key->text == key->text)
 			return error_advise(document_error(document, key,
