@@ -20,6 +20,9 @@ add_library(analyzer STATIC
   finish/counts.c finish/crew.c
   finish/dictionary.c finish/digest.c finish/engines.c finish/finish.c finish/ingest.c
   finish/origin.c finish/paths.c finish/scan.c finish/survey.c finish/width.c
+  loops/annotate.c loops/flow.c loops/hot.c loops/listing.c loops/nest.c loops/objdump.c
+  loops/places.c loops/sources.c loops/statement.c
+  views/loops.c views/loops_find.c views/loops_spots.c
   profile/profile.c profile/reader.c profile/rows.c profile/schema.c profile/writer.c
   match/entities.c match/fortran.c match/identity.c match/lines.c match/match.c match/names.c
   stats/change.c stats/distributions.c

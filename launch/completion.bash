@@ -21,7 +21,7 @@ _crossprof() {
 	--format) words='text oneview markdown csv json' ;;
 	--match) words='source symbol' ;;
 	--inline) words='auto none all' ;;
-	--view) words='functions scaling' ;;
+	--view) words='functions scaling lines loops' ;;
 	*)
 		if ((COMP_CWORD < ${#command[@]})); then
 			words='record finish report compare sweep doctor --help --version'

@@ -1,6 +1,7 @@
 #include "finish/conclude.h"
 
 #include "base/text.h"
+#include "loops/annotate.h"
 #include "symbols/relatives.h"
 
 #include <time.h>
@@ -209,6 +210,7 @@ bool conclude(struct ingest *ingest, const struct manifest *manifest, const stru
 
 	counts_write(&ingest->counts, ingest->writer, &profile->warnings);
 	write_modules(ingest);
+	annotate_write(&ingest->resolver, ingest->writer);
 	write_addresses(ingest);
 	write_hosts(ingest);
 	write_run(ingest, manifest, audit);

@@ -1,5 +1,10 @@
 #include "profile/schema.h"
 
+#define SPOT_COLUMNS                                                                               \
+	"(frame INTEGER, file TEXT, line INTEGER, address INTEGER, text TEXT, self_ns INTEGER,"    \
+	" all_ns INTEGER, scalar_ns INTEGER, v128_ns INTEGER, v256_ns INTEGER, v512_ns INTEGER,"   \
+	" neon_ns INTEGER, sve_ns INTEGER, fma_ns INTEGER, divide_ns INTEGER, gather_ns INTEGER);"
+
 const char schema_sql[] =
 	"CREATE TABLE run (command TEXT, date TEXT, cpu TEXT, engine TEXT, kernel_time TEXT,"
 	" wall_ns INTEGER, hosts INTEGER, ranks INTEGER, threads INTEGER, width INTEGER,"
@@ -26,6 +31,8 @@ const char schema_sql[] =
 	"CREATE TABLE file (id INTEGER PRIMARY KEY, path TEXT);"
 	"CREATE TABLE address (id INTEGER PRIMARY KEY, frame INTEGER, address INTEGER,"
 	" file INTEGER, line INTEGER, self_ns INTEGER);"
+	"CREATE TABLE line " SPOT_COLUMNS "CREATE TABLE loop " SPOT_COLUMNS
+	"CREATE TABLE objdump_failure (text TEXT);"
 	"CREATE TABLE path (id INTEGER PRIMARY KEY, parent INTEGER, address INTEGER,"
 	" self_ns INTEGER);"
 	"CREATE TABLE process (id INTEGER PRIMARY KEY, host INTEGER, pid INTEGER, rank INTEGER,"

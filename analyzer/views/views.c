@@ -1,8 +1,10 @@
 #include "views/views.h"
 
-const char *const view_names[] = {"functions", "scaling"};
+#include "views/loops.h"
 
-static view_builder *const builders[VIEW_KINDS] = {NULL, scaling_add};
+const char *const view_names[] = {"functions", "scaling", "lines", "loops"};
+
+static view_builder *const builders[VIEW_KINDS] = {NULL, scaling_add, lines_add, loops_add};
 
 struct error *report_add_views(struct report *report, unsigned kinds)
 {

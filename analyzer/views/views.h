@@ -7,6 +7,8 @@
 enum view_kind {
 	VIEW_FUNCTIONS,
 	VIEW_SCALING,
+	VIEW_LINES,
+	VIEW_LOOPS,
 	VIEW_KINDS,
 };
 

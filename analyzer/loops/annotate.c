@@ -1,0 +1,178 @@
+#include "loops/annotate.h"
+
+#include "loops/hot.h"
+#include "loops/nest.h"
+
+#define TEXT_SHARE 0.0005
+
+/** A row of `line` or of `loop`. */
+struct spot {
+	uint32_t frame;
+	uint32_t line;
+	const char *file;
+	uint64_t address;
+	uint64_t self_ns;
+	struct mix mix;
+};
+
+typedef ARRAY(struct spot) spot_list;
+
+/** The work on one host. */
+struct annotation {
+	const struct resolver *resolver;
+	const struct host *host;
+	struct sources *sources;
+	struct places places;
+	spot_list lines;
+	struct map parts;       // a number for each {frame, file}
+	struct map line_by_key; // from {part, line}
+	spot_list loops;
+};
+
+static struct spot *line_spot(struct annotation *annotation, uint32_t frame, const char *file,
+			      uint32_t line)
+{
+	uint32_t name = interner_number(&annotation->resolver->profile->strings, file);
+	uint32_t *part = map_at(&annotation->parts, map_pair(frame, name));
+	if (*part == NONE)
+		*part = (uint32_t)annotation->parts.count;
+	uint32_t *index = map_at(&annotation->line_by_key, map_pair(*part, line));
+	if (*index == NONE)
+		*index = ARRAY_PUSH(&annotation->lines, (struct spot){frame, line, .file = file});
+	return &annotation->lines.items[*index];
+}
+
+/** NULL if @place is unknown. */
+static struct spot *line_spot_at(struct annotation *annotation, struct place place)
+{
+	place = places_in_own_code(&annotation->places, place);
+	return place.line
+		       ? line_spot(annotation, annotation->places.scopes.items[place.scope].frame,
+				   place.file, place.line)
+		       : NULL;
+}
+
+static void time_lines(struct annotation *annotation)
+{
+	ARRAY_EACH(id, &annotation->host->addresses) {
+		const struct address *address = &annotation->resolver->addresses.items[*id];
+		struct spot *spot =
+			address->file && !file_is_system_header(address->file)
+				? line_spot(annotation, address->frame, address->file,
+					    address->line)
+				: line_spot_at(annotation,
+					       places_locate(&annotation->places, address->value));
+		if (spot)
+			spot->self_ns += address->self_ns;
+	}
+}
+
+static void count_instruction(struct spot *spot, const struct instruction *instruction, double ns)
+{
+	for (int part = 0; spot && part < MIX_PARTS; part++)
+		if (instruction->parts & 1u << part)
+			spot->mix.ns[part] += ns;
+}
+
+static void read_code(struct annotation *annotation)
+{
+	const struct host *host = annotation->host;
+	AUTO(flow_fini) struct flow flow;
+	flow_init(&flow, host->instructions.items, host->instructions.count);
+	AUTO_FREE uint64_t *own_ns = xcalloc(flow.count, sizeof *own_ns);
+	AUTO_FREE uint64_t *block_ns = xcalloc(flow.blocks.count, sizeof *block_ns);
+	ARRAY_EACH(id, &host->addresses) {
+		const struct address *address = &annotation->resolver->addresses.items[*id];
+		uint32_t i = flow_find(&flow, address->value);
+		if (i != NONE) {
+			own_ns[i] += address->self_ns;
+			block_ns[flow.block_of[i]] += address->self_ns;
+		}
+	}
+
+	AUTO(nest_fini) struct nest nest;
+	nest_init(&nest, &flow, block_ns, &annotation->places, annotation->sources);
+	ARRAY_EACH(loop, &nest.loops)
+		ARRAY_PUSH(&annotation->loops,
+			   (struct spot){annotation->places.scopes.items[loop->place.scope].frame,
+					 loop->place.line,
+					 loop->place.line ? loop->place.file : NULL,
+					 .address = loop->address});
+	for (uint32_t i = 0; i < flow.count; i++) {
+		const struct block *block = &flow.blocks.items[flow.block_of[i]];
+		double part_ns = (double)block_ns[flow.block_of[i]] / (block->end - block->first);
+		if (part_ns == 0)
+			continue;
+		count_instruction(line_spot_at(annotation, nest.places[i]), &flow.instructions[i],
+				  part_ns);
+		if (nest.loop_of[i] >= annotation->loops.count)
+			continue;
+		struct spot *loop = &annotation->loops.items[nest.loop_of[i]];
+		count_instruction(loop, &flow.instructions[i], part_ns);
+		loop->self_ns += own_ns[i];
+	}
+}
+
+static void write_spots(const struct annotation *annotation, const spot_list *spots,
+			const char *table, uint64_t text_ns, struct profile_writer *writer)
+{
+	const struct raw_module *binary = &annotation->places.module->recorded;
+	ARRAY_EACH(spot, spots) {
+		if (!spot->self_ns)
+			continue;
+		const struct source *source =
+			spot->file && spot->self_ns >= text_ns
+				? sources_find(annotation->sources, spot->file, binary)
+				: NULL;
+		AUTO_FREE char *text = source ? source_excerpt(source, spot->line) : NULL;
+		enum {
+			FIRST_PART = 6
+		};
+		struct value values[FIRST_PART + MIX_PARTS] = {
+			value_number(spot->frame),
+			value_text(spot->file),
+			value_number_if(spot->line, spot->line),
+			value_number_if(spot->address, spot->address),
+			value_text(text),
+			value_number(spot->self_ns),
+		};
+		for (int part = 0; part < MIX_PARTS; part++)
+			values[FIRST_PART + part] = value_number_if(spot->mix.ns[MIX_ALL] > 0,
+								    (uint64_t)spot->mix.ns[part]);
+		profile_writer_insert(writer, table, values, COUNT_OF(values));
+	}
+}
+
+static void annotation_fini(struct annotation *annotation)
+{
+	places_fini(&annotation->places);
+	free(annotation->lines.items);
+	map_fini(&annotation->parts);
+	map_fini(&annotation->line_by_key);
+	free(annotation->loops.items);
+}
+
+void annotate_write(const struct resolver *resolver, struct profile_writer *writer)
+{
+	AUTO(string_list_fini) string_list failures = {0};
+	AUTO(host_list_fini) host_list hosts;
+	host_list_init(&hosts, resolver, &failures);
+	ARRAY_EACH(failure, &failures)
+		PROFILE_INSERT(writer, "objdump_failure", value_text(*failure));
+
+	double total_ns = 0;
+	ARRAY_EACH(host, &hosts)
+		total_ns += (double)host->self_ns;
+	uint64_t text_ns = (uint64_t)(TEXT_SHARE * total_ns);
+	AUTO(sources_fini) struct sources sources = {.run = resolver->run};
+	ARRAY_EACH(host, &hosts) {
+		AUTO(annotation_fini)
+		struct annotation annotation = {resolver, host, .sources = &sources};
+		places_init(&annotation.places, resolver, host->module, host->frame);
+		time_lines(&annotation);
+		if (host->instructions.count)
+			read_code(&annotation);
+		write_spots(&annotation, &annotation.lines, "line", text_ns, writer);
+		write_spots(&annotation, &annotation.loops, "loop", 0, writer);
+	}
+}

@@ -1,0 +1,39 @@
+// A function's basic blocks, and how its loops nest.
+//
+// A loop is a cycle of the control flow, wherever its blocks were laid out. It is the natural loop
+// of its header, and a cycle with several entries is a loop too.
+#pragma once
+
+#include "loops/listing.h"
+
+struct block {
+	uint32_t first; // of its instructions
+	uint32_t end;
+	index_list successors;
+	bool leaves; // by a jump out of the function
+	bool is_header;
+	uint32_t outer; // the header of the innermost loop around it, other than its own; or NONE
+};
+
+struct flow {
+	const struct instruction *instructions;
+	uint32_t count;
+	ARRAY(struct block) blocks;
+	uint32_t *block_of; // by instruction
+};
+
+/** @instructions, of which there are some, must outlive it. */
+void flow_init(struct flow *flow, const struct instruction *instructions, uint32_t count);
+void flow_fini(struct flow *flow);
+
+/** The instruction that starts at @address, or NONE. */
+uint32_t flow_find(const struct flow *flow, uint64_t address);
+
+/** The header of the innermost loop that holds @block, or NONE. */
+static inline uint32_t flow_loop_of(const struct flow *flow, uint32_t block)
+{
+	return flow->blocks.items[block].is_header ? block : flow->blocks.items[block].outer;
+}
+
+/** Whether @block ends with a choice between staying in its innermost loop and leaving it. */
+bool flow_is_exit(const struct flow *flow, uint32_t block);

@@ -1,0 +1,19 @@
+// The sampled code of a run, by the function that holds it, with the hot ones disassembled.
+#pragma once
+
+#include "loops/listing.h"
+#include "symbols/resolver.h"
+
+struct host {
+	uint32_t frame; // of a function that runs on its own
+	uint32_t module;
+	uint64_t self_ns;
+	index_list addresses;          // the resolver's, with time
+	instruction_list instructions; // at their addresses in the file; none unless it is hot
+};
+
+typedef ARRAY(struct host) host_list;
+
+/** The hottest first. @notes gets a sentence for each reason why hot code was not read. */
+void host_list_init(host_list *hosts, const struct resolver *resolver, string_list *notes);
+void host_list_fini(host_list *hosts);

@@ -1,0 +1,135 @@
+#include "views/loops_spots.h"
+
+#include "base/text.h"
+#include "profile/rows.h"
+
+#include <math.h>
+
+struct loading {
+	struct spots *spots;
+	const struct table *table;
+	const struct table_row **rows; // by their number in the match
+	uint32_t variant;
+	uint32_t run;
+	double total_ns;
+};
+
+static struct spot *spot_for(struct loading *loading, const char *key, struct spot wanted)
+{
+	struct spots *spots = loading->spots;
+	uint32_t *first = map_at(&spots->by_key, interned_key(key));
+	for (uint32_t at = *first; at != NONE; at = spots->all.items[at].namesake) {
+		struct spot *spot = &spots->all.items[at];
+		if (!spot->text)
+			spot->text = wanted.text;
+		if (!wanted.text || spot->text == wanted.text)
+			return spot;
+	}
+	wanted.namesake = *first;
+	wanted.cells = xcalloc(loading->table->variants->count, sizeof *wanted.cells);
+	*first = ARRAY_PUSH(&spots->all, wanted);
+	return &spots->all.items[*first];
+}
+
+static void load_spot(struct row *row)
+{
+	struct loading *loading = row->argument;
+	const struct table *table = loading->table;
+	const struct profile *profile = &table->variants->runs.items[loading->run].profile;
+	struct interner *strings = &loading->spots->strings;
+	struct spot spot = {0};
+	uint32_t frame = row_index(row, profile->frames.count);
+	spot.file = intern(strings, row_plain_text(row));
+	uint64_t line = row_count(row);
+	unsigned long long address = row_number(row);
+	spot.text = intern(strings, row_plain_text(row));
+	double self_ns = (double)row_count(row);
+	struct mix mix;
+	for (int part = 0; part < MIX_PARTS; part++)
+		mix.ns[part] = (double)row_count(row);
+	row->failed |= line > UINT32_MAX || !spot.file != !line || self_ns == 0 ||
+		       self_ns > loading->total_ns;
+	if (row->failed)
+		return;
+
+	const struct profile_module *module =
+		&profile->modules.items
+			 [profile->functions.items[profile->frames.items[frame].function].module];
+	uint32_t number = table->match.placements[loading->run][frame].any_row;
+	spot.line = (uint32_t)line;
+	spot.row = loading->rows[number];
+	spot.function = spot.row ? spot.row->label : table->match.rows.items[number].name;
+	spot.name = spot.file
+			    ? intern_format(strings, "%s:%u", base_name(spot.file), spot.line)
+			    : intern_format(strings, "%s+0x%llx", base_name(module->path), address);
+	const char *key = intern_format(strings, "%u/%s/%s", number,
+					spot.file ? "" : module->build_id, spot.name);
+	struct spot_cell *cell = &spot_for(loading, key, spot)->cells[loading->variant];
+	double share = 1.0 / table->variants->items[loading->variant].runs;
+	cell->cpu_s += share * self_ns * 1e-9;
+	cell->time_s += share * self_ns * 1e-9 / fmax((double)profile->summary.width, 1);
+	cell->coverage_pct += share * 100 * self_ns / loading->total_ns;
+	mix_add(&cell->mix, &mix, share);
+	cell->build_id = module->build_id;
+	if (spot.text)
+		cell->text = spot.text;
+}
+
+static struct error *load_run(struct loading *loading, const char *name)
+{
+	const struct run *run = &loading->table->variants->runs.items[loading->run];
+	if (run->imported)
+		return NULL;
+	loading->total_ns = 0;
+	ARRAY_EACH(frame, &run->profile.frames)
+		loading->total_ns += (double)frame->self_ns;
+	AUTO_PROFILE_READER struct profile_reader reader;
+	TRY(profile_reader_init(&reader, run->path));
+	return rows_visit(&reader, "frame, file, line, address, text, self_ns, " MIX_COLUMNS, name,
+			  load_spot, NULL, loading);
+}
+
+struct error *spots_load(struct spots *spots, const struct table *table, const char *name)
+{
+	AUTO_FREE const struct table_row **rows =
+		xcalloc(table->match.rows.count, sizeof(struct table_row *));
+	ARRAY_EACH(row, &table->rows)
+		rows[row->number] = row;
+	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
+		EACH_RUN(run, table->variants, variant)
+		TRY(load_run(&(struct loading){spots, table, rows, variant, run, 0}, name));
+	}
+	return NULL;
+}
+
+void spots_fini(struct spots *spots)
+{
+	ARRAY_EACH(spot, &spots->all)
+		free(spot->cells);
+	free(spots->all.items);
+	map_fini(&spots->by_key);
+	interner_fini(&spots->strings);
+}
+
+double mix_pct(const struct mix *mix, enum mix_part part)
+{
+	double arithmetic_ns = mix_arithmetic_ns(mix);
+	return arithmetic_ns > 0 ? 100 * (mix->ns[part] / arithmetic_ns) : NAN;
+}
+
+enum mix_part mix_width(const struct mix *mix)
+{
+	if (mix_arithmetic_ns(mix) == 0)
+		return MIX_ALL;
+	enum mix_part commonest = MIX_128;
+	for (enum mix_part width = MIX_256; width <= MIX_SVE; width++)
+		if (mix->ns[width] > mix->ns[commonest])
+			commonest = width;
+	return mix_pct(mix, MIX_SCALAR) > 50 ? MIX_SCALAR : commonest;
+}
+
+const char *mix_width_name(enum mix_part width)
+{
+	static const char *const names[] = {NULL, "scalar", "128", "256", "512", "NEON", "SVE"};
+	return names[width];
+}
