@@ -17,18 +17,19 @@ add_library(analyzer STATIC
   symbols/references.c symbols/regions.c symbols/relatives.c symbols/resolver.c
   symbols/signature.c symbols/symtab.c
   finish/account.c finish/audit.c finish/category.c finish/census.c finish/conclude.c
-  finish/counts.c finish/crew.c
-  finish/dictionary.c finish/digest.c finish/engines.c finish/finish.c finish/ingest.c
-  finish/origin.c finish/paths.c finish/scan.c finish/survey.c finish/width.c
+  finish/counts.c finish/crew.c finish/dictionary.c finish/digest.c finish/engines.c finish/finish.c
+  finish/ingest.c finish/origin.c finish/paths.c finish/scan.c finish/span.c finish/survey.c
+  finish/width.c
   loops/annotate.c loops/flow.c loops/hot.c loops/listing.c loops/nest.c loops/objdump.c
   loops/places.c loops/sources.c loops/statement.c
-  views/loops.c views/loops_find.c views/loops_spots.c
-  profile/profile.c profile/reader.c profile/rows.c profile/schema.c profile/writer.c
+  profile/profile.c profile/reader.c profile/roster.c profile/rows.c profile/schema.c profile/writer.c
   match/entities.c match/fortran.c match/identity.c match/lines.c match/match.c match/names.c
   stats/change.c stats/distributions.c
   table/cell.c table/columns.c table/counters.c table/import.c table/notes.c table/repeats.c
   table/runs.c table/standing.c table/table.c table/variant.c
-  views/scaling.c views/view.c views/views.c
+  views/binding.c views/callers.c views/categories.c views/efficiency.c views/findings.c views/loops.c
+  views/loops_find.c views/loops_spots.c views/mpi.c views/pop.c views/rowtimes.c views/scaling.c
+  views/study.c views/summary.c views/threads.c views/tree.c views/view.c views/views.c
   render/csv.c render/grid.c render/json.c render/opening.c render/page.c render/pipes.c
   render/render.c render/shorten.c render/text.c)
 target_link_libraries(analyzer PUBLIC analyzer_base lib::dw lib::elf lib::sqlite3 lib::jansson m

@@ -37,6 +37,9 @@ static void describe_host(void)
 	process.away = place_digest(text, mounts.st_ino, names.nodename) != process.settings.home;
 	if (sys_read_file("/proc/sys/kernel/perf_event_paranoid", text, sizeof text))
 		facts_add(&process.facts, "paranoid", text);
+	if (sys_read_file("/sys/devices/system/cpu/cpu0/topology/thread_siblings_list", text,
+			  sizeof text))
+		facts_add(&process.facts, "siblings", text);
 }
 
 static void describe_rank(void)

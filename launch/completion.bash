@@ -21,7 +21,7 @@ _crossprof() {
 	--format) words='text oneview markdown csv json' ;;
 	--match) words='source symbol' ;;
 	--inline) words='auto none all' ;;
-	--view) words='functions scaling lines loops' ;;
+	--view) words='functions summary categories mpi efficiency threads callers lines loops scaling' ;;
 	*)
 		if ((COMP_CWORD < ${#command[@]})); then
 			words='record finish report compare sweep doctor --help --version'

@@ -33,7 +33,8 @@ const struct option_spec comparison_options[] = {
 const struct option_spec output_options[] = {
 	{"--format", NULL, "FORMAT", "text, oneview, markdown, csv or json"},
 	{"--view", NULL, "VIEW[,VIEW]...",
-	 "what to show: functions (the default), scaling, lines, loops"},
+	 "functions (the default), summary, categories, mpi,\nefficiency, threads, callers, lines, "
+	 "loops, scaling"},
 	{"--top", NULL, "N", "show at most N rows (20 in text)"},
 	{"--min-coverage", NULL, "PERCENT",
 	 "hide rows below this in every variant (0.01;\n0 in csv and json)"},

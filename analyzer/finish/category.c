@@ -3,11 +3,29 @@
 #include "base/text.h"
 #include "symbols/libraries.h"
 
-const char *mpi_call_name(const char *symbol)
+#include <ctype.h>
+
+const char *const category_names[] = {"Application", "MPI", "OpenMP", "Math",
+				      "Memory",      "I/O", "System", "Other"};
+
+char *mpi_call_name(const char *symbol)
 {
-	if (starts_with_any(symbol, "PMPI_ pmpi_"))
-		return symbol + strlen("PMPI_");
-	return starts_with_any(symbol, "MPI_ mpi_") ? symbol + strlen("MPI_") : NULL;
+	// Open MPI's calls may jump to these, and leave no frame of their own.
+	if (is_one_of(symbol, strlen(symbol), "ompi_mpi_init ompi_mpi_finalize"))
+		symbol += strlen("ompi_");
+	symbol += starts_with_any(symbol, "PMPI_ pmpi_");
+	if (!starts_with_any(symbol, "MPI_ mpi_"))
+		return NULL;
+
+	char *name = xstrndup(symbol, strcspn(symbol, "@."));
+	for (size_t i = 0; name[i]; i++)
+		name[i] = (char)(i <= strlen("MPI_") ? toupper((unsigned char)name[i])
+						     : tolower((unsigned char)name[i]));
+	static const char *const bindings[] = {"_", "_", "_f08ts", "_f08", "_fts", "_f"};
+	for (size_t i = 0; i < COUNT_OF(bindings); i++)
+		if (ends_with(name, bindings[i]))
+			name[strlen(name) - strlen(bindings[i])] = '\0';
+	return name;
 }
 
 static enum category runtime_category(const char *symbol)
@@ -40,15 +58,19 @@ enum category category_of(const struct profile *profile, const struct profile_fu
 {
 	const struct profile_module *module = &profile->modules.items[function->module];
 	const char *library = base_name(module->path);
-	if (module->kind == MODULE_NONE)
+	// By name, since the modules of an imported table have no kind.
+	if (strcmp(library, NAME_UNKNOWN_MODULE) == 0)
 		return CATEGORY_OTHER;
-	if (module->kind == MODULE_KERNEL || module->kind == MODULE_VDSO)
+	if (module->kind == MODULE_VDSO || is_one_of(library, strlen(library), "kernel [vdso]") ||
+	    strcmp(function->name, NAME_UNKNOWN_KERNEL) == 0)
 		return CATEGORY_SYSTEM;
 	// The names find these libraries when they are linked in statically.
 	if (library_is_mpi(library) ||
-	    starts_with_any(function->name, "MPI_ PMPI_ MPIR_ MPID ompi_ opal_ pmix_"))
+	    starts_with_any(function->name, "MPI_ PMPI_ pmpi_ MPIR_ MPID ompi_ opal_ pmix_") ||
+	    (function->aliases && strstr(function->aliases, "pmpi_")))
 		return CATEGORY_MPI;
-	if (library_is_openmp(library) || starts_with_any(function->name, "GOMP_ gomp_ __kmp"))
+	if (library_is_openmp(library) || starts_with_any(function->name, "GOMP_ gomp_ __kmp") ||
+	    (starts_with(function->name, "_Z") && strstr(function->name, "kmp_")))
 		return CATEGORY_OPENMP;
 	if (library_is_math(library))
 		return CATEGORY_MATH;

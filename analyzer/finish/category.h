@@ -17,11 +17,13 @@ enum category {
 	CATEGORIES,
 };
 
+extern const char *const category_names[CATEGORIES];
+
 /** Of @function by itself, going by its module and its name. */
 enum category category_of(const struct profile *profile, const struct profile_function *function);
 
 /** Of code that is @own by itself, when it is called on behalf of @caller. */
 enum category category_within(enum category caller, enum category own);
 
-/** The MPI call that @symbol is, in any binding, without its "MPI_"; or NULL. */
-const char *mpi_call_name(const char *symbol);
+/** The MPI call that @symbol is, in any binding, as C spells it; or NULL. The caller frees it. */
+char *mpi_call_name(const char *symbol);

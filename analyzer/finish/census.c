@@ -5,8 +5,6 @@
 #include "finish/category.h"
 #include "finish/dictionary.h"
 
-#include <strings.h>
-
 void census_fini(struct census *census)
 {
 	ARRAY_EACH(entry, &census->origins)
@@ -83,31 +81,26 @@ static uint32_t resolve(struct resolver *resolver, const struct census_origin *e
 	return resolver_address(resolver, entry->module, value);
 }
 
-static enum mpi_phase phase_of(const char *symbol)
+static enum mpi_phase phase_of(const char *call)
 {
-	const char *call = mpi_call_name(symbol);
-	if (call && strncasecmp(call, "init", 4) == 0 && (!call[4] || call[4] == '_'))
+	if (call && is_one_of(call, strlen(call), "MPI_Init MPI_Init_thread"))
 		return MPI_PHASE_INIT;
-	if (call && strncasecmp(call, "finalize", 8) == 0 && (!call[8] || call[8] == '_'))
-		return MPI_PHASE_FINALIZE;
-	// Open MPI's calls may jump to these, and leave no frame of their own.
-	if (strcmp(symbol, "ompi_mpi_init") == 0)
-		return MPI_PHASE_INIT;
-	return strcmp(symbol, "ompi_mpi_finalize") == 0 ? MPI_PHASE_FINALIZE : MPI_PHASE_NONE;
+	return call && strcmp(call, "MPI_Finalize") == 0 ? MPI_PHASE_FINALIZE : MPI_PHASE_NONE;
 }
 
 static struct meaning meaning_of(const struct profile *profile, const struct profile_function *host)
 {
 	enum category category = category_of(profile, host);
-	// libomp's workers, also where it is linked statically and under its C++ name.
-	bool worker = category == CATEGORY_OPENMP || strstr(host->name, "__kmp_launch_worker");
+	AUTO_FREE char *call = category == CATEGORY_MPI ? mpi_call_name(host->name) : NULL;
+	bool helps = strstr(host->name, "launch_monitor") || strstr(host->name, "hidden_helper");
+	bool worker = category == CATEGORY_OPENMP && !helps;
 	return (struct meaning){
 		.category = (uint8_t)category,
-		.mpi_phase = (uint8_t)phase_of(host->name),
+		.mpi_phase = (uint8_t)phase_of(call),
 		.role = worker                     ? ROLE_OPENMP
 			: category == CATEGORY_MPI ? ROLE_MPI
 						   : ROLE_OTHER,
-		.is_mpi_call = category == CATEGORY_MPI && mpi_call_name(host->name),
+		.is_mpi_call = call,
 		.is_mark = host->kind == FUNCTION_NAMELESS &&
 			   (strcmp(host->name, NAME_PATH_INCOMPLETE) == 0 ||
 			    strcmp(host->name, NAME_PATH_TOO_DEEP) == 0),
@@ -164,6 +157,8 @@ struct error *census_name(struct census *census, struct resolver *resolver, stru
 
 	AUTO_FREE struct meaning *meanings = list_meanings(resolver);
 	dictionary.meanings = meanings;
+	for (uint32_t id = 0; id < resolver->addresses.count; id++)
+		dictionary.sizes.has_mpi_phases |= meanings[id].mpi_phase != MPI_PHASE_NONE;
 	dictionary_pack(&dictionary, packed);
 	map_fini(&dictionary.addresses);
 	return NULL;

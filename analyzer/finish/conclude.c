@@ -101,7 +101,7 @@ static void write_hosts(struct ingest *ingest)
 			continue;
 		PROFILE_INSERT(ingest->writer, "host", value_number(id), value_text(host->name),
 			       value_text(host->cpu), value_text(host->machine),
-			       value_text(host->kernel));
+			       value_text(host->kernel), value_text(host->siblings));
 		summary->hosts++;
 		uint64_t workers;
 		summary->width += width_value(&ingest->widths[id], &workers);

@@ -26,6 +26,7 @@ struct meaning {
 struct dictionary {
 	struct dictionary_sizes {
 		uint64_t slots;
+		uint64_t has_mpi_phases;
 		uint32_t addresses;
 		uint32_t frames;
 		uint32_t unsampled; // these two are addresses

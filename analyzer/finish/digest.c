@@ -31,16 +31,18 @@ struct digest {
 		uint64_t weight_ns;
 	})
 	mpi_times;
-	struct process_row process;
+	struct span span;
 
 	// Of the thread in hand.
 	struct raw_samples samples;
-	index_list nodes; // ours, for those of a chunk
+	index_list nodes; // ours, for those of a chunk; or their phases
 	struct tally addresses;
 	uint64_t *frame_ns;
 	uint64_t *frame_bits; // set where that is not 0, to list them in order
 	uint64_t sampled_ns;
 	uint64_t path_ns;
+	enum thread_role role;
+	struct thread_span within;
 	uint64_t category_ns[CATEGORIES];
 	struct buffer packed;
 };
@@ -103,11 +105,25 @@ static inline uint32_t address_of(struct digest *digest, uint64_t location)
 	return known != NONE ? known : look_up(digest, location);
 }
 
+static void add_within(struct digest *digest, enum category category, bool in_region,
+		       uint64_t weight_ns)
+{
+	if (category == CATEGORY_MPI) {
+		digest->within.mpi_ns += weight_ns;
+	} else if (category != CATEGORY_OPENMP) {
+		digest->within.useful_ns += weight_ns;
+		digest->within.serial_ns += in_region || digest->role != ROLE_MAIN ? 0 : weight_ns;
+	}
+}
+
 static void add_path(struct digest *digest, const struct raw_node *seen, struct path_node *node)
 {
 	node->self_ns += seen->weight_ns;
 	digest->path_ns += seen->weight_ns;
 	digest->category_ns[node->category] += seen->weight_ns;
+	if (digest->role != ROLE_MPI)
+		add_within(digest, node->category, node->in_region,
+			   span_take(&digest->span, seen, node->mpi_phase));
 	if (node->mpi_call == NONE)
 		return;
 
@@ -116,13 +132,6 @@ static void add_path(struct digest *digest, const struct raw_node *seen, struct 
 	if (*index == NONE)
 		*index = ARRAY_PUSH(&digest->mpi_times, (struct mpi_time){key, 0});
 	digest->mpi_times.items[*index].weight_ns += seen->weight_ns;
-
-	struct process_row *process = &digest->process;
-	if (node->mpi_phase == MPI_PHASE_INIT && seen->last_ms > process->init_end_ms)
-		process->init_end_ms = seen->last_ms;
-	if (node->mpi_phase == MPI_PHASE_FINALIZE &&
-	    (!process->finalize_start_ms || seen->first_ms < process->finalize_start_ms))
-		process->finalize_start_ms = seen->first_ms;
 }
 
 static void add_samples(struct digest *digest)
@@ -172,8 +181,13 @@ static uint64_t settle_weights(struct digest *digest)
 		digest->frame_ns[meaning->frame] += weight_ns;
 		digest->frame_bits[meaning->frame / 64] |= (uint64_t)(weight_ns > 0)
 							   << meaning->frame % 64;
-		if (!digest->path_ns)
-			digest->category_ns[meaning->category] += weight_ns;
+		if (digest->path_ns)
+			continue;
+		enum category category =
+			digest->role == ROLE_MPI ? CATEGORY_MPI : meaning->category;
+		digest->category_ns[category] += weight_ns;
+		if (*address != digest->dictionary.sizes.unsampled)
+			add_within(digest, category, true, weight_ns);
 	}
 	digest->addresses.touched.count = 0;
 
@@ -208,9 +222,8 @@ static void put_thread(struct digest *digest, const struct raw_thread *raw, bool
 		.obstacle = (uint8_t)raw->obstacle,
 		.seen = seen,
 	};
-	row.role = raw->flags & RAW_THREAD_MAIN ? ROLE_MAIN
-		   : row.routine == NONE        ? ROLE_OTHER
-						: digest->dictionary.meanings[row.routine].role;
+	row.role = (uint8_t)digest->role;
+	row.within = digest->within;
 	memcpy(row.gap_ns, account->gap_ns, sizeof row.gap_ns);
 	WIRE_PUT(answer, &row);
 	wire_put_bytes(answer, raw->affinity.items, raw->affinity.count);
@@ -222,6 +235,8 @@ static void put_thread(struct digest *digest, const struct raw_thread *raw, bool
 	wire_put_bytes(answer, digest->packed.bytes, digest->packed.length);
 	memset(digest->category_ns, 0, sizeof digest->category_ns);
 	digest->sampled_ns = digest->path_ns = 0;
+	digest->within = (struct thread_span){0};
+	digest->role = ROLE_OTHER;
 }
 
 static int compare_mpi_times(const void *a, const void *b)
@@ -231,7 +246,7 @@ static int compare_mpi_times(const void *a, const void *b)
 
 static void put_process(struct digest *digest, struct buffer *answer)
 {
-	WIRE_PUT(answer, &digest->process);
+	WIRE_PUT(answer, &digest->span);
 	ARRAY_SORT(&digest->mpi_times, compare_mpi_times);
 	buffer_truncate(&digest->packed, 0);
 	ARRAY_EACH(time, &digest->mpi_times) {
@@ -246,7 +261,8 @@ static void begin_file(struct digest *digest, struct raw_file *file)
 {
 	digest->file = file;
 	counts_begin_file(&digest->counts, file);
-	digest->process = (struct process_row){0};
+	uint32_t finalize_ms = (uint32_t)raw_fact_number(file, "finalize_ms", 0);
+	digest->span = (struct span){.first_in_finalize_ms = finalize_ms, .last_ms = finalize_ms};
 	digest->mpi_times.count = 0;
 	ARRAY_EACH(known, &digest->origins)
 		known->origin.key = NULL;
@@ -254,15 +270,59 @@ static void begin_file(struct digest *digest, struct raw_file *file)
 	map_clear(&digest->mpi_calls);
 }
 
+static struct error *bound_span(struct digest *digest, const struct raw_thread *thread)
+{
+	ARRAY_EACH(chunk, &thread->chunks) {
+		TRY(raw_file_read_samples(digest->file, chunk, &digest->samples));
+		ARRAY_EXTEND(&digest->nodes, digest->samples.nodes.count);
+		for (uint32_t i = 0; i < digest->samples.nodes.count; i++) {
+			const struct raw_node *seen = &digest->samples.nodes.items[i];
+			uint32_t phase = seen->parent < i ? digest->nodes.items[seen->parent]
+							  : MPI_PHASE_NONE;
+			if (phase == MPI_PHASE_NONE)
+				phase = digest->dictionary
+						.meanings[address_of(digest, seen->location)]
+						.mpi_phase;
+			digest->nodes.items[i] = phase;
+			if (seen->weight_ns)
+				span_bound(&digest->span, seen, phase);
+		}
+	}
+	return NULL;
+}
+
+static enum thread_role role_of(struct digest *digest, const struct raw_thread *thread)
+{
+	if (thread->flags & RAW_THREAD_MAIN)
+		return ROLE_MAIN;
+	return thread->start_routine
+		       ? digest->dictionary.meanings[address_of(digest, thread->start_routine)].role
+		       : ROLE_OTHER;
+}
+
+/** The main thread, then the others as they were made, which is how OpenMP numbers them. */
+static int compare_threads(const void *a, const void *b)
+{
+	const struct raw_thread *left = a, *right = b;
+	int order = ORDER(right->flags & RAW_THREAD_MAIN, left->flags & RAW_THREAD_MAIN);
+	if (!order)
+		order = ORDER(left->tid, right->tid);
+	return order ? order : ORDER(left->start_ns, right->start_ns);
+}
+
 struct error *digest_file(struct digest *digest, struct raw_file *file, struct buffer *answer)
 {
 	begin_file(digest, file);
+	ARRAY_SORT(&file->threads, compare_threads);
+	if (file->threads.count && digest->dictionary.sizes.has_mpi_phases)
+		TRY(bound_span(digest, file->threads.items));
 	struct file_totals totals = file_totals_of(file);
 	wire_put_number(answer, file->threads.count + totals.has_unseen_threads);
 
 	int64_t rate_hz = raw_fact_number(file, "rate_hz", 0);
 	uint64_t unseen_ns = totals.cpu_ns;
 	ARRAY_EACH(thread, &file->threads) {
+		digest->role = role_of(digest, thread);
 		counts_begin_thread(
 			&digest->counts, thread,
 			digest->dictionary.meanings[digest->dictionary.sizes.unsampled].frame);

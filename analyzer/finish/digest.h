@@ -2,12 +2,13 @@
 // crew.h. What it holds grows with the distinct addresses and paths, not with the threads.
 //
 // An answer is a count, and for each thread a struct thread_row with its affinity, weights and
-// categories; then a struct process_row with its MPI calls. What digest_hand_over() writes may
+// categories; then the struct span and the MPI calls. What digest_hand_over() writes may
 // follow.
 #pragma once
 
 #include "base/buffer.h"
 #include "finish/account.h"
+#include "finish/span.h"
 #include "raw/reader.h"
 
 struct thread_row {
@@ -15,6 +16,11 @@ struct thread_row {
 	uint64_t end_ns; // 0 if it lived as long as its process
 	uint64_t samples;
 	uint64_t cpu_ns;
+	struct thread_span {        // the parts of that within the span
+		uint64_t useful_ns; // outside MPI and the OpenMP runtime
+		uint64_t serial_ns; // the part of that outside parallel regions
+		uint64_t mpi_ns;
+	} within;
 	uint64_t gap_ns[GAPS];
 	uint32_t tid; // 0 for the row of the threads that were never seen
 	uint32_t flags;
@@ -24,11 +30,6 @@ struct thread_row {
 	uint8_t obstacle;
 	uint8_t role;
 	bool seen;
-};
-
-struct process_row {
-	uint64_t init_end_ms; // since it started; 0 if not seen
-	uint64_t finalize_start_ms;
 };
 
 struct digest;

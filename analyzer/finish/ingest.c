@@ -3,6 +3,8 @@
 #include "finish/digest.h"
 #include "profile/schema.h"
 
+#include <math.h>
+
 void ingest_init(struct ingest *ingest, const struct survey *survey, struct census *census,
 		 const char *run, struct profile *profile, struct profile_writer *writer)
 {
@@ -63,7 +65,9 @@ static void write_thread(struct ingest *ingest, uint32_t process_id, uint32_t id
 		       value_index(row.routine), value_number(row.start_ns - origin_ns),
 		       value_number(end_ns - origin_ns), affinity,
 		       value_text(source_names[row.source]), value_number(row.samples),
-		       value_number(row.cpu_ns), categories, weights);
+		       value_number(row.cpu_ns), value_number(row.within.useful_ns),
+		       value_number(row.within.serial_ns), value_number(row.within.mpi_ns),
+		       categories, weights);
 }
 
 static void write_process(struct ingest *ingest, uint32_t id, struct cursor *answer)
@@ -75,8 +79,8 @@ static void write_process(struct ingest *ingest, uint32_t id, struct cursor *ans
 	for (uint32_t i = 0; i < threads; i++)
 		write_thread(ingest, id, ingest->selected.items[id].first_thread + i, answer);
 
-	struct process_row row;
-	WIRE_TAKE(answer, &row);
+	struct span span;
+	WIRE_TAKE(answer, &span);
 	uint32_t program = census_module(ingest->census, process->executable);
 	if (program != NONE) {
 		ARRAY_EXTEND(&ingest->program_ns, program + 1);
@@ -85,18 +89,28 @@ static void write_process(struct ingest *ingest, uint32_t id, struct cursor *ans
 	uint64_t origin_ns = ingest->survey->hosts.items[process->host].start_ns;
 	uint64_t start_ns = process->start_ns - origin_ns;
 	struct value mpi_calls = next_blob(answer);
-	PROFILE_INSERT(
-		ingest->writer, "process", value_number(id), value_number(process->host),
-		value_number_if(process->pid >= 0, (uint64_t)process->pid),
-		value_number_if(process->rank >= 0, (uint64_t)process->rank),
-		value_number_if(process->size >= 0, (uint64_t)process->size),
-		value_text(process->launch), value_index(program), value_number(start_ns),
-		value_number(process->end_ns - origin_ns), value_number(process->paused_ns),
-		value_text(end_names[process->end]),
-		value_number_if(process->end, process->end_detail),
-		value_number_if(row.init_end_ms, start_ns + row.init_end_ms * 1000000),
-		value_number_if(row.finalize_start_ms, start_ns + row.finalize_start_ms * 1000000),
-		mpi_calls);
+	// A sample stands for the period before it.
+	double half_period_ms =
+		process->path_rate_hz > 0 ? 500.0 / (double)process->path_rate_hz : 0;
+	double begin_ms = fmax(span.first_ms - half_period_ms, span.last_in_init_ms);
+	double end_ms = fmin(span.last_ms + half_period_ms,
+			     span.first_in_finalize_ms
+				     ? span.first_in_finalize_ms
+				     : (double)(process->end_ns - process->start_ns) / 1e6);
+	PROFILE_INSERT(ingest->writer, "process", value_number(id), value_number(process->host),
+		       value_number_if(process->pid >= 0, (uint64_t)process->pid),
+		       value_number_if(process->rank >= 0, (uint64_t)process->rank),
+		       value_number_if(process->size >= 0, (uint64_t)process->size),
+		       value_text(process->launch), value_index(program), value_number(start_ns),
+		       value_number(process->end_ns - origin_ns), value_number(process->paused_ns),
+		       value_text(end_names[process->end]),
+		       value_number_if(process->end, process->end_detail),
+		       value_number_if(span.last_in_init_ms && span.first_ms,
+				       start_ns + (uint64_t)(begin_ms * 1e6)),
+		       value_number_if(process->path_rate_hz && span.last_ms &&
+					       (mpi_calls.number || span.first_in_finalize_ms),
+				       start_ns + (uint64_t)(end_ms * 1e6)),
+		       mpi_calls);
 }
 
 static void add_sums(struct ingest *ingest, struct cursor *answer)

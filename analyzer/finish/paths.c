@@ -20,6 +20,7 @@ uint32_t paths_add(struct paths *paths, uint32_t parent, uint32_t address)
 	if (parent != NONE)
 		node = paths->nodes.items[parent];
 	node.category = (uint8_t)category_within(node.category, meaning->category);
+	node.in_region |= node.category == CATEGORY_OPENMP;
 	if (node.category == CATEGORY_MPI) {
 		if (node.mpi_call == NONE)
 			node.mpi_caller = node.address;

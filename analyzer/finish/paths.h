@@ -15,7 +15,8 @@ struct path_node {
 	uint32_t mpi_caller; // the address from which it enters MPI, or NONE
 	uint8_t category;
 	uint8_t mpi_phase;
-	bool complete; // it reaches its thread's start
+	bool complete;  // it reaches its thread's start
+	bool in_region; // it has passed through the OpenMP runtime
 	uint64_t self_ns;
 };
 

@@ -47,6 +47,7 @@ static uint32_t host_of(struct survey *survey, const struct raw_file *file)
 		.cpu = intern_owned(&survey->strings, xstrndup(cpu, length)),
 		.machine = fact(survey, file, "machine"),
 		.kernel = fact(survey, file, "kernel"),
+		.siblings = fact(survey, file, "siblings"),
 	};
 	return *index = ARRAY_PUSH(&survey->hosts, host);
 }
@@ -136,7 +137,7 @@ static uint32_t guess_host(struct survey *survey, const struct survey_process *p
 		if (starts_with(name, host->name) && name[strlen(host->name)] == '.')
 			return (uint32_t)(host - survey->hosts.items);
 	const char *own = intern_owned(&survey->strings, xstrndup(name, strcspn(name, ".")));
-	return ARRAY_PUSH(&survey->hosts, (struct survey_host){own, "", "", "", "", 0, 0, 0});
+	return ARRAY_PUSH(&survey->hosts, (struct survey_host){own, "", "", "", "", "", 0, 0, 0});
 }
 
 static void drop_small_tools(struct survey *survey)

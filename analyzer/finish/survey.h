@@ -15,7 +15,8 @@ struct survey_host {
 	const char *cpu;
 	const char *machine;
 	const char *kernel;
-	uint64_t start_ns; // of its selected processes, on its own clock
+	const char *siblings; // the CPUs of the first core
+	uint64_t start_ns;    // of its selected processes, on its own clock
 	uint64_t end_ns;
 	uint64_t wall_ns; // the measured part of that
 };

@@ -28,3 +28,10 @@ const struct profile_module *profile_binary(const struct profile *profile)
 			return module;
 	return NULL;
 }
+
+const struct profile_function *profile_host(const struct profile *profile, uint32_t frame)
+{
+	while (profile->frames.items[frame].outer != NONE)
+		frame = profile->frames.items[frame].outer;
+	return &profile->functions.items[profile->frames.items[frame].function];
+}

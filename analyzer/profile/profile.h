@@ -21,6 +21,7 @@ struct profile_module {
 	const char *path;
 	const char *build_id; // or another mark of this very file; may be empty
 	bool has_debug;
+	const char *comment; // what compilers wrote in .comment; may be NULL
 };
 
 enum function_kind {
@@ -129,6 +130,7 @@ struct profile_summary {
 	uint64_t samples;
 	uint64_t path_ns;
 	uint64_t complete_path_ns;
+	uint64_t path_rate_hz;
 	uint64_t complete;
 };
 
@@ -150,6 +152,9 @@ void profile_fini(struct profile *profile);
 
 /** The executable with most time, or NULL. */
 const struct profile_module *profile_binary(const struct profile *profile);
+
+/** The function that holds @frame's code and runs on its own. */
+const struct profile_function *profile_host(const struct profile *profile, uint32_t frame);
 
 /** What the Module column says. */
 const char *profile_module_name(const struct profile_module *module);

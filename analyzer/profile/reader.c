@@ -97,7 +97,7 @@ static void load_run(struct row *row)
 			       &summary->width,    &summary->samples,
 			       &summary->path_ns,  &summary->complete_path_ns,
 			       &summary->complete, &summary->workers,
-			       &summary->status};
+			       &summary->status,   &summary->path_rate_hz};
 	for (size_t i = 0; i < COUNT_OF(numbers); i++)
 		*numbers[i] = row_count(row);
 }
@@ -116,6 +116,7 @@ static void load_module(struct row *row)
 	module.path = row_text(row);
 	module.build_id = row_text(row);
 	module.has_debug = row_number(row);
+	module.comment = row_optional_text(row);
 	ARRAY_PUSH(&row->profile->modules, module);
 }
 
@@ -185,15 +186,15 @@ static void load_count(struct row *row)
 
 struct error *profile_reader_load(struct profile_reader *reader, struct profile *profile)
 {
-	TRY(rows_visit(
-		reader,
-		"command, date, cpu, engine, kernel_time, selection, wall_ns, hosts, ranks,"
-		" threads, width, samples, path_ns, complete_path_ns, complete, workers, status",
-		"run", load_run, profile, NULL));
+	TRY(rows_visit(reader,
+		       "command, date, cpu, engine, kernel_time, selection, wall_ns, hosts, ranks,"
+		       " threads, width, samples, path_ns, complete_path_ns, complete, workers, "
+		       "status, path_rate_hz",
+		       "run", load_run, profile, NULL));
 	TRY(rows_visit(reader, "text", "setting", load_string, profile, &profile->settings));
 	TRY(rows_visit(reader, "text", "warning", load_string, profile, &profile->warnings));
-	TRY(rows_visit(reader, "id, kind, path, build_id, has_debug", "module", load_module,
-		       profile, NULL));
+	TRY(rows_visit(reader, "id, kind, path, build_id, has_debug, comment", "module",
+		       load_module, profile, NULL));
 	TRY(rows_visit(reader, "module, path, producer", "unit", load_unit, profile, NULL));
 	TRY(rows_visit(reader, "module, file, line", "lambda", load_lambda, profile, NULL));
 	TRY(rows_visit(reader,
@@ -249,6 +250,25 @@ struct error *profile_reader_each_thread(struct profile_reader *reader,
 		rows_visit(reader, "samples, weights", "thread", load_thread, NULL, &state);
 	free(state.weights.items);
 	return error;
+}
+
+struct address_list {
+	uint32_t frame_count;
+	index_list *frames;
+};
+
+static void load_address(struct row *row)
+{
+	struct address_list *list = row->argument;
+	row->failed |= row_number(row) != list->frames->count;
+	ARRAY_PUSH(list->frames, row_index(row, list->frame_count));
+}
+
+struct error *profile_reader_addresses(struct profile_reader *reader, const struct profile *profile,
+				       index_list *frames)
+{
+	return rows_visit(reader, "id, frame", "address", load_address, NULL,
+			  &(struct address_list){profile->frames.count, frames});
 }
 
 struct raw_list {

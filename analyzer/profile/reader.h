@@ -31,6 +31,10 @@ struct error *profile_reader_each_thread(struct profile_reader *reader,
 					 const struct profile *profile, thread_visitor *visit,
 					 void *argument);
 
+/** Fill the empty @frames with the frame of each address. */
+struct error *profile_reader_addresses(struct profile_reader *reader, const struct profile *profile,
+				       index_list *frames);
+
 /** The raw files that the profile was made from, and their total size. */
 struct error *profile_reader_raw_files(struct profile_reader *reader, string_list *names,
 				       uint64_t *size);

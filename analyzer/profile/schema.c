@@ -14,8 +14,8 @@ const char schema_sql[] =
 	"CREATE TABLE setting (text TEXT);"
 	"CREATE TABLE warning (text TEXT);"
 	"CREATE TABLE raw_file (name TEXT, size INTEGER);"
-	"CREATE TABLE host (id INTEGER PRIMARY KEY, name TEXT, cpu TEXT, machine TEXT, kernel "
-	"TEXT);"
+	"CREATE TABLE host (id INTEGER PRIMARY KEY, name TEXT, cpu TEXT, machine TEXT,"
+	" kernel TEXT, siblings TEXT);"
 	"CREATE TABLE module (id INTEGER PRIMARY KEY, kind TEXT, name TEXT, path TEXT,"
 	" build_id TEXT, has_debug INTEGER, comment TEXT);"
 	"CREATE TABLE unit (module INTEGER, path TEXT, producer TEXT);"
@@ -41,7 +41,8 @@ const char schema_sql[] =
 	" mpi_finalize_start_ns INTEGER, mpi_calls BLOB);"
 	"CREATE TABLE thread (id INTEGER PRIMARY KEY, process INTEGER, tid INTEGER, role TEXT,"
 	" start_routine INTEGER, start_ns INTEGER, end_ns INTEGER, affinity BLOB, source TEXT,"
-	" samples INTEGER, cpu_ns INTEGER, categories BLOB, weights BLOB);";
+	" samples INTEGER, cpu_ns INTEGER, useful_ns INTEGER, serial_ns INTEGER, mpi_ns INTEGER,"
+	" categories BLOB, weights BLOB);";
 
 const char *const module_kind_names[] = {"library", "binary", "program", "kernel", "vdso", "none"};
 const char *const function_kind_names[] = {"symbol", "inlined", "stripped", "nameless"};

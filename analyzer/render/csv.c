@@ -74,10 +74,10 @@ static void add_functions(const struct table *table, struct buffer *out)
 }
 
 static void add_view_line(const struct view *view, const struct view_row *row, const char *name,
-			  uint32_t variant, struct buffer *out)
+			  uint32_t variant, bool with_detail, struct buffer *out)
 {
 	add_text(out, view->of_facts ? row->key : row->name);
-	if (view->detail_key)
+	if (with_detail)
 		add_text(out, row->detail ? row->detail : "NA");
 	if (view->is_tree)
 		add_number(out, row->depth);
@@ -97,23 +97,24 @@ static void add_view_line(const struct view *view, const struct view_row *row, c
 /** Views of the same columns share a table, and a first column then tells them apart. */
 static void add_views(const struct report *report, struct buffer *out)
 {
-	const struct view *first = report->views.items;
+	const struct view *last = &report->views.items[report->views.count - 1];
 	bool several = report->views.count > 1;
 	buffer_add(out, several ? "view,name," : "name,");
-	if (first->detail_key)
-		add_text(out, first->detail_key);
-	buffer_add(out, first->is_tree ? "depth,variant," : "variant,");
-	for (uint32_t column = 0; column < first->column_count; column++)
-		add_text(out, first->columns[column].key);
+	if (last->detail_key)
+		add_text(out, last->detail_key);
+	buffer_add(out, last->is_tree ? "depth,variant," : "variant,");
+	for (uint32_t column = 0; column < last->column_count; column++)
+		add_text(out, last->columns[column].key);
 	end_line(out);
 	ARRAY_EACH(view, &report->views) {
 		ARRAY_EACH(row, &view->rows) {
-			for (uint32_t variant = 0; variant < view->variants; variant++) {
+			for (uint32_t variant = 0; !row->for_people && variant < view->variants;
+			     variant++) {
 				if (several)
 					add_text(out, view->key);
 				add_view_line(view, row,
 					      report->table.variants->items[variant].name, variant,
-					      out);
+					      last->detail_key, out);
 			}
 		}
 	}

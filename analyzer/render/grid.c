@@ -8,7 +8,8 @@
 #define WANTED_NAME_COLUMNS 36
 #define MAX_DETAIL_COLUMNS 28
 #define MAX_TEXT_COLUMNS 40
-#define MAX_INDENT 24
+#define MAX_INDENT 40
+#define WIDE_LEVELS 8 // which are indented by two columns
 
 struct grid {
 	const struct page *page;
@@ -30,7 +31,8 @@ static char *value_text(const struct view *view, const struct view_row *row, uin
 
 static char *label_of(const struct view_row *row, size_t columns)
 {
-	size_t indent = smaller(row->depth, smaller(MAX_INDENT, columns / 2));
+	size_t indent = smaller(row->depth + smaller(row->depth, WIDE_LEVELS),
+				smaller(MAX_INDENT, columns / 2));
 	AUTO_FREE char *safe = printable(row->name);
 	AUTO_FREE char *name = shorten_name(
 		safe, columns - smaller(columns - 1, indent + 2 * (size_t)row->marked));
@@ -128,22 +130,33 @@ static void add_stacked(const struct grid *grid, const struct view_row *row)
 	page_fitted(page, row->detail ? row->detail : "", detail, shorten_middle);
 	page_end_line(page);
 
-	bool once = grid->view->of_facts && !render_facts_differ(grid->view, row);
-	for (uint32_t variant = 0; variant < (once ? 1 : grid->view->variants); variant++) {
+	for (uint32_t variant = 0; variant < grid->view->variants; variant++) {
 		page_spaces(page, GAP);
-		page_fitted(page,
-			    once && grid->view->variants > 1 ? "all"
-							     : grid->variants->items[variant].name,
-			    indent - GAP, shorten_middle);
-		char storage[NUMBER_SIZE];
-		if (grid->view->of_facts) {
-			page_spaces(page, 1);
-			page_wrapped(page, render_view_value(grid->view, row, variant, 0, storage),
-				     indent + 1, indent + 1);
-		} else {
-			add_block(grid, row, variant, columns - indent);
-			page_end_line(page);
+		page_fitted(page, grid->variants->items[variant].name, indent - GAP,
+			    shorten_middle);
+		add_block(grid, row, variant, columns - indent);
+		page_end_line(page);
+	}
+}
+
+/** A fact that all variants share is given once. */
+static void add_stacked_fact(const struct grid *grid, const struct view_row *row)
+{
+	const struct page *page = grid->page;
+	size_t name = smaller(grid->name, page->options->columns / 3);
+	AUTO_FREE char *label = label_of(row, name);
+	bool each = render_facts_differ(grid->view, row);
+	for (uint32_t variant = 0; variant < (each ? grid->view->variants : 1); variant++) {
+		size_t used = name + GAP + (each ? stacked_indent(grid) : 0);
+		page_fitted(page, variant ? "" : label, name + GAP, shorten_middle);
+		if (each) {
+			page_fitted(page, grid->variants->items[variant].name,
+				    stacked_indent(grid) - GAP, shorten_middle);
+			page_spaces(page, GAP);
 		}
+		char storage[NUMBER_SIZE];
+		page_wrapped(page, render_view_value(grid->view, row, variant, 0, storage), used,
+			     used);
 	}
 }
 
@@ -184,7 +197,9 @@ void page_add_view(const struct page *page, const struct view *view, const varia
 	if (view->rows.count)
 		add_titles(&grid);
 	ARRAY_EACH(row, &view->rows) {
-		if (grid.stacked) {
+		if (grid.stacked && view->of_facts) {
+			add_stacked_fact(&grid, row);
+		} else if (grid.stacked) {
 			add_stacked(&grid, row);
 		} else {
 			add_side_by_side(&grid, row);

@@ -194,8 +194,9 @@ static json_t *view_json(const struct view *view)
 					    view_value_json(view, row, variant, 0));
 		json_array_append_new(array, facts);
 	}
-	for (uint32_t row = 0; !view->of_facts && row < view->rows.count; row++)
-		json_array_append_new(array, view_row_json(view, &view->rows.items[row]));
+	ARRAY_EACH(row, &view->rows)
+		if (!view->of_facts && !row->for_people)
+			json_array_append_new(array, view_row_json(view, row));
 	return array;
 }
 
@@ -217,6 +218,12 @@ static json_t *report_json(const struct report *report)
 		json_object_set_new(root, view->key, view_json(view));
 		json_object_set_new(notes, view->key, text_array(&view->notes));
 	}
+	json_t *findings = json_array();
+	ARRAY_EACH(finding, &report->findings)
+		json_array_append_new(findings,
+				      json_pack("{s:o, s:o}", "text", text_or_null(finding->text),
+						"stake_s", real_or_null(finding->stake_s)));
+	json_object_set_new(root, "findings", findings);
 	json_object_set_new(root, "notes", notes);
 	json_object_set_new(root, "warnings", text_array(&table->warnings));
 	return root;

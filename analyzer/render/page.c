@@ -70,6 +70,16 @@ void page_banner(const struct page *page, const char *name, size_t columns)
 		buffer_add_char(page->out, i == used ? ' ' : '-');
 }
 
+static void add_findings(const struct page *page, const finding_list *findings)
+{
+	if (findings->count)
+		page_end_line(page);
+	ARRAY_EACH(finding, findings) {
+		buffer_add(page->out, "- ");
+		page_wrapped(page, finding->text, GAP, GAP);
+	}
+}
+
 void render_text(const struct report *report, const struct render_options *options,
 		 struct buffer *out)
 {
@@ -79,4 +89,6 @@ void render_text(const struct report *report, const struct render_options *optio
 		page_add_functions(&page, &report->table);
 	ARRAY_EACH(view, &report->views)
 		page_add_view(&page, view, report->table.variants);
+	if (report->has_functions)
+		add_findings(&page, &report->findings);
 }

@@ -171,4 +171,10 @@ void render_markdown(const struct report *report, const struct render_options *o
 		add_functions(&report->table, out);
 	ARRAY_EACH(view, &report->views)
 		add_view(view, report->table.variants, out);
+	if (!report->has_functions || !report->findings.count)
+		return;
+	buffer_add(out, "\n### Findings\n");
+	ARRAY_EACH(finding, &report->findings)
+		add_item(out, finding->text);
+	buffer_add_char(out, '\n');
 }

@@ -137,16 +137,24 @@ void render_explanations(const struct table *table, size_t name_columns, string_
 {
 	const uint32_t most = 8;
 	const double least_s = 0.005;
-	bool untested = false;
+	bool untested = false, puzzling = false;
 	for (uint32_t place = 0, told = 0; place < table->variants->count; place++) {
 		const struct outcome *outcome = &table->outcomes[table->ranking[place]];
 		untested |= outcome->wall_change.exists &&
 			    outcome->wall_change.verdict == VERDICT_UNTESTED;
+		const struct change *change =
+			table->ranked_by_metric ? &outcome->metric_change : &outcome->wall_change;
+		puzzling |= change->verdict == VERDICT_INCONCLUSIVE &&
+			    (change->low_pct > 0 || change->high_pct < 0);
 		if (outcome->reasons.count && fabs(outcome->wall_change.delta) >= least_s &&
 		    told++ < most)
 			ARRAY_PUSH(sentences,
 				   explanation_of(table, table->ranking[place], name_columns));
 	}
+	if (puzzling)
+		ARRAY_PUSH(sentences,
+			   xstrdup("A verdict asks for more than a 95% interval does, since many "
+				   "changes are tested. More repeats may settle it."));
 	if (untested)
 		ARRAY_PUSH(sentences,
 			   xstrdup("Single runs cannot tell a change from noise. For a verdict, "

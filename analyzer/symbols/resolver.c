@@ -43,7 +43,7 @@ static uint32_t module_for(struct resolver *resolver, enum module_kind kind, con
 	if (*index == NONE) {
 		*index = ARRAY_PUSH(&resolver->profile->modules,
 				    (struct profile_module){kind, own(resolver, path),
-							    own(resolver, mark), false});
+							    own(resolver, mark), false, NULL});
 		ARRAY_EXTEND(&resolver->modules, *index + 1);
 	}
 	return *index;
@@ -297,12 +297,7 @@ uint32_t resolver_address(struct resolver *resolver, uint32_t index, uint64_t va
 
 const struct profile_function *resolver_host(const struct resolver *resolver, uint32_t address)
 {
-	const struct profile *profile = resolver->profile;
-	const struct profile_frame *frame =
-		&profile->frames.items[resolver->addresses.items[address].frame];
-	while (frame->outer != NONE)
-		frame = &profile->frames.items[frame->outer];
-	return &profile->functions.items[frame->function];
+	return profile_host(resolver->profile, resolver->addresses.items[address].frame);
 }
 
 static void list_units(struct resolver *resolver, uint32_t index)

@@ -17,7 +17,7 @@ static uint32_t imported_module(struct profile *profile, struct map *modules, co
 			strcmp(name, NAME_BINARY) == 0 ? MODULE_BINARY : MODULE_LIBRARY;
 		const char *own = intern(&profile->strings, name);
 		*index = ARRAY_PUSH(&profile->modules,
-				    (struct profile_module){kind, own, "", false});
+				    (struct profile_module){kind, own, "", false, NULL});
 	}
 	return *index;
 }

@@ -28,14 +28,6 @@ static double resolution_s(const struct table *table, uint32_t variant)
 	return samples ? table->outcomes[variant].time_sum_s / (double)samples : 0;
 }
 
-static double largest_coverage(const struct table *table, const struct table_row *row)
-{
-	double largest = 0;
-	for (uint32_t variant = 0; variant < table->variants->count; variant++)
-		largest = fmax(largest, table_value(row, variant, METRIC_COVERAGE));
-	return largest;
-}
-
 static void compare_functions(struct table *table, change_list *tested)
 {
 	AUTO_FREE double *times = xcalloc(table->variants->runs.count, sizeof *times);
@@ -46,7 +38,7 @@ static void compare_functions(struct table *table, change_list *tested)
 					     : 0;
 		struct series base = series_of(table, table->baseline, times,
 					       resolution_s(table, table->baseline));
-		bool large = largest_coverage(table, row) > TESTED_PCT;
+		bool large = table_largest_coverage(table, row) > TESTED_PCT;
 		for (uint32_t variant = 0; variant < table->variants->count; variant++) {
 			struct cell *cell = &row->cells[variant];
 			if (variant == table->baseline || !cell->present)

@@ -64,6 +64,14 @@ double table_value(const struct table_row *row, uint32_t variant, uint32_t colum
 				  : cell->counts[column - METRICS];
 }
 
+double table_largest_coverage(const struct table *table, const struct table_row *row)
+{
+	double largest = 0;
+	for (uint32_t variant = 0; variant < table->variants->count; variant++)
+		largest = fmax(largest, table_value(row, variant, METRIC_COVERAGE));
+	return largest;
+}
+
 static int compare_rows(const void *a, const void *b)
 {
 	const struct table_row *left = a, *right = b;

@@ -67,6 +67,9 @@ struct error *table_select(struct table *table, const struct selection *selectio
 /** Of a metric, or from METRICS on of a counter. NAN for NA. */
 double table_value(const struct table_row *row, uint32_t variant, uint32_t column);
 
+/** In any variant. */
+double table_largest_coverage(const struct table *table, const struct table_row *row);
+
 static inline uint32_t table_columns(const struct table *table)
 {
 	return METRICS + table->counters.count;

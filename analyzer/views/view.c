@@ -96,6 +96,25 @@ void view_sort(struct view *view)
 	ARRAY_SORT(&view->rows, compare_rows);
 }
 
+void view_sort_by_coverage(struct view *view, uint32_t column)
+{
+	ARRAY_EACH(row, &view->rows) {
+		for (uint32_t variant = 0; variant < view->variants; variant++) {
+			double pct = row->cells[variant]
+					     ? fmax(row->cells[variant][column].number, 0)
+					     : 0;
+			row->weight = fmax(row->weight, pct);
+			row->order += pct;
+		}
+	}
+	view_sort(view);
+}
+
+void view_add_share(struct view_value *mean, double value, uint32_t runs)
+{
+	mean->number = (isnan(mean->number) ? 0 : mean->number) + value / runs;
+}
+
 static int compare_by_order(const void *a, const void *b, void *argument)
 {
 	const struct view *view = argument;

@@ -31,11 +31,12 @@ struct view_row {
 	const char *detail;  // shown beside the name, under view.detail_key; or NULL
 	const char *file;    // or NULL
 	uint32_t line;
-	uint32_t depth; // in a tree, whose rows follow their parent
-	bool marked;    // the variants differ here
-	double weight;  // for choosing rows: its largest coverage, or INFINITY for one that is
-			// always shown
-	double order;   // for sorting, largest first
+	uint32_t depth;  // in a tree, whose rows follow their parent
+	bool marked;     // the variants differ here
+	bool for_people; // programs find it elsewhere
+	double weight;   // for choosing rows: its largest coverage, or INFINITY for one that is
+			 // always shown
+	double order;    // for sorting, largest first
 	struct view_value **cells; // by variant, NULL where absent; then by column
 };
 
@@ -84,6 +85,12 @@ void view_note(struct view *view, const char *format, ...) __attribute__((format
 
 /** By order, then by name. Not for a tree. */
 void view_sort(struct view *view);
+
+/** Give each row the weight and order of its coverage, which is in @column, and sort. */
+void view_sort_by_coverage(struct view *view, uint32_t column);
+
+/** Add one of @runs to a mean, which is NA until then. */
+void view_add_share(struct view_value *mean, double value, uint32_t runs);
 
 struct selection;
 

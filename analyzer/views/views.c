@@ -1,14 +1,55 @@
 #include "views/views.h"
 
+#include "views/findings.h"
 #include "views/loops.h"
 
-const char *const view_names[] = {"functions", "scaling", "lines", "loops"};
+const char *const view_names[] = {"functions", "summary", "categories", "mpi",   "efficiency",
+				  "threads",   "callers", "scaling",    "lines", "loops"};
 
-static view_builder *const builders[VIEW_KINDS] = {NULL, scaling_add, lines_add, loops_add};
+static view_builder *const builders[VIEW_KINDS] = {
+	NULL,        summary_add, categories_add, mpi_add,   efficiency_add,
+	threads_add, callers_add, scaling_add,    lines_add, loops_add};
+
+static struct error *study_runs(struct report *report)
+{
+	const variant_list *variants = report->table.variants;
+	report->studies = xcalloc(variants->runs.count, sizeof *report->studies);
+	for (uint32_t run = 0; run < variants->runs.count; run++)
+		TRY(study_run(&report->studies[run], &variants->runs.items[run]));
+	return NULL;
+}
+
+/** Two threads on each core are often meant, so that is told only when @asked or when variants
+ * differ. */
+static void warn_of_sharing(struct report *report, bool asked)
+{
+	const uint32_t most_named = 3;
+	const variant_list *variants = report->table.variants;
+	AUTO_BUFFER struct buffer cases = {0};
+	uint32_t count = 0;
+	ARRAY_EACH(variant, variants) {
+		const struct binding *binding = &report->studies[variant->first_run].binding;
+		asked |= binding->sharing && !binding->shares_only_cores;
+		if (!binding->sharing || ++count > most_named)
+			continue;
+		buffer_separate(&cases, "; ");
+		buffer_format(&cases, "%s%s%s", binding->sharing, variants->count > 1 ? " in " : "",
+			      variants->count > 1 ? variant->name : "");
+	}
+	if (count && (asked || count < variants->count))
+		ARRAY_PUSH(
+			&report->table.warnings,
+			xformat("busy threads shared a core: %s%s. That can outweigh any "
+				"compiler's effect: check the launcher's binding and OMP_PLACES.",
+				cases.bytes, count > most_named ? "; and more" : ""));
+}
 
 struct error *report_add_views(struct report *report, unsigned kinds)
 {
 	report->has_functions = kinds & 1u << VIEW_FUNCTIONS;
+	TRY(study_runs(report));
+	warn_of_sharing(report, kinds & 1u << VIEW_SUMMARY);
+	TRY(findings_add(report));
 	for (int kind = 0; kind < VIEW_KINDS; kind++)
 		if (builders[kind] && kinds & 1u << kind)
 			TRY(builders[kind](report));
@@ -18,5 +59,41 @@ struct error *report_add_views(struct report *report, unsigned kinds)
 void report_fini(struct report *report)
 {
 	view_list_fini(&report->views);
+	for (uint32_t run = 0; report->studies && run < report->table.variants->runs.count; run++)
+		study_fini(&report->studies[run]);
+	free(report->studies);
+	ARRAY_EACH(finding, &report->findings)
+		free(finding->text);
+	free(report->findings.items);
 	table_fini(&report->table);
+}
+
+double report_category_s(const struct report *report, uint32_t variant, enum category category)
+{
+	double sum = 0;
+	EACH_RUN(run, report->table.variants, variant)
+	sum += report->studies[run].category_s[category];
+	return sum / report->table.variants->items[variant].runs;
+}
+
+double report_measure(const struct report *report, uint32_t variant, enum measure measure)
+{
+	double sum = 0;
+	EACH_RUN(run, report->table.variants, variant)
+	sum += report->studies[run].measures[measure];
+	return sum / report->table.variants->items[variant].runs;
+}
+
+bool report_has_paths(const struct report *report, uint32_t variant, struct view *view)
+{
+	const variant_list *variants = report->table.variants;
+	bool has_paths = true;
+	EACH_RUN(run, variants, variant)
+	has_paths &= variants->runs.items[run].profile.summary.path_ns > 0;
+	if (!has_paths)
+		view_note(view, "%s has no paths: %s.", variants->items[variant].name,
+			  variant_run(variants, variant)->imported
+				  ? "it is a table"
+				  : "record it with a --path-rate above 0");
+	return has_paths;
 }

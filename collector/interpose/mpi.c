@@ -1,6 +1,7 @@
 // The few MPI calls that the collector wraps. Fortran's bindings reach the PMPI_ names.
 
 #include "interpose/real.h"
+#include "sigsafe/process.h"
 #include "sigsafe/samplers.h"
 #include "sigsafe/window.h"
 
@@ -60,3 +61,24 @@ static int control_through(const char *name, void *_Atomic *found, int level, va
 
 DEFINE_PCONTROL(MPI_Pcontrol)
 DEFINE_PCONTROL(PMPI_Pcontrol)
+
+/** It mostly sleeps, and may have no sample to show when it began. */
+static int finalize_through(const char *name)
+{
+	if (!process.finalize_ns)
+		process.finalize_ns = sys_now_ns();
+	int (*next)(void) = real_find(name);
+	return next ? next() : 0;
+}
+
+EXPORT int MPI_Finalize(void);
+int MPI_Finalize(void)
+{
+	return finalize_through("MPI_Finalize");
+}
+
+EXPORT int PMPI_Finalize(void);
+int PMPI_Finalize(void)
+{
+	return finalize_through("PMPI_Finalize");
+}

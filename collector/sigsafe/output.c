@@ -152,6 +152,9 @@ static void describe_process(uint64_t now_ns)
 			 sys_clock_ns(CLOCK_REALTIME) - (sys_now_ns() - process.start_ns));
 	facts_add_number(&process.facts, "forked", process.forked);
 	kernel_describe(&process.facts);
+	if (process.finalize_ns > process.start_ns)
+		facts_add_number(&process.facts, "finalize_ms",
+				 (process.finalize_ns - process.start_ns) / NS_PER_MS);
 	output_advance(chunk_process(room(now_ns), now_ns, &process.facts));
 	process.facts.size = shared_size;
 	described = true;

@@ -23,6 +23,7 @@ struct process {
 
 	bool forked; // and has not called exec() since
 	uint64_t start_ns;
+	_Atomic uint64_t finalize_ns;   // when it called MPI_Finalize, or 0
 	uint64_t inherited_cpu_ns;      // used before exec(), by an image that has accounted for it
 	uint64_t inherited_main_cpu_ns; // the same, on the main thread's clock
 	char host[65];

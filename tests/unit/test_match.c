@@ -34,9 +34,10 @@ static void invent_profile(struct profile *profile, uint64_t *seed)
 	ARRAY_PUSH(&profile->modules,
 		   (struct profile_module){MODULE_BINARY, "a.out",
 					   intern_format(strings, "%u", random_below(seed, NONE)),
-					   true});
-	ARRAY_PUSH(&profile->modules,
-		   (struct profile_module){MODULE_LIBRARY, pick(seed, libraries, 2), "", false});
+					   true, NULL});
+	ARRAY_PUSH(
+		&profile->modules,
+		(struct profile_module){MODULE_LIBRARY, pick(seed, libraries, 2), "", false, NULL});
 	ARRAY_PUSH(&profile->units, (struct profile_unit){0, pick(seed, files + 2, 3), NULL});
 
 	for (uint32_t i = 0; i < FUNCTIONS; i++) {
@@ -161,7 +162,7 @@ TEST(regions_line_up_only_on_evidence)
 
 static uint32_t rows_for(struct profile_function a, struct profile_function b)
 {
-	struct profile_module module = {MODULE_BINARY, "a.out", "", false};
+	struct profile_module module = {MODULE_BINARY, "a.out", "", false, NULL};
 	struct profile_frame frame = {0, NONE, 0, 1, false};
 	a.parent = b.parent = NONE;
 	struct profile first = {

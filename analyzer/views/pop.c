@@ -1,0 +1,172 @@
+// The POP metrics, in their multiplicative form for MPI+OpenMP. docs/views.md defines each.
+
+#include "views/study.h"
+
+#include <math.h>
+
+static double stretch_ns(const struct roster_process *process)
+{
+	return (isnan(process->finalize_start_ns) ? (double)process->end_ns
+						  : process->finalize_start_ns) -
+	       (isnan(process->init_end_ns) ? (double)process->start_ns : process->init_end_ns);
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+	const struct roster_process *left = *(void *const *)a, *right = *(void *const *)b;
+	return left->host != right->host ? ORDER(left->host, right->host)
+					 : ORDER(left->start_ns, right->start_ns);
+}
+
+/**
+ * A host's processes that overlap are one launch. Its ranks leave MPI_Init together, so one that
+ * was seen there speaks for those that were not. The longest host's launches add up to the elapsed
+ * time.
+ */
+static double elapsed_ns(const struct roster *roster)
+{
+	AUTO_ARRAY ARRAY(const struct roster_process *) sorted = {0};
+	ARRAY_EACH(process, &roster->processes)
+		ARRAY_PUSH(&sorted, process);
+	ARRAY_SORT(&sorted, compare_starts);
+	AUTO_FREE double *host_ns = xcalloc(roster->hosts.count, sizeof *host_ns);
+	double longest_ns = 0;
+	for (uint32_t i = 0; i < sorted.count;) {
+		const struct roster_process *first = sorted.items[i];
+		double begin_ns = NAN, end_ns = NAN;
+		uint64_t last_ns = first->end_ns;
+		do {
+			const struct roster_process *process = sorted.items[i++];
+			begin_ns = fmin(begin_ns, process->init_end_ns);
+			end_ns = fmax(end_ns, process->finalize_start_ns);
+			last_ns = process->end_ns > last_ns ? process->end_ns : last_ns;
+		} while (i < sorted.count && sorted.items[i]->host == first->host &&
+			 sorted.items[i]->start_ns < last_ns);
+		host_ns[first->host] += (isnan(end_ns) ? (double)last_ns : end_ns) -
+					(isnan(begin_ns) ? (double)first->start_ns : begin_ns);
+		longest_ns = fmax(longest_ns, host_ns[first->host]);
+	}
+	return longest_ns;
+}
+
+/** One rank's lanes. */
+struct rank_sums {
+	double lanes;
+	double useful_ns;
+	double max_useful_ns;
+	double serial_ns;
+	double max_region_ns;
+	double mpi_ns; // of the lane with most
+};
+
+static const struct lane *sum_rank(const struct lane *lane, const struct lane *end,
+				   struct rank_sums *rank)
+{
+	*rank = (struct rank_sums){0};
+	do {
+		rank->lanes++;
+		rank->useful_ns += (double)lane->useful_ns;
+		rank->max_useful_ns = fmax(rank->max_useful_ns, (double)lane->useful_ns);
+		rank->serial_ns += (double)lane->serial_ns;
+		rank->max_region_ns = fmax(rank->max_region_ns,
+					   (double)lane->useful_ns - (double)lane->serial_ns);
+		rank->mpi_ns = fmax(rank->mpi_ns, (double)lane->mpi_ns);
+	} while (++lane < end && !lane->first_of_rank);
+	return lane;
+}
+
+/** Sums are weighted by lanes, so that the parts multiply to the whole. */
+struct run_sums {
+	double ranks;
+	double useful_ns, max_useful_ns;
+	double outside_ns, max_outside_ns; // of MPI
+	double work_ns, least_mpi_ns;
+	double team_lanes; // those of ranks that have several
+	double serial_ns, max_serial_ns;
+	double region_ns, region_span_ns;
+	uint32_t busiest;
+};
+
+static struct run_sums sum_run(const struct roster *roster, const lane_list *lanes, double whole_ns)
+{
+	// How long each rank was between the two calls, which for an early one is not the whole.
+	AUTO_MAP struct map by_rank = {0};
+	AUTO_FREE double *own_ns = xcalloc(roster->processes.count, sizeof *own_ns);
+	for (uint32_t index = 0; index < roster->processes.count; index++) {
+		const struct roster_process *process = &roster->processes.items[index];
+		uint32_t *first = map_at(&by_rank, process->rank);
+		*first = *first == NONE ? index : *first;
+		own_ns[*first] += stretch_ns(process);
+	}
+
+	struct run_sums run = {.least_mpi_ns = INFINITY, .busiest = lanes->items[0].process};
+	for (const struct lane *lane = lanes->items, *end = lane + lanes->count; lane < end;) {
+		uint32_t process = lane->process;
+		struct rank_sums rank;
+		lane = sum_rank(lane, end, &rank);
+		double span_ns = fmin(
+			own_ns[map_get(&by_rank, roster->processes.items[process].rank)], whole_ns);
+		double outside_ns = rank.lanes > 1 ? fmax(span_ns - rank.mpi_ns, rank.max_useful_ns)
+						   : rank.useful_ns;
+		if (rank.max_useful_ns > run.max_useful_ns)
+			run.busiest = process;
+		run.ranks++;
+		run.useful_ns += rank.useful_ns;
+		run.max_useful_ns = fmax(run.max_useful_ns, rank.max_useful_ns);
+		run.outside_ns += rank.lanes * outside_ns;
+		run.max_outside_ns = fmax(run.max_outside_ns, outside_ns);
+		run.work_ns += rank.max_useful_ns;
+		run.least_mpi_ns = fmin(run.least_mpi_ns, rank.mpi_ns);
+		if (rank.lanes == 1)
+			continue;
+		run.team_lanes += rank.lanes;
+		run.serial_ns += rank.lanes * rank.serial_ns;
+		run.max_serial_ns = fmax(run.max_serial_ns, rank.serial_ns);
+		run.region_ns += rank.useful_ns - rank.serial_ns;
+		run.region_span_ns += rank.lanes * rank.max_region_ns;
+	}
+	return run;
+}
+
+void pop_measure(struct study *study, const struct roster *roster, const lane_list *lanes,
+		 const struct profile_summary *summary)
+{
+	double whole_ns = fmin(elapsed_ns(roster), (double)summary->wall_ns);
+	struct run_sums run = sum_run(roster, lanes, whole_ns);
+	if (!(run.max_useful_ns > 0))
+		return;
+	// Sampling may put the busiest thread a period over.
+	whole_ns = fmax(whole_ns, run.max_outside_ns);
+	double mean_ns = run.useful_ns / lanes->count,
+	       mean_outside_ns = run.outside_ns / lanes->count;
+
+	double *measures = study->measures;
+	measures[MEASURE_PARALLEL] = mean_ns / whole_ns;
+	measures[MEASURE_LOAD_BALANCE] = mean_ns / run.max_useful_ns;
+	measures[MEASURE_COMMUNICATION] = run.max_useful_ns / whole_ns;
+	measures[MEASURE_ELAPSED] = whole_ns / 1e9;
+	measures[MEASURE_MEAN_USEFUL] = mean_ns / 1e9;
+	measures[MEASURE_MAX_USEFUL] = run.max_useful_ns / 1e9;
+	measures[MEASURE_LANES] = lanes->count;
+
+	bool has_mpi = roster->processes.items[run.busiest].rank != NONE;
+	if (has_mpi) {
+		measures[MEASURE_MPI_PARALLEL] = mean_outside_ns / whole_ns;
+		measures[MEASURE_MPI_LOAD_BALANCE] = mean_outside_ns / run.max_outside_ns;
+		measures[MEASURE_MPI_COMMUNICATION] = run.max_outside_ns / whole_ns;
+		measures[MEASURE_MEAN_RANK_WORK] = run.work_ns / run.ranks / 1e9;
+		measures[MEASURE_MAX_RANK_WORK] = run.max_useful_ns / 1e9;
+		measures[MEASURE_LEAST_MPI] = run.least_mpi_ns / 1e9;
+		study->busiest_rank = roster_describe(roster, run.busiest, NONE);
+	}
+	if (run.team_lanes == 0)
+		return;
+	measures[MEASURE_OPENMP_PARALLEL] = mean_ns / (has_mpi ? mean_outside_ns : whole_ns);
+	if (!summary->path_ns)
+		return;
+	measures[MEASURE_OPENMP_LOAD_BALANCE] =
+		run.region_span_ns > 0 ? run.region_ns / run.region_span_ns : NAN;
+	measures[MEASURE_SERIAL_SHARE] = run.serial_ns / run.team_lanes / whole_ns;
+	measures[MEASURE_MAX_SERIAL] = run.max_serial_ns / 1e9;
+	measures[MEASURE_REGION_WAIT] = (run.region_span_ns - run.region_ns) / run.team_lanes / 1e9;
+}

@@ -1,0 +1,201 @@
+// What each variant is: its size, machine, compiler, flags and binding, with the differences
+// marked.
+
+#include "base/text.h"
+#include "symbols/libraries.h"
+#include "views/views.h"
+
+#include <math.h>
+
+struct build {
+	string_list compilers;
+	string_list flags;
+};
+
+static void build_fini(struct build *build)
+{
+	string_list_fini(&build->compilers);
+	string_list_fini(&build->flags);
+}
+
+/** "GNU C17 12.2.0 -O3 --param x=1", or with clang's -grecord-command-line, its whole command. */
+static void add_producer(struct build *build, const char *producer)
+{
+	size_t length = 0;
+	while (producer[length] && !starts_with(producer + length, " -") &&
+	       !starts_with(producer + length, " /"))
+		length++;
+	string_list_add_once(&build->compilers, xstrndup(producer, length));
+
+	AUTO_FREE char *words = xstrdup(producer + length);
+	for (char *rest = words, *word; (word = strsep(&rest, " "));) {
+		bool of_one_file =
+			is_one_of(word, strlen(word), "-o -c -MF -MT -MD -I -L") ||
+			starts_with_any(word, "-I -L -l -fintrinsic-modules-path -fpre-include");
+		if (strcmp(word, "--param") == 0 && rest)
+			string_list_add_once(&build->flags,
+					     xformat("--param=%s", strsep(&rest, " ")));
+		else if (word[0] == '-' && !of_one_file)
+			string_list_add_once(&build->flags, xstrdup(word));
+	}
+}
+
+/** Every program has gcc's start-up files, so gcc counts only where it is alone. */
+static void add_comment(struct build *build, const char *comment)
+{
+	for (int wants_gcc = false; wants_gcc <= true && !build->compilers.count; wants_gcc++) {
+		AUTO_FREE char *lines = xstrdup(comment);
+		for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
+			if (*line && !starts_with(line, "Linker") &&
+			    starts_with(line, "GCC:") == wants_gcc)
+				string_list_add_once(&build->compilers, xstrdup(line));
+	}
+}
+
+/** Of the files that hold the application's time, in whichever module. */
+static struct build build_of(const struct profile *profile)
+{
+	AUTO_MAP struct map sampled = {0};
+	for (uint32_t frame = 0; frame < profile->frames.count; frame++) {
+		const struct profile_function *host = profile_host(profile, frame);
+		if (profile->frames.items[frame].self_ns && host->unit &&
+		    category_of(profile, host) == CATEGORY_APPLICATION)
+			*map_at(&sampled, interned_key(host->unit)) = true;
+	}
+	struct build build = {0};
+	ARRAY_EACH(unit, &profile->units)
+		if (unit->producer && map_get(&sampled, interned_key(unit->path)) != NONE)
+			add_producer(&build, unit->producer);
+	const struct profile_module *binary = profile_binary(profile);
+	if (binary && binary->comment)
+		add_comment(&build, binary->comment);
+	return build;
+}
+
+static bool has_flag(const struct build *build, const char *flag)
+{
+	ARRAY_EACH(own, &build->flags)
+		if (strcmp(*own, flag) == 0)
+			return true;
+	return false;
+}
+
+static void set_text(struct view *view, uint32_t variant, const char *key, const char *name,
+		     const char *text)
+{
+	view_fact(view, variant, key, name, UNIT_TEXT)->text =
+		text && *text ? intern(&view->strings, text) : NULL;
+}
+
+static void set_list(struct view *view, uint32_t variant, const char *key, const char *name,
+		     const string_list *items, const char *separator)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	ARRAY_EACH(item, items) {
+		buffer_separate(&text, separator);
+		buffer_add(&text, *item);
+	}
+	set_text(view, variant, key, name, text.bytes);
+}
+
+static void add_build(struct view *view, const struct build *builds, uint32_t variant)
+{
+	const struct build *build = &builds[variant];
+	set_list(view, variant, "compiler", "Compiler", &build->compilers, "; ");
+	set_list(view, variant, "flags", "Flags", &build->flags, " ");
+	uint32_t known = 0;
+	for (uint32_t other = 0; other < view->variants; other++)
+		known += builds[other].flags.count > 0;
+	if (known < 2)
+		return;
+	AUTO(string_list_fini) string_list own = {0};
+	ARRAY_EACH(flag, &build->flags) {
+		bool everywhere = true;
+		for (uint32_t other = 0; other < view->variants; other++)
+			everywhere &= !builds[other].flags.count || has_flag(&builds[other], *flag);
+		if (!everywhere)
+			ARRAY_PUSH(&own, xstrdup(*flag));
+	}
+	if (build->flags.count && !own.count)
+		ARRAY_PUSH(&own, xstrdup("none"));
+	set_list(view, variant, "own_flags", "Flags that others lack", &own, " ");
+}
+
+static void add_runtimes(struct view *view, uint32_t variant, const struct profile *profile)
+{
+	AUTO(string_list_fini) string_list names = {0};
+	ARRAY_EACH(module, &profile->modules) {
+		const char *name = base_name(module->path);
+		if (library_is_openmp(name) ||
+		    starts_with_any(name, "libmpi.so libmpich.so libmpi_cray"))
+			string_list_add_once(&names, xstrdup(name));
+	}
+	set_list(view, variant, "runtimes", "Runtimes sampled", &names, ", ");
+}
+
+static void add_variant(struct view *view, const struct report *report, const struct build *builds,
+			uint32_t variant)
+{
+	const struct table *table = &report->table;
+	const struct run *run = variant_run(table->variants, variant);
+	const struct profile_summary *summary = &run->profile.summary;
+	const struct binding *binding =
+		&report->studies[table->variants->items[variant].first_run].binding;
+	view_fact(view, variant, "wall_s", "Wall time (s)", UNIT_SECONDS)->number =
+		table->outcomes[variant].wall_s;
+	const struct {
+		const char *key, *name;
+		uint64_t value;
+	} counts[] = {
+		{"runs", "Runs", table->variants->items[variant].runs},
+		{"hosts", "Hosts", summary->hosts},
+		{"ranks", "Ranks", summary->ranks},
+		{"threads", "Working threads", summary->workers},
+		{"width", "Width", summary->width},
+	};
+	for (size_t i = 0; i < COUNT_OF(counts); i++)
+		view_fact(view, variant, counts[i].key, counts[i].name, UNIT_COUNT)->number =
+			run->imported ? NAN : (double)counts[i].value;
+	set_text(view, variant, "cpu", "CPU", summary->cpu);
+	add_build(view, builds, variant);
+	add_runtimes(view, variant, &run->profile);
+	set_text(view, variant, "binding", "Bound", binding->text);
+	set_text(view, variant, "shared_cores", "Shared cores",
+		 binding->sharing ? binding->sharing
+		 : binding->text  ? "no"
+				  : NULL);
+	set_list(view, variant, "omp_settings", "OpenMP settings", &run->profile.settings, " ");
+	set_text(view, variant, "engine", "Engine", summary->engine);
+	set_text(view, variant, "command", "Command", summary->command);
+	if (!run->imported && !builds[variant].flags.count)
+		view_note(view, "Flags are known only with -g, and for clang with "
+				"-grecord-command-line as well.");
+}
+
+static bool differs(const struct view *view, const struct view_row *row)
+{
+	for (uint32_t variant = 1; variant < view->variants; variant++) {
+		const struct view_value *first = row->cells[0], *other = row->cells[variant];
+		if (first->text != other->text || fabs(first->number - other->number) > 0)
+			return true;
+	}
+	return false;
+}
+
+struct error *summary_add(struct report *report)
+{
+	const variant_list *variants = report->table.variants;
+	struct view *view = view_add_facts(&report->views, "summary", "Summary", variants->count);
+	view_note(view, "From the runs' own records, and the debug data of the sampled files.%s",
+		  variants->count > 1 ? " A * marks a difference." : "");
+	AUTO_FREE struct build *builds = xcalloc(variants->count, sizeof *builds);
+	for (uint32_t variant = 0; variant < variants->count; variant++)
+		builds[variant] = build_of(&variant_run(variants, variant)->profile);
+	for (uint32_t variant = 0; variant < variants->count; variant++)
+		add_variant(view, report, builds, variant);
+	for (uint32_t variant = 0; variant < variants->count; variant++)
+		build_fini(&builds[variant]);
+	ARRAY_EACH(row, &view->rows)
+		row->marked = row->unit != UNIT_SECONDS && differs(view, row);
+	return NULL;
+}

@@ -1,0 +1,179 @@
+#include "views/tree.h"
+
+#include "profile/rows.h"
+
+#define ROOT 0
+#define MAX_INLINED_STEPS 64
+
+void tree_fini(struct tree *tree)
+{
+	free(tree->nodes.items);
+	free(tree->names.items);
+	free(tree->self_s.items);
+	map_fini(&tree->by_step);
+	map_fini(&tree->name_by_key);
+	interner_fini(&tree->strings);
+}
+
+static uint32_t name_for(struct tree *tree, uint64_t key, const char *text, const char *module)
+{
+	uint32_t *index = map_at(&tree->name_by_key, key);
+	if (*index == NONE)
+		*index = ARRAY_PUSH(&tree->names,
+				    (struct tree_name){intern(&tree->strings, text), module});
+	return *index;
+}
+
+static uint32_t step(struct tree *tree, uint32_t parent, uint32_t name)
+{
+	uint32_t *index = map_at(&tree->by_step, map_pair(parent, name));
+	if (*index == NONE) {
+		*index = ARRAY_PUSH(&tree->nodes, (struct tree_node){parent, name});
+		ARRAY_EXTEND(&tree->self_s, (size_t)tree->nodes.count * tree->variants);
+	}
+	return *index;
+}
+
+static uint32_t step_named(struct tree *tree, uint32_t parent, const char *text)
+{
+	return step(tree, parent,
+		    name_for(tree, map_pair(1, interner_number(&tree->strings, text)), text, NULL));
+}
+
+/** Where a node of a run's own paths has led. */
+struct position {
+	uint32_t node;
+	uint8_t category;
+	bool has_call; // it is in MPI, and its node is the call
+};
+
+struct descent {
+	struct tree *tree;
+	const struct table *table;
+	uint32_t variant;
+	uint32_t run;
+	double seconds_per_ns;
+	index_list frames;   // by address
+	uint8_t *categories; // by frame
+	ARRAY(struct position) positions;
+};
+
+static const struct profile *profile_of(const struct descent *descent)
+{
+	return &descent->table->variants->runs.items[descent->run].profile;
+}
+
+/** Through the function that holds @frame, and those inlined into it that have rows. */
+static uint32_t step_frame(struct descent *descent, uint32_t node, uint32_t frame)
+{
+	const struct placement *placements = descent->table->match.placements[descent->run];
+	uint32_t rows[MAX_INLINED_STEPS], count = 0;
+	for (; frame != NONE && count < COUNT_OF(rows);
+	     frame = profile_of(descent)->frames.items[frame].outer)
+		if (!count || rows[count - 1] != placements[frame].any_row)
+			rows[count++] = placements[frame].any_row;
+	while (count--) {
+		const struct match_row *row = &descent->table->match.rows.items[rows[count]];
+		uint32_t name = name_for(descent->tree, rows[count], row->name, row->module);
+		// One compiler's region is a wrapper and a body, and another's is one function.
+		if (node == ROOT || descent->tree->nodes.items[node].name != name ||
+		    !strstr(row->name, "[omp"))
+			node = step(descent->tree, node, name);
+	}
+	return node;
+}
+
+static bool starts_thread(const struct profile *profile, uint32_t frame, enum category category)
+{
+	return category == CATEGORY_SYSTEM ||
+	       strcmp(profile_host(profile, frame)->name, "_start") == 0;
+}
+
+static struct position advance(struct descent *descent, struct position from, uint32_t frame)
+{
+	struct position to = from;
+	to.category = (uint8_t)category_within(from.category, descent->categories[frame]);
+	if (to.category == CATEGORY_MPI) {
+		AUTO_FREE char *call =
+			from.has_call
+				? NULL
+				: mpi_call_name(profile_host(profile_of(descent), frame)->name);
+		if (call)
+			to = (struct position){step_named(descent->tree, from.node, call),
+					       CATEGORY_MPI, true};
+	} else if (to.category == CATEGORY_OPENMP) {
+		if (from.node == ROOT)
+			to.node = step_named(descent->tree, ROOT, "(OpenMP workers)");
+	} else if (from.node != ROOT || !starts_thread(profile_of(descent), frame, to.category)) {
+		to.node = step_frame(descent, from.node, frame);
+	}
+	return to;
+}
+
+static void load_path(struct row *row)
+{
+	struct descent *descent = row->argument;
+	row->failed |= row_number(row) != descent->positions.count;
+	uint32_t parent = row_optional_index(row, descent->positions.count);
+	uint32_t address = row_index(row, descent->frames.count);
+	uint64_t self_ns = row_count(row);
+	if (row->failed)
+		return;
+	struct position start = {ROOT, CATEGORY_OTHER, false};
+	struct position here =
+		advance(descent, parent == NONE ? start : descent->positions.items[parent],
+			descent->frames.items[address]);
+	ARRAY_PUSH(&descent->positions, here);
+	if (!self_ns)
+		return;
+
+	struct tree *tree = descent->tree;
+	const char *inside = here.category == CATEGORY_OPENMP                  ? "(OpenMP runtime)"
+			     : here.category == CATEGORY_MPI && !here.has_call ? "(MPI)"
+			     : here.node == ROOT ? "(start-up and exit)"
+						 : NULL;
+	uint32_t leaf = inside ? step_named(tree, here.node, inside) : here.node;
+	tree->self_s.items[(size_t)leaf * tree->variants + descent->variant] +=
+		(double)self_ns * descent->seconds_per_ns;
+}
+
+static void descent_fini(struct descent *descent)
+{
+	free(descent->frames.items);
+	free(descent->categories);
+	free(descent->positions.items);
+}
+
+static struct error *add_run(struct tree *tree, const struct table *table, uint32_t variant,
+			     uint32_t run)
+{
+	const struct profile *profile = &table->variants->runs.items[run].profile;
+	AUTO(descent_fini)
+	struct descent descent = {tree,
+				  table,
+				  variant,
+				  run,
+				  1e-9 / (double)profile->summary.width /
+					  table->variants->items[variant].runs,
+				  .categories = xcalloc(profile->frames.count, 1)};
+	for (uint32_t frame = 0; frame < profile->frames.count; frame++)
+		descent.categories[frame] =
+			(uint8_t)category_of(profile, profile_host(profile, frame));
+	AUTO_PROFILE_READER struct profile_reader reader;
+	TRY(profile_reader_init(&reader, table->variants->runs.items[run].path));
+	TRY(profile_reader_addresses(&reader, profile, &descent.frames));
+	return rows_visit(&reader, "id, parent, address, self_ns", "path", load_path, NULL,
+			  &descent);
+}
+
+struct error *tree_build(struct tree *tree, const struct report *report, struct view *view)
+{
+	const variant_list *variants = report->table.variants;
+	tree->variants = variants->count;
+	step(tree, NONE, NONE);
+	for (uint32_t variant = 0; variant < variants->count; variant++)
+		if (report_has_paths(report, variant, view))
+			EACH_RUN(run, variants, variant)
+	TRY(add_run(tree, &report->table, variant, run));
+	return NULL;
+}
