@@ -125,7 +125,8 @@ def test_libraries_count_by_who_called_them(folder: Path) -> None:
 
 def test_call_trees_line_up_across_compilers_and_add_up(folder: Path) -> None:
     for compiler in ["gcc", "clang"]:
-        record(folder, [build("phases.c", "-fopenmp", compiler=compiler)], name=compiler,
+        program = build("phases.c", "-fopenmp", "-fno-optimize-sibling-calls", compiler=compiler)
+        record(folder, [program], name=compiler,
                env={"OMP_NUM_THREADS": 2, "OMP_WAIT_POLICY": "passive", "WORK_SCALE": 0.2})
     table = compare(folder, "gcc", "clang", "--view", "callers,summary")
 
