@@ -88,6 +88,8 @@ static void load_failure(struct row *row)
 
 static struct error *read_failures(const struct run *run, string_list *failures)
 {
+	if (run->imported)
+		return NULL;
 	AUTO_PROFILE_READER struct profile_reader reader;
 	TRY(profile_reader_init(&reader, run->path));
 	return rows_visit(&reader, "text", "objdump_failure", load_failure, NULL, failures);

@@ -45,8 +45,10 @@ static void load_spot(struct row *row)
 	spot.text = intern(strings, row_plain_text(row));
 	double self_ns = (double)row_count(row);
 	struct mix mix;
-	for (int part = 0; part < MIX_PARTS; part++)
+	for (int part = 0; part < MIX_PARTS; part++) {
 		mix.ns[part] = (double)row_count(row);
+		row->failed |= mix.ns[part] > mix.ns[MIX_ALL];
+	}
 	row->failed |= line > UINT32_MAX || !spot.file != !line || self_ns == 0 ||
 		       self_ns > loading->total_ns;
 	if (row->failed)
