@@ -2,6 +2,7 @@ require_library(dw elfutils/libdwfl.h)
 require_library(elf gelf.h)
 require_library(sqlite3 sqlite3.h)
 require_library(jansson jansson.h)
+require_library(z zlib.h)
 find_package(OpenMP REQUIRED COMPONENTS C)
 
 # This part needs only libc, so crossprof-exec may use it.
@@ -24,6 +25,7 @@ add_library(analyzer STATIC
   loops/places.c loops/sources.c loops/statement.c
   profile/profile.c profile/reader.c profile/roster.c profile/rows.c profile/schema.c profile/writer.c
   match/entities.c match/fortran.c match/identity.c match/lines.c match/match.c match/names.c
+  export/folded.c export/pprof.c export/stacks.c
   stats/change.c stats/distributions.c
   table/cell.c table/columns.c table/counters.c table/import.c table/notes.c table/repeats.c
   table/runs.c table/standing.c table/table.c table/variant.c
@@ -33,7 +35,7 @@ add_library(analyzer STATIC
   render/csv.c render/grid.c render/json.c render/opening.c render/page.c render/pipes.c
   render/render.c render/shorten.c render/text.c)
 target_link_libraries(analyzer PUBLIC analyzer_base lib::dw lib::elf lib::sqlite3 lib::jansson m
-  OpenMP::OpenMP_C)
+  lib::z OpenMP::OpenMP_C)
 
 find_library(LIBIBERTY iberty)
 find_path(LIBIBERTY_INCLUDE_DIR libiberty/demangle.h)

@@ -16,7 +16,8 @@ install(TARGETS srun RUNTIME DESTINATION ${COLLECTOR_FOLDER}/slurm)
 add_executable(crossprof
   main.c agent.c child.c claim.c job_settings.c machine.c mca.c output.c progress.c slurm.c
   summary.c ${event_sources} events/check.c
-  commands/compare.c commands/doctor.c commands/finish.c commands/record.c commands/report.c)
+  commands/compare.c commands/doctor.c commands/export.c
+  commands/finish.c commands/record.c commands/report.c)
 target_compile_definitions(crossprof PRIVATE ${libunwind_definitions})
 target_link_libraries(crossprof PRIVATE launch_base analyzer)
 

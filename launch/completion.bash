@@ -18,13 +18,16 @@ _crossprof() {
 	[[ ${COMP_WORDS[0]} == *-exec ]] || command+=("${COMP_WORDS[1]}")
 	case $previous in
 	--engine) words='auto perf timer' ;;
-	--format) words='text oneview markdown csv json' ;;
+	--format)
+		words='text oneview markdown csv json'
+		[[ ${COMP_WORDS[1]} != export ]] || words='pprof folded'
+		;;
 	--match) words='source symbol' ;;
 	--inline) words='auto none all' ;;
 	--view) words='functions summary categories mpi efficiency threads callers lines loops scaling' ;;
 	*)
 		if ((COMP_CWORD < ${#command[@]})); then
-			words='record finish report compare sweep doctor --help --version'
+			words='record finish report compare sweep export doctor --help --version'
 		elif [[ $current == -* ]]; then
 			words=$("${command[@]}" --help 2>/dev/null |
 				sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p')

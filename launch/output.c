@@ -189,7 +189,7 @@ static struct error *find_baseline(const variant_list *variants, const char *nam
 		    : NULL;
 }
 
-static struct error *check_not_an_input(const char *file, const variant_list *variants)
+struct error *output_check_file(const char *file, const variant_list *variants)
 {
 	struct stat output, input;
 	if (!file || stat(file, &output) < 0)
@@ -205,6 +205,18 @@ static struct error *check_not_an_input(const char *file, const variant_list *va
 					 file),
 				 "Choose another name with -o.")
 		       : NULL;
+}
+
+struct error *output_write(const char *file, const struct buffer *content)
+{
+	struct error *error = file ? file_write(file, content) : NULL;
+	if (error)
+		return error_advise(error, "Give -o a file in a folder that you can write to.");
+	if (!file) {
+		fwrite(buffer_text(content), 1, content->length, stdout);
+		fflush(stdout);
+	}
+	return NULL;
 }
 
 static struct error *check_gate(const struct request *request, const variant_list *variants)
@@ -241,13 +253,7 @@ static struct error *print_report(const struct request *request, const struct re
 	struct render_options options = {terminal_columns(fd), wants_colour(fd), request->symbols};
 	AUTO_BUFFER struct buffer out = {0};
 	request->format->render(report, &options, &out);
-	struct error *error = request->file ? file_write(request->file, &out) : NULL;
-	if (error)
-		return error_advise(error, "Give -o a file in a folder that you can write to.");
-	if (!request->file) {
-		fwrite(buffer_text(&out), 1, out.length, stdout);
-		fflush(stdout);
-	}
+	TRY(output_write(request->file, &out));
 
 	// These formats have no room for a footer.
 	AUTO_FREE char *footer = report->has_functions ? render_footer(&report->table) : NULL;
@@ -288,7 +294,7 @@ static int output(const struct arguments *arguments, const char *file, char *con
 	if ((error = find_baseline(&variants, request.baseline, &baseline)) ||
 	    (error = check_gate(&request, &variants)))
 		return usage_error(arguments, error);
-	if ((error = check_not_an_input(request.file, &variants)))
+	if ((error = output_check_file(request.file, &variants)))
 		return report_error(error, STATUS_FAILED);
 
 	AUTO(report_fini) struct report report = {0};

@@ -298,3 +298,13 @@ void match_fini(struct match *match)
 	free(match->rows.items);
 	interner_fini(&match->strings);
 }
+
+uint32_t match_frame_rows(const struct placement *placements, const struct profile *profile,
+			  uint32_t frame, uint32_t rows[MAX_FRAME_ROWS])
+{
+	uint32_t count = 0;
+	for (; frame != NONE && count < MAX_FRAME_ROWS; frame = profile->frames.items[frame].outer)
+		if (!count || rows[count - 1] != placements[frame].any_row)
+			rows[count++] = placements[frame].any_row;
+	return count;
+}

@@ -63,3 +63,10 @@ struct match {
 void match_init(struct match *match, const struct match_input *inputs, size_t count,
 		const struct match_options *options);
 void match_fini(struct match *match);
+
+#define MAX_FRAME_ROWS 64
+
+/** The rows that @frame's code lies in, innermost first: several where it is inlined. Returns how
+ * many. */
+uint32_t match_frame_rows(const struct placement *placements, const struct profile *profile,
+			  uint32_t frame, uint32_t rows[MAX_FRAME_ROWS]);

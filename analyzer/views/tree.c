@@ -3,7 +3,6 @@
 #include "profile/rows.h"
 
 #define ROOT 0
-#define MAX_INLINED_STEPS 64
 
 void tree_fini(struct tree *tree)
 {
@@ -66,12 +65,9 @@ static const struct profile *profile_of(const struct descent *descent)
 /** Through the function that holds @frame, and those inlined into it that have rows. */
 static uint32_t step_frame(struct descent *descent, uint32_t node, uint32_t frame)
 {
-	const struct placement *placements = descent->table->match.placements[descent->run];
-	uint32_t rows[MAX_INLINED_STEPS], count = 0;
-	for (; frame != NONE && count < COUNT_OF(rows);
-	     frame = profile_of(descent)->frames.items[frame].outer)
-		if (!count || rows[count - 1] != placements[frame].any_row)
-			rows[count++] = placements[frame].any_row;
+	uint32_t rows[MAX_FRAME_ROWS];
+	uint32_t count = match_frame_rows(descent->table->match.placements[descent->run],
+					  profile_of(descent), frame, rows);
 	while (count--) {
 		const struct match_row *row = &descent->table->match.rows.items[rows[count]];
 		uint32_t name = name_for(descent->tree, rows[count], row->name, row->module);

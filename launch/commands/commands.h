@@ -3,7 +3,7 @@
 #include "options.h"
 
 extern const struct command record_command, finish_command, report_command, compare_command,
-	sweep_command, doctor_command;
+	sweep_command, export_command, doctor_command;
 
 // What crossprof-mpi shares with `finish`.
 struct crew;

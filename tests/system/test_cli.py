@@ -12,7 +12,8 @@ import pytest
 from harness import SOURCE, build, compare, prefix, record, run, start, wait
 
 COMMANDS = [["crossprof"], ["crossprof-exec"],
-            *(["crossprof", name] for name in "record finish report compare sweep doctor".split())]
+            *(["crossprof", name]
+              for name in "record finish report compare sweep export doctor".split())]
 FIXTURE = SOURCE / "tests/golden/v1/gcc.db"
 
 

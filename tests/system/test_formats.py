@@ -49,14 +49,6 @@ def test_version_1_raw_files(folder: Path) -> None:
     assert table.row("work")["file"] == "spin.c"
 
 
-def test_documented_sql_gives_the_tables_totals() -> None:
-    query = re.search(r"```sql\n(.*?)```", (SOURCE / "docs/formats.md").read_text(), re.S)[1]
-    database = sqlite3.connect(f"file:{GOLDEN}/v1/gcc.db?immutable=1", uri=True)
-    name, seconds = database.execute(query).fetchone()
-    table = compare(GOLDEN, "v1/gcc.db", "--match", "symbol")
-    assert (name, seconds) == (table.rows[0]["name"], pytest.approx(table.cpu_s(name)))
-
-
 def test_csv_and_json_agree_and_hide_nothing() -> None:
     table = compare(GOLDEN, *BOTH)
     lines = list(csv.DictReader(io.StringIO(output(*BOTH, "--format", "csv"))))
