@@ -96,7 +96,7 @@ def test_documented_sql_gives_the_tables_totals() -> None:
     database = sqlite3.connect(f"file:{RUN}?immutable=1", uri=True)
     name, seconds = database.execute(examples("sql")[0]).fetchone()
     table = compare(GOLDEN, RUN, "--match", "symbol")
-    assert (name, seconds) == (table.rows[0]["name"], pytest.approx(table.cpu_s(name)))
+    assert (name, seconds) == (table.rows[0]["name"], pytest.approx(table.cpu_s(re.escape(name))))
 
 
 def test_documented_pandas_reads_the_csv(folder: Path) -> None:

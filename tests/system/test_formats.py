@@ -47,6 +47,7 @@ def test_version_1_raw_files(folder: Path) -> None:
     table.expect({"work": 1.5})
     assert table.variant["complete"] and table.variant["complete_paths_pct"] == 100
     assert table.row("work")["file"] == "spin.c"
+    assert table.row("work")["cells"][0]["events"]["task-clock"] == pytest.approx(1.5e9, rel=0.05)
 
 
 def test_csv_and_json_agree_and_hide_nothing() -> None:
@@ -110,7 +111,7 @@ def test_foreign_names_stay_text(folder: Path) -> None:
     shutil.copyfile(GOLDEN / "v1/gcc.db", folder / "a=b.db")
     with sqlite3.connect(folder / "a=b.db") as database:
         database.execute("UPDATE function SET name = ? WHERE name LIKE 'react._omp%'", [name])
-    words = [folder / "a=b.db", f"@<i>\033={folder}/a=b.db", "--match", "symbol", "--top", 1]
+    words = [folder / "a=b.db", f"@<i>\033={folder}/a=b.db", "--match", "symbol", "--filter", "cmd"]
     data = json.loads(output(*words, "--format", "json"))
     assert data["functions"][0]["name"] == name and data["variants"][0]["name"].endswith("a=b.db")
     assert "\033" not in output(*words)
