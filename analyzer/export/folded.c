@@ -55,7 +55,8 @@ static uint32_t add_frame(struct folding *folding, uint32_t fold, uint32_t frame
 					       &stacks->run->profile, frame, rows);
 	     count--;)
 		fold = fold_below(folding, fold, name_of(folding, rows[count]));
-	folding->folds.items[fold].self_ns += self_ns;
+	if (fold < folding->folds.count)
+		folding->folds.items[fold].self_ns += self_ns;
 	return fold;
 }
 

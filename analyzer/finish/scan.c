@@ -67,9 +67,9 @@ typedef ARRAY(struct listing) listing_list;
 static struct listing *listing_for(struct scan *scan, listing_list *listings, struct raw_file *file,
 				   uint32_t module, const char *own_boot)
 {
-	ARRAY_EXTEND(listings, module + 1);
+	ARRAY_EXTEND(listings, (size_t)module + 1);
 	struct listing *listing = &listings->items[module];
-	if (!listing->origin.key) {
+	if (!listing->origin.key) { // NOLINT(clang-analyzer-core.NullDereference): just extended
 		listing->origin = origin_of(file, module, own_boot);
 		listing->number = interner_number(&scan->keys, listing->origin.key);
 		ARRAY_EXTEND(&scan->reported, listing->number + 1);

@@ -137,13 +137,13 @@ static void add_block(const struct layout *layout, const struct table_row *row, 
 		char storage[NUMBER_SIZE];
 		AUTO_FREE char *title = row ? NULL : column_title(layout, column);
 		const char *text = row ? column_text(layout, row, variant, column, storage) : title;
-		const struct change *change = row ? &row->cells[variant].change : NULL;
+		struct change change = row ? row->cells[variant].change : (struct change){0};
 		bool coloured =
-			change && column >= layout->change && *text && *text != '0' &&
-			(change->verdict > VERDICT_INCONCLUSIVE || !layout->table->has_repeats);
+			change.exists && column >= layout->change && *text && *text != '0' &&
+			(change.verdict > VERDICT_INCONCLUSIVE || !layout->table->has_repeats);
 		page_spaces(&layout->page, 1 + layout->widths[column] - text_columns(text));
 		if (coloured)
-			page_style(&layout->page, change->delta < 0 ? BLUE : YELLOW);
+			page_style(&layout->page, change.delta < 0 ? BLUE : YELLOW);
 		buffer_add(layout->page.out, text);
 		if (coloured)
 			page_style(&layout->page, PLAIN);

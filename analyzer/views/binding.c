@@ -112,8 +112,9 @@ static struct squeeze find_sharing(const struct roster *roster, const lane_list 
 			continue;
 		uint32_t *index = map_at(&known, map_pair(host, lane->affinity));
 		if (*index == NONE)
-			*index = ARRAY_PUSH(&crowds, (struct crowd){host, lane->affinity, 0});
-		crowds.items[*index].lanes++;
+			*index = ARRAY_PUSH(&crowds, (struct crowd){host, lane->affinity, 1});
+		else if (*index < crowds.count)
+			crowds.items[*index].lanes++;
 	}
 	ARRAY_SORT(&crowds, compare_crowds);
 

@@ -16,7 +16,6 @@ enum {
 };
 
 static const char *const format_names[] = {"pprof", "folded"};
-static exporter *const exporters[] = {export_pprof, export_folded};
 
 static struct error *parse_format(const struct arguments *arguments, const char *file, int *format)
 {
@@ -71,8 +70,8 @@ static int run(const struct arguments *arguments)
 	struct error *error = parse_format(arguments, file, &format);
 	if (error)
 		return usage_error(arguments, error);
-	return report_error(export(arguments->words.items[0], exporters[format], file),
-			    STATUS_FAILED);
+	exporter *write = format == FORMAT_PPROF ? export_pprof : export_folded;
+	return report_error(export(arguments->words.items[0], write, file), STATUS_FAILED);
 }
 
 static const struct option_spec options[] = {

@@ -23,8 +23,8 @@
 static const struct generic {
 	const char *names;
 	uint32_t type;
-	uint64_t config;
-	uint64_t period;
+	uint32_t config;
+	uint32_t period;
 	uint32_t flags;
 } generics[] = {
 	HARDWARE("cycles cpu-cycles", CPU_CYCLES, PERIOD_EVERY_CYCLE),

@@ -48,7 +48,7 @@ def test_delay_and_duration(engine: list[str], folder: Path) -> None:
 def test_a_job_killed_after_its_duration_has_lost_nothing(folder: Path) -> None:
     job = start(["crossprof-exec", "-o", "run", "--duration", 0.3, "--", build("spin.c"), 100],
                 folder)
-    while not list(folder.glob("run/raw/*/*.xpr")) or not compare(folder, "run").variant["complete"]:
+    while not (any(folder.glob("run/raw/*/*")) and compare(folder, "run").variant["complete"]):
         assert job.poll() is None
         time.sleep(0.1)
     os.kill(job.pid, signal.SIGKILL)
