@@ -27,7 +27,7 @@ static bool same_line(struct place a, struct place b)
 	       strcmp(base_name(a.file), base_name(b.file)) == 0;
 }
 
-/** Debug data is slow to search, so only what has time, or may explain some, is looked up. */
+/** Only what has time, or may explain some, is looked up. */
 static void locate(struct division *division, const uint64_t *block_ns)
 {
 	const struct flow *flow = division->flow;

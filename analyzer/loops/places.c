@@ -4,6 +4,8 @@
 
 #include <dwarf.h>
 
+#define MAX_BLOCK_NESTING 256
+
 void places_init(struct places *places, const struct resolver *resolver, uint32_t module,
 		 uint32_t frame)
 {
@@ -11,13 +13,17 @@ void places_init(struct places *places, const struct resolver *resolver, uint32_
 	const struct profile_function *function =
 		&profile->functions.items[profile->frames.items[frame].function];
 	*places = (struct places){&resolver->modules.items[module], .resolver = resolver};
-	ARRAY_PUSH(&places->scopes, (struct scope){0, frame, {0}, function->file, function->line});
+	ARRAY_PUSH(&places->scopes,
+		   (struct scope){.frame = frame, .file = function->file, .line = function->line});
 }
 
 void places_fini(struct places *places)
 {
+	ARRAY_EACH(scope, &places->scopes)
+		free(scope->calls.items);
 	free(places->scopes.items);
-	map_fini(&places->scope_by_die);
+	free(places->calls.items);
+	map_fini(&places->file_by_entry);
 }
 
 /** Nearly always the @caller_file, whose spelling is then kept. */
@@ -40,9 +46,7 @@ static const char *call_file(struct debug *debug, Dwarf_Die *call, const char *c
 
 static uint32_t enter(struct places *places, uint32_t outer, Dwarf_Die *call)
 {
-	uint32_t *index = map_at(&places->scope_by_die, (uintptr_t)call->addr);
-	if (*index != NONE)
-		return *index;
+
 	struct debug *debug = &places->module->debug;
 	const struct scope *caller = &places->scopes.items[outer];
 	uint32_t function =
@@ -56,19 +60,80 @@ static uint32_t enter(struct places *places, uint32_t outer, Dwarf_Die *call)
 		 call_file(debug, call, caller->file)},
 		debug_declared_file(debug, call),
 		(uint32_t)debug_number(call, DW_AT_decl_line),
+		.die = *call,
 	};
 	if (!scope.call.file)
 		scope.call.line = 0;
-	return *index = ARRAY_PUSH(&places->scopes, scope);
+	return ARRAY_PUSH(&places->scopes, scope);
+}
+
+static void index_calls(struct places *places, Dwarf_Die *outer, int nesting,
+			debug_range_list *calls)
+{
+	Dwarf_Die die;
+	for (int end = dwarf_child(outer, &die); !end; end = dwarf_siblingof(&die, &die)) {
+		if (dwarf_tag(&die) == DW_TAG_lexical_block && nesting < MAX_BLOCK_NESTING)
+			index_calls(places, &die, nesting + 1, calls);
+		if (dwarf_tag(&die) != DW_TAG_inlined_subroutine)
+			continue;
+		uint32_t index = ARRAY_PUSH(&places->calls, (struct inlined_call){die, NONE});
+		Dwarf_Addr base, low, high;
+		for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &low, &high)) > 0;)
+			if (low < high)
+				ARRAY_PUSH(calls, (struct debug_range){{low, high}, index});
+	}
+}
+
+/** @address is as the debug data has it. */
+static uint32_t scope_at(struct places *places, uint64_t address)
+{
+	for (uint32_t index = 0;;) {
+		struct scope *scope = &places->scopes.items[index];
+		if (!scope->indexed && scope->die.addr && scope->depth + 1 < MAX_INLINE_DEPTH) {
+			index_calls(places, &scope->die, 0, &scope->calls);
+			ARRAY_SORT(&scope->calls, range_compare);
+			scope->indexed = true;
+		}
+		const struct debug_range *range = RANGE_FIND(&scope->calls, address);
+		if (!range)
+			return index;
+		struct inlined_call *call = &places->calls.items[range->index];
+		if (call->scope == NONE)
+			call->scope = enter(places, index, &call->die);
+		index = call->scope;
+	}
+}
+
+/** The slow search, made once for each file. It finds the function's own entry too. */
+static uint32_t learn_file(struct places *places, uint64_t address)
+{
+	struct debug *debug = &places->module->debug;
+	struct debug_place found;
+	debug_locate(debug, address, &found);
+	if (found.depth && !places->scopes.items[0].die.addr)
+		places->scopes.items[0].die = found.functions[0];
+	return found.file ? interner_number(debug->strings, found.file) : NONE;
 }
 
 struct place places_locate(struct places *places, uint64_t address)
 {
-	struct debug_place found;
-	debug_locate(&places->module->debug, address, &found);
-	struct place place = {0, found.file ? found.line : 0, found.file};
-	for (uint32_t i = 1; i < found.depth; i++)
-		place.scope = enter(places, place.scope, &found.functions[i]);
+	struct debug *debug = &places->module->debug;
+	uint64_t shifted = address + debug->shift;
+	const struct debug_range *unit = RANGE_FIND(&debug->unit_ranges, shifted);
+	Dwarf_Line *row =
+		unit ? dwarf_getsrc_die(&debug->units.items[unit->index].die, shifted) : NULL;
+	const char *entry = dwarf_linesrc(row, NULL, NULL);
+	struct place place = {0};
+	int line;
+	if (entry && dwarf_lineno(row, &line) == 0 && line > 0) {
+		uint32_t *file = map_at(&places->file_by_entry, (uintptr_t)entry);
+		if (*file == NONE)
+			*file = learn_file(places, address);
+		if (*file != NONE)
+			place = (struct place){0, (uint32_t)line,
+					       debug->strings->strings.items[*file]};
+	}
+	place.scope = scope_at(places, shifted);
 	while (!place.line && place.scope)
 		place = places->scopes.items[place.scope].call;
 	return place;

@@ -1,4 +1,7 @@
 // Where one function's instructions come from, through the calls that were inlined into it.
+//
+// debug_locate() searches a function's entries for each address, which is too slow for every
+// instruction of a large one. Here the calls in a scope are indexed when it is first entered.
 #pragma once
 
 #include "symbols/resolver.h"
@@ -17,6 +20,9 @@ struct scope {
 	struct place call;
 	const char *file; // where its function is declared, or NULL
 	uint32_t line;
+	Dwarf_Die die;
+	bool indexed;
+	debug_range_list calls; // those directly in it, by their index in places.calls
 };
 
 struct places {
@@ -24,7 +30,12 @@ struct places {
 	const struct resolver *resolver;
 
 	ARRAY(struct scope) scopes;
-	struct map scope_by_die;
+	ARRAY(struct inlined_call {
+		Dwarf_Die die;
+		uint32_t scope; // NONE until it is entered
+	})
+	calls;
+	struct map file_by_entry; // from a name in the line table to one of the profile's strings
 };
 
 /** For the function of @module that has @frame. */

@@ -6,8 +6,6 @@
 #include "profile/rows.h"
 #include "views/loops_spots.h"
 
-#include <math.h>
-
 enum {
 	COVERAGE,
 	TIME,
@@ -68,15 +66,10 @@ static void add_row(struct view *view, const struct spot *spot)
 	uint32_t index =
 		view_add_row(view, (struct view_row){spot->name, .detail = spot->function,
 						     .file = spot->file, .line = spot->line});
-	struct view_row *row = &view->rows.items[index];
-	for (uint32_t variant = 0; variant < view->variants; variant++) {
-		const struct spot_cell *own = &spot->cells[variant];
-		if (!own->build_id)
-			continue;
-		fill_cell(view, view_cell(view, index, variant), own);
-		row->weight = fmax(row->weight, own->coverage_pct);
-		row->order += own->coverage_pct;
-	}
+
+	for (uint32_t variant = 0; variant < view->variants; variant++)
+		if (spot->cells[variant].build_id)
+			fill_cell(view, view_cell(view, index, variant), &spot->cells[variant]);
 }
 
 static void load_failure(struct row *row)
@@ -187,7 +180,7 @@ static struct error *add_view(struct report *report, struct view shape, bool of_
 	struct view *view = view_add(&report->views, shape, variants->count);
 	ARRAY_EACH(spot, &spots.all)
 		add_row(view, spot);
-	view_sort(view);
+	view_sort_by_coverage(view, COVERAGE);
 	view_note(view,
 		  "From the flat samples. Vec%% is the share of floating-point arithmetic that "
 		  "is vector; it is NA where there is none, and outside the hot functions.");

@@ -127,7 +127,8 @@ def test_compilers_agree_on_c_loops() -> None:
                   recorded(("-O0",), "gcc", "all"))
     for mark, function, width, uses in [
             ("inlined", "nest", BASIC_WIDTH, "div"), ("integers", "integers", None, "none"),
-            ("branchy", "branchy", "scalar", "div"), ("simd", r"shared \[omp.*", BASIC_WIDTH, "div"),
+            ("branchy", "branchy", "scalar", "div"),
+            ("simd", r"shared \[omp.*", BASIC_WIDTH, "div"),
             ("shared", r"shared \[omp.*", BASIC_WIDTH, "none" if X86 else "FMA")]:
         loop = marked(table, mark)
         assert loop["function"] == table.row(function)["name"]
@@ -214,6 +215,17 @@ def test_broken_objdump_costs_only_its_columns(script: str | None, reason: str,
     assert cell["width"] is cell["vector_pct"] is cell["uses"] is None
     assert table.data["loops"] == [] and "objdump" not in table.warnings
     assert reason in notes(folder, "run")
+
+
+def test_huge_function_is_read_around_its_hottest_loop(folder: Path) -> None:
+    filler = '__asm__ volatile(".rept 100000; nop; nop; nop; .endr");'
+    (folder / "huge.c").write_text(f"""int main(void) {{ volatile double x = 1; {filler}
+        for (long i = 0; i < 10000000; i++)
+            x = 3 / x;
+        {filler} }}""")
+    record(folder, [harness.compile_to(folder / "huge", "gcc", "-O2", "-g", folder / "huge.c")])
+    loop = views(folder / "run").data["loops"][0]
+    assert (loop["name"], column(loop, "uses")) == ("huge.c:2", ["div"])
 
 
 def test_another_text_is_another_loop(folder: Path) -> None:
