@@ -13,9 +13,10 @@ BUILDS = {"plain": "-fno-tree-vectorize", "neon": "-march=armv8-a", "sve": "-mar
 
 def test_one_kernel_scalar_neon_and_sve(newest: Guest, folder: Path) -> None:
     # The guest has no objdump, so the runs are finished here, by one for another machine.
+    # NEON saves only a quarter of the instructions, which takes many samples to show.
     for name, flag in BUILDS.items():
         program = build(KERNELS, "-O3", flag, "-lm")
-        newest.record(folder, [program, 2000], "--keep-raw", "--rate", 5000, name=name)
+        newest.record(folder, [program, 8000], "--keep-raw", "--rate", 5000, name=name)
         (folder / name / "profile.db").unlink()
         harness.run(["crossprof", "finish", name], folder)
     loop = marked(compare(folder, "--view", "loops", *BUILDS), "polynomial")
