@@ -36,6 +36,7 @@ add_library(analyzer STATIC
   render/render.c render/shorten.c render/text.c)
 target_link_libraries(analyzer PUBLIC analyzer_base lib::dw lib::elf lib::sqlite3 lib::jansson m
   lib::z OpenMP::OpenMP_C)
+include(page/page.cmake)
 
 find_library(LIBIBERTY iberty)
 find_path(LIBIBERTY_INCLUDE_DIR libiberty/demangle.h)

@@ -19,7 +19,7 @@ _crossprof() {
 	case $previous in
 	--engine) words='auto perf timer' ;;
 	--format)
-		words='text oneview markdown csv json'
+		words='text oneview markdown csv json html'
 		[[ ${COMP_WORDS[1]} != export ]] || words='pprof folded'
 		;;
 	--match) words='source symbol' ;;

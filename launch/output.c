@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "messages.h"
 #include "profile/reader.h"
+#include "render/html.h"
 #include "render/render.h"
 #include "table/standing.h"
 
@@ -18,7 +19,7 @@
 
 const struct option_spec output_file_option[] = {
 	{"--output", "-o", "FILE",
-	 "write to FILE, in the format of its extension\n(.txt .oneview .md .csv .json)"},
+	 "write to FILE, in the format of its extension\n(.txt .oneview .md .csv .json .html)"},
 	{0},
 };
 
@@ -31,7 +32,7 @@ const struct option_spec comparison_options[] = {
 };
 
 const struct option_spec output_options[] = {
-	{"--format", NULL, "FORMAT", "text, oneview, markdown, csv or json"},
+	{"--format", NULL, "FORMAT", "text, oneview, markdown, csv, json or html"},
 	{"--view", NULL, "VIEW[,VIEW]...",
 	 "functions (the default), summary, categories, mpi,\nefficiency, threads, callers, lines, "
 	 "loops, scaling"},
@@ -57,12 +58,12 @@ const struct option_spec match_options[] = {
 static const struct format {
 	const char *name;
 	const char *extension;
-	renderer *render;
+	renderer *render;  // NULL for HTML, which goes back to the profiles
 	bool for_programs; // it hides nothing unless asked to
 } formats[] = {
 	{"text", ".txt", render_text, false},        {"oneview", ".oneview", render_oneview, false},
 	{"markdown", ".md", render_markdown, false}, {"csv", ".csv", render_csv, true},
-	{"json", ".json", render_json, true},
+	{"json", ".json", render_json, true},        {"html", ".html", NULL, false},
 };
 
 struct request {
@@ -90,9 +91,14 @@ static struct error *parse_format(const struct arguments *arguments, struct requ
 	}
 	TRY(option_choice(arguments, "--format", names, COUNT_OF(names), &format));
 	if (format < 0)
-		return error_advise(error_new("no format has the extension %s", extension),
-				    "Use .txt, .oneview, .md, .csv or .json, or add --format.");
+		return error_advise(
+			error_new("no format has the extension %s", extension),
+			"Use .txt, .oneview, .md, .csv, .json or .html, or add --format.");
 	request->format = &formats[format];
+	if (!request->format->render && !request->file && isatty(STDOUT_FILENO))
+		return error_advise(error_new("a page of HTML is of no use on a terminal"),
+				    "Write it to a file, as with `-o report.html`; sweep leaves "
+				    "one in its folder.");
 	return NULL;
 }
 
@@ -125,6 +131,8 @@ static struct error *parse_views(const struct arguments *arguments, struct reque
 	}
 	if (!request->views)
 		request->views = 1u << VIEW_FUNCTIONS;
+	if (!request->format->render)
+		request->views = HTML_VIEWS;
 	if (request->format->render == render_oneview && request->views != 1u << VIEW_FUNCTIONS)
 		return error_advise(error_new("the oneview format holds only the function table"),
 				    "Use text, markdown, csv or json for other views.");
@@ -247,12 +255,15 @@ static struct error *make_report(const struct request *request, const variant_li
 	return table_select(&report->table, &request->selection);
 }
 
-static struct error *print_report(const struct request *request, const struct report *report)
+static struct error *print_report(const struct request *request, struct report *report)
 {
 	int fd = request->file ? -1 : STDOUT_FILENO;
 	struct render_options options = {terminal_columns(fd), wants_colour(fd), request->symbols};
 	AUTO_BUFFER struct buffer out = {0};
-	request->format->render(report, &options, &out);
+	if (request->format->render)
+		request->format->render(report, &options, &out);
+	else
+		TRY(render_html(report, &request->selection, &out));
 	TRY(output_write(request->file, &out));
 
 	// These formats have no room for a footer.
@@ -279,7 +290,25 @@ static int apply_gate(const struct request *request, const struct table *table)
 	return slowdowns.count ? STATUS_SLOWER : STATUS_DONE;
 }
 
-static int output(const struct arguments *arguments, const char *file, char *const *words)
+/** It has every view and the usual rows, whatever @asked chose to print. */
+static struct error *leave_page(const struct request *asked, const variant_list *variants,
+				uint32_t baseline, const char *file)
+{
+	struct request request = {.selection.min_coverage_pct = DEFAULT_MIN_COVERAGE_PCT,
+				  .match = asked->match,
+				  .views = HTML_VIEWS};
+	AUTO(report_fini) struct report report = {0};
+	AUTO_BUFFER struct buffer out = {0};
+	TRY(make_report(&request, variants, baseline, &report));
+	TRY(render_html(&report, &request.selection, &out));
+	TRY(file_write(file, &out));
+	say("crossprof: for a browser, and to send on: %s", file);
+	return NULL;
+}
+
+/** Unless @page is NULL, an HTML report goes there as well. */
+static int output(const struct arguments *arguments, const char *file, const char *page,
+		  char *const *words)
 {
 	struct request request = {.file = file};
 	struct error *error = parse_request(arguments, &request);
@@ -299,14 +328,15 @@ static int output(const struct arguments *arguments, const char *file, char *con
 
 	AUTO(report_fini) struct report report = {0};
 	if ((error = make_report(&request, &variants, baseline, &report)) ||
-	    (error = print_report(&request, &report)))
+	    (error = print_report(&request, &report)) ||
+	    (page && (error = leave_page(&request, &variants, baseline, page))))
 		return report_error(error, STATUS_FAILED);
 	return apply_gate(&request, &report.table);
 }
 
 int output_table(const struct arguments *arguments)
 {
-	return output(arguments, option_value(arguments, "--output"), arguments->words.items);
+	return output(arguments, option_value(arguments, "--output"), NULL, arguments->words.items);
 }
 
 struct error *output_check(const struct arguments *arguments)
@@ -317,5 +347,7 @@ struct error *output_check(const struct arguments *arguments)
 int output_sweep(const struct arguments *arguments, const char *folder)
 {
 	AUTO_FREE char *word = xstrdup(folder);
-	return output(arguments, NULL, (char *[]){word, NULL});
+	AUTO_FREE char *page =
+		xformat("%s%sreport.html", folder, ends_with(folder, "/") ? "" : "/");
+	return output(arguments, NULL, page, (char *[]){word, NULL});
 }

@@ -173,6 +173,21 @@ void standing_work_out(struct table *table)
 		explain(table, variant);
 }
 
+void standing_change_baseline(struct table *table, uint32_t baseline)
+{
+	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
+		struct outcome *outcome = &table->outcomes[variant];
+		outcome->wall_change = outcome->metric_change = (struct change){0};
+		outcome->reasons.count = 0;
+		ARRAY_EACH(row, &table->rows)
+			row->cells[variant].change = (struct change){0};
+	}
+	free(table->ranking);
+	table->has_repeats = false;
+	table->baseline = baseline;
+	standing_work_out(table);
+}
+
 static void note_slowdown(const struct table *table, uint32_t variant, const char *what,
 			  const struct change *change, double limit_pct, string_list *sentences)
 {

@@ -1,11 +1,20 @@
 // Any bytes as a table, all the way through matching and every format.
 
+#include "render/html.h"
 #include "render/render.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static size_t count_tags(const char *html)
+{
+	size_t count = 0;
+	for (; (html = strchr(html, '<')); html++)
+		count++;
+	return count;
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -28,7 +37,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO_BUFFER struct buffer out = {0};
 	for (size_t i = 0; i < COUNT_OF(renderers); i++)
 		renderers[i](&report, &(struct render_options){20 + size % 200, false, true}, &out);
-	if (memchr(buffer_text(&out), '\033', out.length))
+	size_t page_start = out.length;
+	error_free(render_html(&report, &(struct selection){0}, &out));
+	if (memchr(buffer_text(&out), '\033', out.length) ||
+	    count_tags(out.bytes + page_start) != count_tags(html_template))
 		abort();
 	return 0;
 }

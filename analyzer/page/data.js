@@ -1,0 +1,138 @@
+// The numbers, as analyzer/render/html_*.c writes them, and the reader's choice of baseline.
+// The page draws these and derives none of its own. Lists are by variant unless they say otherwise.
+
+/**
+ * @typedef {number} Name An index into `names`.
+ * @typedef {number | null} Value null is NA.
+ * @typedef {"seconds" | "percent" | "ratio" | "share" | "count" | "text"} Unit
+ * @typedef {[delta: number, pct: Value, low: Value, high: Value, verdict: number] | null} Change
+ *
+ * @typedef {object} Variant
+ * @property {string} name
+ * @property {string} shape
+ * @property {string | null} build
+ * @property {string | null} wrong_answer
+ * @property {string | null} date
+ * @property {number} runs
+ * @property {number} place 0 if it is not ranked.
+ * @property {Value} wall_s NA for an imported table.
+ * @property {number} time_sum_s
+ * @property {Value} metric
+ * @property {number} hidden_pct
+ *
+ * @typedef {{key: string, title: string | null, unit: Unit}} Column
+ * @typedef {[values: Value[], symbols: [Name, number][], more_symbols: number] | null} Cell
+ * @typedef {{name: Name, module: Name, file: Name | null, line: number, cells: Cell[]}} Row
+ *
+ * @typedef {object} ViewRow
+ * @property {Name} name
+ * @property {Name | null} detail
+ * @property {number} depth
+ * @property {(Value[] | null)[]} cells Then by column. A text is a Name.
+ * @property {Unit} [unit] In a view of facts.
+ * @property {boolean} [marked] The variants differ here.
+ *
+ * @typedef {object} View
+ * @property {string} title
+ * @property {string} row_title
+ * @property {Column[]} columns
+ * @property {ViewRow[]} rows
+ * @property {number} hidden
+ * @property {string[]} notes
+ *
+ * @typedef {{name: Name, module: Name, delta_s: number, change: Change}} Part
+ *
+ * @typedef {object} Standing A variant against a baseline.
+ * @property {Change} wall
+ * @property {Change} metric
+ * @property {Change[]} functions By row.
+ * @property {{parts: Part[], rest_s: number, idle_s: Value, whole_s: number}} difference
+ * @property {number[]} tree_deltas_s By row of the call tree.
+ *
+ * @typedef {object} Baseline
+ * @property {number} variant
+ * @property {string[]} explanations
+ * @property {{text: string, stake_s: number}[]} findings
+ * @property {(Standing | null)[]} standings
+ * @property {View} scaling
+ *
+ * @typedef {object} Tables
+ * @property {string} version
+ * @property {Variant[]} variants
+ * @property {number[]} ranking
+ * @property {boolean} ranked_by_metric
+ * @property {Value} matched_pct
+ * @property {Column[]} columns
+ * @property {Row[]} functions
+ * @property {number} hidden
+ * @property {boolean} trimmed Rows were hidden to keep the file small.
+ * @property {Record<string, View>} views
+ * @property {string[]} warnings
+ * @property {Baseline[]} baselines The first is the one that was asked for.
+ * @property {[whole: string, brief?: string][]} names
+ *
+ * @typedef {{across: string[], down: string[], binned: boolean}} HeatGrid
+ * @typedef {{grid: number, min_s: number, max_s: number, bins: string}} HeatMap
+ * @typedef {object} Heat
+ * @property {HeatGrid[]} grids
+ * @property {(HeatMap | null)[]} maps Of all functions, then by row; null without time.
+ */
+
+/** @param {string} id */
+function readData(id) {
+  return JSON.parse(document.getElementById(id)?.textContent ?? "");
+}
+
+/** @type {Tables} */
+export const data = readData("tables-data");
+
+/** @type {Heat[]} */
+export const heats = readData("heats-data");
+
+export const comparing = data.variants.length > 1;
+
+/** @param {Name} name */
+export function wholeName(name) {
+  return data.names[name][0];
+}
+
+/** @param {Name} name */
+export function briefName(name) {
+  return data.names[name][1] ?? wholeName(name);
+}
+
+/**
+ * @param {View} view
+ * @param {ViewRow} row
+ * @param {number} variant
+ * @param {string} key Of a column.
+ * @returns {Value}
+ */
+export function viewValue(view, row, variant, key) {
+  return row.cells[variant]?.[view.columns.findIndex((column) => column.key === key)] ?? null;
+}
+
+export let baseline = data.baselines[0];
+
+/** @type {(() => void)[]} */
+const followers = [];
+
+/**
+ * Call `draw` now, and whenever the baseline changes.
+ * @param {() => void} draw
+ */
+export function followBaseline(draw) {
+  followers.push(draw);
+  draw();
+}
+
+/** @param {number} variant */
+export function chooseBaseline(variant) {
+  baseline = data.baselines.find((other) => other.variant === variant) ?? baseline;
+  followers.forEach((draw) => draw());
+}
+
+/** The variants that are not the baseline, best first. */
+export function challengers() {
+  return data.ranking.filter((variant) => variant !== baseline.variant);
+}

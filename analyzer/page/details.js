@@ -1,0 +1,85 @@
+// What a row of the function table opens to.
+
+import { baseline, comparing, data, wholeName } from "./data.js";
+import { el, note } from "./dom.js";
+import {
+  counted, formatChange, formatInterval, formatValue, signed, verdictLabel,
+} from "./format.js";
+import { columnHead, everyVariant, plainTable, rowHead, scroller, variantName } from "./grid.js";
+import { heatMaps } from "./heat.js";
+import { columnTitle, viewCell, viewTable } from "./views.js";
+
+/** @import { Cell, Row } from "./data.js" */
+
+/** @param {Cell} cell */
+function symbolList(cell) {
+  if (!cell) return "NA";
+  const [, symbols, more] = cell;
+  return el("ul", { class: "symbols" },
+    symbols.map(([name, pct]) => el("li", {},
+      el("code", {}, wholeName(name)), el("small", {}, `${formatValue(pct, "percent")}%`))),
+    more > 0 && el("li", {}, `and ${counted(more, "smaller one")}`));
+}
+
+/** @param {number} index */
+function symbolsTable(index) {
+  const rows = everyVariant.map((variant) => {
+    const change = baseline.standings[variant]?.functions[index] ?? null;
+    return el("tr", {}, rowHead(variantName(variant)),
+      comparing && [
+        el("td", {}, change && `${signed(change[0], 2)} s`),
+        el("td", {}, `${formatChange(change)} ${formatInterval(change)}`),
+        el("td", { class: "text" }, variant === baseline.variant
+          ? el("span", { class: "verdict" }, "baseline") : verdictLabel(change)),
+      ],
+      el("td", { class: "text" }, symbolList(data.functions[index].cells[variant])));
+  });
+  const changeHeads = [columnHead("Time"), columnHead("Change"), columnHead("Verdict", "text")];
+  return scroller("Symbols", plainTable([
+    columnHead("Variant", "corner"), ...(comparing ? changeHeads : []),
+    columnHead("Symbols, with their coverage", "text"),
+  ], rows));
+}
+
+/**
+ * @param {Row} row
+ * @param {string} key
+ */
+function placesOf(row, key) {
+  const view = data.views[key];
+  const rows = view.rows.filter(({ detail }) => detail === row.name);
+  const hasNamesake = data.functions.some((other) => other !== row && other.name === row.name);
+  return rows.length > 0 && [
+    el("h4", {}, view.title), ...viewTable(view, rows, false),
+    hasNamesake && note("These are of every function with this name, whatever its module."),
+  ];
+}
+
+/** @param {Row} row */
+function spreadOf(row) {
+  const view = data.views.threads;
+  const own = view.rows.find(({ name, detail }) => name === row.name && detail === row.module);
+  if (!own?.cells.some(Boolean)) return null;
+  const columns = view.columns.map((column, index) => ({ ...column, index }))
+    .filter(({ title }) => title);
+  const heads = columns.map((column) =>
+    columnHead(columnTitle(column), column.unit === "text" ? "text" : ""));
+  const rows = everyVariant.map((variant) => el("tr", {}, rowHead(variantName(variant)),
+    columns.map(({ index, unit }) => viewCell(own.cells[variant]?.[index], unit))));
+  return [
+    el("h4", {}, view.title),
+    scroller(view.title, plainTable([columnHead("Variant", "corner"), ...heads], rows)),
+    note(view.notes[0]),
+  ];
+}
+
+/** @param {number} index Of a row. */
+export function functionDetails(index) {
+  const row = data.functions[index];
+  const place = row.file === null ? "" : `, ${wholeName(row.file)}${row.line ? `:${row.line}` : ""}`;
+  return el("div", { class: "details" },
+    el("p", { class: "whole-name" }, el("code", {}, wholeName(row.name)),
+      el("small", {}, `${wholeName(row.module)}${place}`)),
+    symbolsTable(index), placesOf(row, "loops"), placesOf(row, "lines"), spreadOf(row),
+    heatMaps(index + 1, true));
+}

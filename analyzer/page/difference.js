@@ -1,0 +1,69 @@
+// The functions that make up the difference between a variant and the baseline.
+
+import { baseline, challengers, comparing, data, followBaseline, wholeName } from "./data.js";
+import { code, el, fill, labelled, menu, note, offer, section, stretch, toolbar } from "./dom.js";
+import {
+  decimalsFor, formatChange, formatInterval, signed, verdictLabel,
+} from "./format.js";
+import { columnHead, largest, plainTable, rowHead, scroller, variantName } from "./grid.js";
+
+/**
+ * @import { Change, Standing } from "./data.js"
+ * @import { Child } from "./dom.js"
+ */
+
+/** @param {Standing} standing */
+function differenceTable({ difference, wall }) {
+  const { parts, rest_s, idle_s, whole_s } = difference;
+  const deltas = [0, rest_s, idle_s ?? 0, whole_s, ...parts.map((part) => part.delta_s)];
+  const low = Math.min(...deltas);
+  const range = Math.max(...deltas) - low || 1;
+  const decimals = decimalsFor(largest(deltas, Math.abs));
+
+  /**
+   * @param {Child[]} label
+   * @param {number} delta
+   * @param {Change} change
+   * @param {string} kind
+   */
+  const row = (label, delta, change, kind) => el("tr", { class: kind },
+    rowHead(el("div", { class: "name" }, label)),
+    el("td", { class: "strong" }, signed(delta, decimals)),
+    el("td", { class: "plot" }, el("div", { class: "track" },
+      stretch(el("i", { class: `block ${delta < 0 ? "tint-less" : "tint-more"}` }),
+        -low / range, (delta - low) / range),
+      stretch(el("i", { class: "zero" }), -low / range, -low / range))),
+    el("td", {}, formatChange(change)),
+    el("td", { class: "quiet" }, formatInterval(change)),
+    el("td", { class: "text" }, verdictLabel(change)));
+
+  const rows = parts.map(({ name, module, delta_s, change }) =>
+    row([code(name), el("small", {}, wholeName(module))], delta_s, change, ""));
+  rows.push(row(["All other functions"], rest_s, null, ""));
+  if (idle_s !== null) rows.push(row(["Idle time"], idle_s, null, ""));
+  rows.push(row([idle_s === null ? "Time in functions" : "Wall time"], whole_s, wall, "total"));
+  const hasIntervals = formatInterval(wall) !== "";
+  return scroller("Difference", plainTable([
+    columnHead("Function", "corner"), columnHead("Seconds"), el("td", { class: "plot" }),
+    columnHead("Change"), columnHead(hasIntervals && "95% interval"), columnHead("Verdict", "text"),
+  ], rows, "wide"));
+}
+
+export function differenceSection() {
+  if (!comparing) return null;
+  const chart = el("div");
+  const against = el("span");
+  /** @param {number} variant */
+  const draw = (variant) => {
+    const standing = baseline.standings[variant];
+    fill(chart, standing && differenceTable(standing));
+  };
+  const choice = menu("difference-variant", draw);
+  followBaseline(() => {
+    fill(against, "against ", variantName(baseline.variant));
+    draw(offer(choice, challengers().map((variant) => [variant, data.variants[variant].name])));
+  });
+  return section("difference", "Difference", toolbar(labelled("Variant", choice), against), chart,
+    note("The change in each function's Time; bars to the left are time saved. " +
+      "A function that one side lacks counts as 0 s there."));
+}

@@ -1,0 +1,218 @@
+// The function table: sorting, filtering, the choice of columns, and rows that open.
+
+import { baseline, comparing, data, followBaseline, wholeName } from "./data.js";
+import { functionDetails } from "./details.js";
+import {
+  button, checkbox, code, el, fill, labelled, note, searchBox, section, toolbar,
+} from "./dom.js";
+import {
+  counted, formatChange, formatInterval, formatValue, signed, verdictOf,
+} from "./format.js";
+import {
+  columnHead, everyVariant, groupedHeader, largest, numberCell, rowHead, scroller,
+} from "./grid.js";
+
+/**
+ * @import { Value } from "./data.js"
+ * @import { Child } from "./dom.js"
+ *
+ * @typedef {object} Measure A column for each variant. Rows are given by index.
+ * @property {string} title
+ * @property {boolean} shown
+ * @property {boolean} isChange The baseline has none.
+ * @property {(row: number, variant: number) => Value} value What it sorts by.
+ * @property {(row: number, variant: number) => HTMLElement} cell
+ */
+
+const FIRST_FUNCTIONS = 25;
+const MORE_FUNCTIONS = 200;
+
+/** Past this many columns, only the main ones are shown at first. */
+const ROOMY_COLUMNS = 16;
+
+/** @returns {Measure[]} */
+function plainMeasures() {
+  const roomy = data.columns.length * data.variants.length <= ROOMY_COLUMNS;
+  return data.columns.map(({ key, title, unit }, column) => {
+    const isMain = key === "coverage_pct" || key === "time_s";
+    const whole = largest(data.functions, (row) => largest(row.cells, (cell) => cell?.[0][column] ?? 0));
+    const hasBars = whole > 0 && (isMain || key === "max_time_s" || key === "gflops");
+    /** @type {Measure["value"]} */
+    const value = (row, variant) => data.functions[row].cells[variant]?.[0][column] ?? null;
+    return {
+      title: title ?? "", shown: roomy || isMain, isChange: false, value,
+      cell: (row, variant) => numberCell(formatValue(value(row, variant), unit),
+        hasBars ? (value(row, variant) ?? 0) / whole : 0),
+    };
+  });
+}
+
+/** @returns {Measure[]} In percent, and in seconds. */
+function changeMeasures() {
+  return [true, false].map((inPercent) => ({
+    title: `Change in Time (${inPercent ? "%" : "s"})`,
+    shown: inPercent,
+    isChange: true,
+    value(row, variant) {
+      const change = baseline.standings[variant]?.functions[row];
+      return change ? (inPercent ? change[1] ?? Number.MAX_VALUE * change[0] : change[0]) : null;
+    },
+    cell(row, variant) {
+      const change = baseline.standings[variant]?.functions[row];
+      if (!change) return numberCell("NA");
+      const title = `${formatInterval(change)} ${verdictOf(change)}`.trim();
+      return el("td", { class: `change ${verdictOf(change)}`, title },
+        inPercent ? formatChange(change) : signed(change[0], 2));
+    },
+  }));
+}
+
+function allMeasures() {
+  const measures = plainMeasures();
+  const time = data.columns.findIndex(({ key }) => key === "time_s");
+  if (comparing && time >= 0) measures.splice(time + 1, 0, ...changeMeasures());
+  return measures;
+}
+
+class FunctionTable {
+  measures = allMeasures();
+  head = el("thead");
+  body = el("tbody");
+  status = el("span", { class: "quiet", role: "status" });
+  more = button("Show more", () => this.showMore(), { class: "more" });
+  count = FIRST_FUNCTIONS;
+
+  /** @type {Set<number>} */
+  opened = new Set();
+
+  /** @type {((...names: number[]) => boolean) | null} */
+  matches = null;
+
+  /**
+   * Without a measure it is by name; null is the analyser's order.
+   * @type {{measure: Measure | null, variant: number, reversed: boolean} | null}
+   */
+  order = null;
+
+  groups() {
+    return this.measures.filter(({ shown }) => shown).map((measure) => ({
+      measure,
+      title: measure.title,
+      variants: everyVariant.filter((variant) => !measure.isChange || variant !== baseline.variant),
+    }));
+  }
+
+  /**
+   * A press sorts, a second reverses, and a third restores the first order.
+   * @param {Child} content
+   * @param {Measure | null} measure
+   * @param {number} variant
+   */
+  sortingHead(content, measure, variant) {
+    const order = this.order?.measure === measure && this.order.variant === variant && this.order;
+    const id = `sort-${measure ? this.measures.indexOf(measure) : "name"}-${variant}`;
+    const control = button("", () => {
+      this.order = order && order.reversed ? null : { measure, variant, reversed: Boolean(order) };
+      this.draw();
+      document.getElementById(id)?.focus();
+    }, { id, class: "sort" });
+    fill(control, content);
+    const head = columnHead(control);
+    if (order) head.ariaSort = order.reversed === Boolean(measure) ? "ascending" : "descending";
+    return head;
+  }
+
+  /** Those that the filter lets through, in order. NA comes last either way. */
+  rows() {
+    const rows = data.functions.flatMap(({ name, module }, row) =>
+      !this.matches || this.matches(name, module) ? [row] : []);
+    if (!this.order) return rows;
+    const { measure, variant, reversed } = this.order;
+    const { compare } = new Intl.Collator("en", { numeric: true });
+    return rows.sort((a, b) => {
+      const [first, second] = reversed ? [b, a] : [a, b];
+      if (!measure) {
+        return compare(wholeName(data.functions[first].name), wholeName(data.functions[second].name));
+      }
+      const absent = (/** @type {number} */ row) => Number(measure.value(row, variant) === null);
+      return absent(a) - absent(b) ||
+        (measure.value(second, variant) ?? 0) - (measure.value(first, variant) ?? 0);
+    });
+  }
+
+  /**
+   * @param {number} row
+   * @param {ReturnType<FunctionTable["groups"]>} groups
+   */
+  tableRows(row, groups) {
+    const { name, module } = data.functions[row];
+    const cells = groups.flatMap(({ measure, variants }) => variants.map((variant, index) => {
+      const cell = measure.cell(row, variant);
+      cell.classList.toggle("first", index === 0);
+      return cell;
+    }));
+    const details = () =>
+      el("tr", { class: "opened" }, el("td", { colspan: cells.length + 1 }, functionDetails(row)));
+    const opener = button("", () => {
+      if (this.opened.delete(row)) {
+        line.nextElementSibling?.remove();
+      } else {
+        this.opened.add(row);
+        line.after(details());
+      }
+      opener.ariaExpanded = `${this.opened.has(row)}`;
+    }, { class: "name opener", "aria-expanded": `${this.opened.has(row)}` });
+    fill(opener, code(name), el("small", {}, wholeName(module)));
+    const line = el("tr", {}, rowHead(opener), cells);
+    return this.opened.has(row) ? [line, details()] : [line];
+  }
+
+  draw() {
+    const groups = this.groups();
+    const rows = this.rows();
+    fill(this.head, groupedHeader(this.sortingHead("Function", null, 0), groups,
+      (content, group, variant) => this.sortingHead(content, groups[group].measure, variant)));
+    fill(this.body, rows.slice(0, this.count).flatMap((row) => this.tableRows(row, groups)));
+    this.more.hidden = this.count >= rows.length;
+    this.status.textContent = (this.more.hidden ? "" : `${this.count} of `) +
+      counted(rows.length, this.matches ? "matching function" : "function");
+  }
+
+  showMore() {
+    const first = this.count;
+    this.count += MORE_FUNCTIONS;
+    this.draw();
+    this.body.querySelectorAll("button.opener")[first]?.closest("button")?.focus();
+  }
+}
+
+function functionNotes() {
+  const coverage = data.variants.map(({ name, hidden_pct }) =>
+    `${formatValue(hidden_pct, "percent")}%${comparing ? ` in ${name}` : ""}`);
+  return note(
+    "Time is a function's share of the elapsed time, without its callees. Open a row for more.",
+    comparing && " ▼ is faster and ▲ slower; a change without either may be noise.",
+    comparing && data.matched_pct !== null &&
+      ` ${data.matched_pct.toFixed(1)}% of the binary's time is in rows that every variant has.`,
+    data.hidden > 0 && ` ${counted(data.hidden, "row")} left out, with coverage ${coverage.join(", ")}.`,
+    data.trimmed ? " To keep this file small, it has only the first rows of each table: choose " +
+      "others with --filter, or get all with --format json."
+      : data.hidden > 0 && " --all includes every row.");
+}
+
+export function functionsSection() {
+  const table = new FunctionTable();
+  followBaseline(() => table.draw());
+  const filter = searchBox("filter", "name or module", (matches) => {
+    table.matches = matches;
+    table.draw();
+  });
+  const columns = el("div", { id: "columns", role: "group", "aria-label": "Columns" },
+    table.measures.map((measure) => checkbox(measure.title, measure.shown, (checked) => {
+      measure.shown = checked;
+      table.draw();
+    })));
+  return section("functions", "Functions", toolbar(labelled("Filter", filter), table.status), columns,
+    scroller("Functions", el("table", { class: "wide" }, table.head, table.body)), table.more,
+    functionNotes());
+}

@@ -1,0 +1,128 @@
+#include "render/html.h"
+
+#include "render/html_data.h"
+#include "render/page.h"
+
+#include <math.h>
+
+// With the page's own sources, these keep a file under 10 MB, which mail servers accept.
+#define TABLES_BYTES 5000000
+#define HEAT_BYTES 4200000
+
+#define DIGITS 9
+#define PLAIN_COLUMNS 100
+
+/** Within a script element, only a `<` can end the data early. */
+static int add_escaped(const char *bytes, size_t size, void *out)
+{
+	for (size_t i = 0; i < size; i++) {
+		if (bytes[i] == '<')
+			buffer_add(out, "\\u003c");
+		else
+			buffer_add_char(out, bytes[i]);
+	}
+	return 0;
+}
+
+static void add_json(struct buffer *out, const json_t *json)
+{
+	json_dump_callback(json, add_escaped, out, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS));
+}
+
+static struct error *add_tables(struct report *report, bool trimmed, struct buffer *out)
+{
+	const struct table *table = &report->table;
+	struct html_names names = {.list = json_array()};
+	json_t *ranking = json_array(), *views = json_object(), *baselines = json_array();
+	for (uint32_t place = 0; place < table->variants->count; place++)
+		json_array_append_new(ranking, json_integer(table->ranking[place]));
+	ARRAY_EACH(view, &report->views)
+		if (strcmp(view->key, "callers") != 0) // the flame graph stands for both trees
+			json_object_set_new(views, view->key, html_view(&names, view));
+	json_auto_t *root = json_pack(
+		"{s:s, s:o, s:o, s:b, s:o, s:o, s:o, s:i, s:b, s:o, s:o, s:o, s:o}", "version",
+		CROSSPROF_VERSION, "variants", html_variants(table), "ranking", ranking,
+		"ranked_by_metric", table->ranked_by_metric, "matched_pct",
+		html_number(table->matched_pct), "columns", html_columns(table), "functions",
+		html_functions(&names, table), "hidden", (int)(table->rows.count - table->shown),
+		"trimmed", trimmed, "views", views, "warnings", html_texts(&table->warnings),
+		"baselines", baselines, "names", names.list);
+	struct error *error = html_add_baselines(&names, report, baselines);
+	interner_fini(&names.seen);
+	add_json(out, root);
+	return error;
+}
+
+/** Leave at most @top rows in the table, and in each view. */
+static struct error *trim(struct report *report, struct selection selection, uint32_t top)
+{
+	selection.top = top;
+	ARRAY_EACH(view, &report->views) {
+		uint32_t hidden = view->hidden;
+		view_select(view, &selection);
+		view->hidden += hidden;
+	}
+	for (uint32_t variant = 0; variant < report->table.variants->count; variant++)
+		report->table.outcomes[variant].hidden_coverage_pct = 0;
+	return table_select(&report->table, &selection);
+}
+
+static struct error *add_tables_that_fit(struct report *report, const struct selection *selection,
+					 struct buffer *out)
+{
+	double top = report->table.shown;
+	ARRAY_EACH(view, &report->views)
+		top = fmax(top, view->rows.count);
+	if (selection->top)
+		top = fmin(top, selection->top);
+	size_t start = out->length;
+	for (bool trimmed = false;; trimmed = true) {
+		TRY(add_tables(report, trimmed, out));
+		double excess = (double)(out->length - start) / TABLES_BYTES;
+		if (excess <= 1 || top <= 1)
+			return NULL;
+		buffer_truncate(out, start);
+		top = fmax(1, floor(0.9 * top / excess));
+		TRY(trim(report, *selection, (uint32_t)top));
+	}
+}
+
+/** The ranking as text, for the previews of mail programs, which run no script. */
+static void add_plain_answer(const struct table *table, struct buffer *out)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	page_add_opening(
+		&(struct page){.out = &text,
+			       .options = &(struct render_options){.columns = PLAIN_COLUMNS}},
+		table);
+	for (const char *c = buffer_text(&text); *c; c++) {
+		if (*c == '<' || *c == '&')
+			buffer_format(out, "&#%d;", *c);
+		else
+			buffer_add_char(out, *c);
+	}
+}
+
+/** Copy the template from *@rest up to @slot, and step over that. */
+static void copy_until(const char **rest, const char *slot, struct buffer *out)
+{
+	const char *at = strstr(*rest, slot);
+	buffer_add_bytes(out, *rest, (size_t)(at - *rest));
+	*rest = at + strlen(slot);
+}
+
+struct error *render_html(struct report *report, const struct selection *selection,
+			  struct buffer *out)
+{
+	const char *rest = html_template;
+	copy_until(&rest, "{{answer}}", out);
+	add_plain_answer(&report->table, out);
+	copy_until(&rest, "{{tables}}", out);
+	TRY(add_tables_that_fit(report, selection, out));
+	copy_until(&rest, "{{heats}}", out);
+	json_auto_t *heats = json_array();
+	TRY(html_add_heats(&report->table, HEAT_BYTES, heats));
+	add_json(out, heats);
+	buffer_add(out, rest);
+	return NULL;
+}

@@ -1,0 +1,175 @@
+// What is the same whatever the baseline.
+
+#include "render/html_data.h"
+
+#include "base/text.h"
+#include "render/shorten.h"
+
+#include <math.h>
+
+#define BRIEF_COLUMNS 64
+#define NAME_COLUMNS 2000
+#define TEXT_COLUMNS 4000
+#define MAX_SYMBOLS 12
+
+json_t *html_name(struct html_names *names, const char *name)
+{
+	if (!name)
+		return json_null();
+	uint32_t number = interner_number(&names->seen, name);
+	if (number == json_array_size(names->list)) {
+		AUTO_FREE char *safe = printable(name);
+		AUTO_FREE char *whole = shorten_middle(safe, NAME_COLUMNS);
+		AUTO_FREE char *brief = shorten_name(safe, BRIEF_COLUMNS);
+		json_array_append_new(names->list, strcmp(whole, brief) == 0
+							   ? json_pack("[s]", whole)
+							   : json_pack("[s, s]", whole, brief));
+	}
+	return json_integer(number);
+}
+
+json_t *html_text(const char *text)
+{
+	AUTO_FREE char *safe = text ? printable(text) : NULL;
+	AUTO_FREE char *bounded = safe ? shorten_middle(safe, TEXT_COLUMNS) : NULL;
+	return bounded ? json_string(bounded) : json_null();
+}
+
+json_t *html_number(double value)
+{
+	if (!isfinite(value))
+		return json_null();
+	// Reals are written with few digits, and counts must keep all theirs.
+	bool whole = (value == floor(value) || fabs(value) >= 1e7) && fabs(value) < 0x1p53;
+	return whole ? json_integer(llround(value)) : json_real(value);
+}
+
+json_t *html_texts(const string_list *texts)
+{
+	json_t *array = json_array();
+	ARRAY_EACH(text, texts)
+		json_array_append_new(array, html_text(*text));
+	return array;
+}
+
+json_t *html_variants(const struct table *table)
+{
+	json_t *array = json_array();
+	for (uint32_t index = 0; index < table->variants->count; index++) {
+		const struct variant *variant = &table->variants->items[index];
+		const struct outcome *outcome = &table->outcomes[index];
+		const struct profile_module *binary =
+			profile_binary(&variant_run(table->variants, index)->profile);
+		AUTO_FREE char *shape = render_shape(table, index);
+		json_array_append_new(
+			array,
+			json_pack("{s:o, s:o, s:o, s:o, s:i, s:i, s:o, s:o, s:o, s:o, s:o}", "name",
+				  html_text(variant->name), "shape", html_text(shape), "build",
+				  html_text(binary ? binary->build_id : NULL), "wrong_answer",
+				  html_text(variant->wrong_answer), "runs", (int)variant->runs,
+				  "place", (int)outcome->place, "wall_s",
+				  html_number(outcome->wall_s), "time_sum_s",
+				  html_number(outcome->time_sum_s), "metric",
+				  html_number(outcome->metric), "hidden_pct",
+				  html_number(outcome->hidden_coverage_pct), "date",
+				  html_text(table_summary(table, index)->date)));
+	}
+	return array;
+}
+
+json_t *html_columns(const struct table *table)
+{
+	json_t *array = json_array();
+	for (uint32_t column = 0; column < table_columns(table); column++) {
+		if (!render_has_column(table, column))
+			continue;
+		bool is_count = column == METRIC_THREADS ||
+				(column >= METRICS && !table_column_is_ipc(table, column));
+		json_array_append_new(
+			array, json_pack("{s:s, s:o, s:s}", "key",
+					 column < METRICS ? metric_names[column].key : "counter",
+					 "title", html_text(render_title(table, column, false)),
+					 "unit", is_count ? "count" : "ratio"));
+	}
+	return array;
+}
+
+static json_t *cell_json(struct html_names *names, const struct table *table,
+			 const struct table_row *row, uint32_t variant)
+{
+	const struct cell *cell = &row->cells[variant];
+	if (!cell->present)
+		return json_null();
+	json_t *values = json_array(), *symbols = json_array();
+	for (uint32_t column = 0; column < table_columns(table); column++)
+		if (render_has_column(table, column))
+			json_array_append_new(values,
+					      html_number(table_value(row, variant, column)));
+	for (uint32_t i = 0; i < cell->symbols.count && i < MAX_SYMBOLS; i++) {
+		const struct cell_symbol *symbol = &cell->symbols.items[i];
+		json_array_append_new(symbols, json_pack("[o, o]", html_name(names, symbol->name),
+							 html_number(symbol->coverage_pct)));
+	}
+	return json_pack("[o, o, i]", values, symbols,
+			 (int)(cell->symbols.count - json_array_size(symbols)));
+}
+
+json_t *html_functions(struct html_names *names, const struct table *table)
+{
+	json_t *array = json_array();
+	for (uint32_t index = 0; index < table->shown; index++) {
+		const struct table_row *row = &table->rows.items[index];
+		json_t *cells = json_array();
+		for (uint32_t variant = 0; variant < table->variants->count; variant++)
+			json_array_append_new(cells, cell_json(names, table, row, variant));
+		json_array_append_new(array, json_pack("{s:o, s:o, s:o, s:I, s:o}", "name",
+						       html_name(names, row->label), "module",
+						       html_name(names, row->id.module), "file",
+						       html_name(names, row->id.file), "line",
+						       (json_int_t)row->id.line, "cells", cells));
+	}
+	return array;
+}
+
+static const char *const unit_names[] = {
+	[UNIT_SECONDS] = "seconds", [UNIT_PERCENT] = "percent", [UNIT_RATIO] = "ratio",
+	[UNIT_SHARE] = "share",     [UNIT_COUNT] = "count",     [UNIT_TEXT] = "text",
+};
+
+static json_t *view_row_json(struct html_names *names, const struct view *view,
+			     const struct view_row *row)
+{
+	json_t *cells = json_array();
+	for (uint32_t variant = 0; variant < view->variants; variant++) {
+		const struct view_value *own = row->cells[variant];
+		json_t *cell = own ? json_array() : json_null();
+		for (uint32_t column = 0; own && column < view->column_count; column++)
+			json_array_append_new(cell, view_unit(view, row, column) == UNIT_TEXT
+							    ? html_name(names, own[column].text)
+							    : html_number(own[column].number));
+		json_array_append_new(cells, cell);
+	}
+	json_t *object =
+		json_pack("{s:o, s:o, s:i, s:o}", "name", html_name(names, row->name), "detail",
+			  html_name(names, row->detail), "depth", (int)row->depth, "cells", cells);
+	if (view->of_facts)
+		json_object_set_new(object, "unit", json_string(unit_names[row->unit]));
+	if (row->marked)
+		json_object_set_new(object, "marked", json_true());
+	return object;
+}
+
+json_t *html_view(struct html_names *names, const struct view *view)
+{
+	json_t *columns = json_array(), *rows = json_array();
+	for (const struct view_column *column = view->columns;
+	     column < view->columns + view->column_count; column++)
+		json_array_append_new(columns,
+				      json_pack("{s:s, s:s?, s:s}", "key", column->key, "title",
+						column->title, "unit", unit_names[column->unit]));
+	ARRAY_EACH(row, &view->rows)
+		json_array_append_new(rows, view_row_json(names, view, row));
+	return json_pack("{s:s, s:s, s:o, s:o, s:i, s:o}", "title", view->title, "row_title",
+			 view->row_title, "columns", columns, "rows", rows, "hidden",
+			 (int)view->hidden, "notes", html_texts(&view->notes));
+}
