@@ -12,6 +12,7 @@ import { viewNotes, viewTable } from "./views.js";
 
 const FIRST_WARNINGS = 3;
 
+const isRanked = comparing && data.variants.some(({ place }) => place);
 const sharedShape = data.variants.every(({ shape }) => shape === data.variants[0].shape);
 
 /**
@@ -70,7 +71,7 @@ function rankingTable() {
     const verdict = variant === baseline.variant
       ? el("span", { class: "verdict" }, "baseline") : verdictLabel(change);
     return el("tr", {},
-      rowHead(comparing && hasWalls && el("span", { class: "place" }, `${own.place || "–"}`),
+      rowHead(isRanked && el("span", { class: "place" }, `${own.place || "–"}`),
         variantName(variant),
         own.wrong_answer !== null && el("span", { class: "verdict slower" }, "wrong answer")),
       hasMetric && el("td", {}, own.metric === null ? "NA" : `${Number(own.metric.toPrecision(5))}`),
@@ -139,6 +140,6 @@ export function answerSection() {
     fill(findings, baseline.findings.length > 0 &&
       [el("h3", {}, "Findings"), sentences(baseline.findings.map(({ text }) => text))]);
   });
-  return section("answer", comparing ? "Ranking" : "Overview",
+  return section("answer", isRanked ? "Ranking" : "Overview",
     ranking, categoryBars(), findings, warningsBox());
 }

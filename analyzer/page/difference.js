@@ -24,7 +24,7 @@ function differenceTable({ difference, wall }) {
    * @param {Child[]} label
    * @param {number} delta
    * @param {Change} change
-   * @param {string} kind
+   * @param {string} kind Empty for a function.
    */
   const row = (label, delta, change, kind) => el("tr", { class: kind },
     rowHead(el("div", { class: "name" }, label)),
@@ -33,14 +33,14 @@ function differenceTable({ difference, wall }) {
       stretch(el("i", { class: `block ${delta < 0 ? "tint-less" : "tint-more"}` }),
         -low / range, (delta - low) / range),
       stretch(el("i", { class: "zero" }), -low / range, -low / range))),
-    el("td", {}, formatChange(change)),
+    el("td", {}, change || kind ? formatChange(change) : "absent"),
     el("td", { class: "quiet" }, formatInterval(change)),
     el("td", { class: "text" }, verdictLabel(change)));
 
   const rows = parts.map(({ name, module, delta_s, change }) =>
     row([code(name), el("small", {}, wholeName(module))], delta_s, change, ""));
-  rows.push(row(["All other functions"], rest_s, null, ""));
-  if (idle_s !== null) rows.push(row(["Idle time"], idle_s, null, ""));
+  rows.push(row(["All other functions"], rest_s, null, "rest"));
+  if (idle_s !== null) rows.push(row(["Idle time"], idle_s, null, "rest"));
   rows.push(row([idle_s === null ? "Time in functions" : "Wall time"], whole_s, wall, "total"));
   const hasIntervals = formatInterval(wall) !== "";
   return scroller("Difference", plainTable([

@@ -28,7 +28,7 @@ const FIRST_FUNCTIONS = 25;
 const MORE_FUNCTIONS = 200;
 
 /** Past this many columns, only the main ones are shown at first. */
-const ROOMY_COLUMNS = 16;
+const ROOMY_COLUMNS = 32;
 
 /** @returns {Measure[]} */
 function plainMeasures() {
@@ -59,7 +59,7 @@ function changeMeasures() {
     },
     cell(row, variant) {
       const change = baseline.standings[variant]?.functions[row];
-      if (!change) return numberCell("NA");
+      if (!change) return el("td", { class: "change absent" }, "NA");
       const title = `${formatInterval(change)} ${verdictOf(change)}`.trim();
       return el("td", { class: `change ${verdictOf(change)}`, title },
         inPercent ? formatChange(change) : signed(change[0], 2));
