@@ -8,6 +8,7 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
 export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
 export OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
+(($(nproc) >= 4)) || export OMPI_MCA_mpi_yield_when_idle=1
 
 # Only one version of clang has OpenMP installed at a time.
 find_clang() {

@@ -8,6 +8,7 @@
 #define WANTED_NAME_COLUMNS 36
 #define MAX_DETAIL_COLUMNS 28
 #define MAX_TEXT_COLUMNS 40
+#define MIN_TEXT_COLUMNS 12
 #define MAX_INDENT 40
 #define WIDE_LEVELS 8 // which are indented by two columns
 
@@ -82,6 +83,9 @@ static void add_block(const struct grid *grid, const struct view_row *row, uint3
 	const struct view *view = grid->view;
 	for (uint32_t column = 0; column < view->column_count; column++) {
 		size_t width = grid->widths[column];
+		if (width >= room && view->columns[column].unit == UNIT_TEXT &&
+		    room > MIN_TEXT_COLUMNS)
+			width = room - 1;
 		if (!width || width >= room)
 			continue;
 		room -= 1 + width;

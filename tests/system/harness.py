@@ -187,11 +187,11 @@ class Table:
         return math.fsum(row["cells"][variant]["cpu_s"] for row in self.named(pattern)
                          if row["cells"][variant] and re.fullmatch(module, row["module"]))
 
-    def expect(self, seconds: Mapping[str, float], variant: int = 0) -> None:
-        """Each function has its CPU time, within a few ticks at either end and 5%."""
+    def expect(self, seconds: Mapping[str, float], variant: int = 0, share: float = 0.05) -> None:
+        """Each function has its CPU time, within a few ticks at either end and a share of it."""
         for pattern, wanted in seconds.items():
             found = self.cpu_s(pattern, variant)
-            assert abs(found - wanted) <= 0.03 + 0.05 * wanted, \
+            assert abs(found - wanted) <= 0.03 + share * wanted, \
                 f"{pattern} has {found:.3f} s in variant {variant}, not {wanted}:\n{self}"
 
     def __str__(self) -> str:

@@ -32,7 +32,8 @@ class Case:
 
     def check(self, bare: Result, recorded: Result, table: Table) -> None:
         assert recorded.out == bare.out
-        table.expect(self.seconds)
+        # At the top rate, the kernel's work on each sample is part of the time that is burnt.
+        table.expect(self.seconds, share=0.25 if self.top_rate else 0.05)
         if "cpu_s=" in recorded.err:
             # The program reads its clock just before it exits.
             cpu_s = recorded.reported("cpu_s")

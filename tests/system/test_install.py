@@ -5,6 +5,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from harness import BUILD, SOURCE, compare, mpi_build, mpirun, run, tool
 
 
@@ -49,14 +51,16 @@ def test_clone_built_as_the_readme_says(folder: Path) -> None:
 
     lines = re.findall(r"^ *(cmake .*)$", (SOURCE / "README.md").read_text(), re.M)
     assert len(lines) == 3
-    run(["sh", "-ec", "\n".join(lines)], folder / "clone", {"HOME": folder})
+    run(["sh", "-ec", "\n".join(lines)], folder / "clone",
+        {"HOME": folder, "CMAKE_BUILD_TYPE": "None"})  # which is quick to compile
     shutil.rmtree(folder / "clone")
     shutil.rmtree(origin)
     does_the_main_job(folder / ".local", folder)
 
 
+@pytest.mark.alone
 def test_demo_prints_the_table(folder: Path) -> None:
-    out = run([SOURCE / "examples/demo.sh", "demo"], folder, {"STEPS": 100}).out
+    out = run([SOURCE / "examples/demo.sh", "demo"], folder, {"STEPS": 60}).out
     for kernel in ["react", "diffuse", "advance"]:
         assert re.search(rf"^{kernel} \[omp solver.c:\d+\]", out, re.M)
     assert "wrong" not in out

@@ -11,6 +11,7 @@ import pytest
 from harness import compare, engine_options, real_program, run, tool
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("name, executable", [("hpcc", "hpcc"), ("lammps", "lmp")])
 def test_agrees_with_perf(name: str, executable: str, folder: Path) -> None:
     # Both sample the same execution, so that only sampling error lies between them. By default,

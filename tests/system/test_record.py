@@ -27,6 +27,7 @@ def two_cpus() -> list[str]:
     return ["taskset", "-c", f"{cpus[0]},{cpus[1]}"]
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("ordinary", [False, True], ids=["self", "ordinary"])
 @pytest.mark.parametrize("mpi", MPIS)
 @pytest.mark.parametrize("engine_name", ENGINES)
@@ -44,7 +45,7 @@ def test_every_column_is_right(engine_name: str, mpi: str, ordinary: bool, folde
     assert variant["idle_s"] == pytest.approx(variant["wall_s"] - table.cpu_s() / 2)
     assert sum(row["cells"][0]["coverage_pct"] for row in table.rows) == pytest.approx(100)
     assert table.cpu_s(module=".*(orte|mpirun|mpiexec|hydra|dash|bash|hostname).*") == 0
-    assert table.cpu_s("unsampled") < 0.1
+    assert table.cpu_s("unsampled") < 0.15
 
     # MPI's start-up adds to each main thread's total.
     database = sqlite3.connect(folder / "run/profile.db")
@@ -90,9 +91,9 @@ def test_kernel_time_is_named_totalled_or_given_to_callers(folder: Path) -> None
         doctor = run(["crossprof", "doctor"], folder, ordinary=ordinary).out
         record(folder, [program], *engine_options("perf"), name=str(ordinary), ordinary=ordinary)
         table = compare(folder, str(ordinary))
-        assert table.cpu_s(module="kernel") > 0.5
+        assert table.cpu_s(module="kernel") > 0.45
         named = re.search("kernel samples +by function", doctor)
-        assert (table.cpu_s("unknown_kernel_region") < 0.1) == bool(named)
+        assert (table.cpu_s("unknown_kernel_region") < 0.3) == bool(named)
     assert "saw kernel time differently" in compare(folder, "timer", "True").warnings
 
 

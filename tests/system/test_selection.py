@@ -48,11 +48,14 @@ def test_delay_and_duration(engine: list[str], folder: Path) -> None:
 def test_a_job_killed_after_its_duration_has_lost_nothing(folder: Path) -> None:
     job = start(["crossprof-exec", "-o", "run", "--duration", 0.3, "--", build("spin.c"), 100],
                 folder)
-    while not (any(folder.glob("run/raw/*/*")) and compare(folder, "run").variant["complete"]):
-        assert job.poll() is None
-        time.sleep(0.1)
-    os.kill(job.pid, signal.SIGKILL)
-    wait(job)
+    try:
+        while not (any(folder.rglob("*.xpr")) and '"complete": true' in run(
+                ["crossprof", "report", "run", "--format", "json"], folder, status=None).out):
+            assert job.poll() is None
+            time.sleep(0.1)
+    finally:
+        os.kill(job.pid, signal.SIGKILL)
+        wait(job)
     assert compare(folder, "run").variant["wall_s"] == pytest.approx(0.3, abs=0.001)
 
 

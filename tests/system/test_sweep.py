@@ -372,7 +372,8 @@ def test_example_runs(name: str, variants: list[str], folder: Path) -> None:
     tool("mpicc")
     shutil.copytree(SOURCE / "examples", folder, dirs_exist_ok=True)
     text = (folder / f"{name}.yaml").read_text().replace("repeats: 3", "repeats: 1")
-    assert "react" in sweep(folder, text, env={"STEPS": 20}).out
+    env = {"STEPS": 20, "OMPI_MCA_mpi_yield_when_idle": 1}
+    assert "react" in sweep(folder, text, env=env).out
     assert list(runs_of(folder)) == variants
     assert not any(saved(folder, f"{name}/variant.json")["wrong_answer"] for name in variants)
 

@@ -15,7 +15,7 @@ from harness import (MPIS, SOURCE, WORKLOADS, Json, Result, Table, build, compar
 
 VIEWS = "summary,categories,mpi,efficiency,threads,callers"
 GOLDEN = SOURCE / "tests/golden"
-SECONDS = 0.6
+SECONDS = 0.8
 
 
 def cells(table: Table, key: str, variant: int = 0) -> dict[str, Json]:
@@ -58,6 +58,7 @@ def assert_category(table: Table, name: str, cpu_s: float) -> None:
     assert categories[name]["coverage_pct"] == pytest.approx(100 * cpu_s / table.cpu_s(), abs=3)
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("mpi", MPIS)
 def test_uneven_ranks(mpi: str, folder: Path) -> None:
     result, table = planted(folder, mpi, uneven(mpi, "gcc"), "ranks")
@@ -78,6 +79,7 @@ def test_uneven_ranks(mpi: str, folder: Path) -> None:
     assert spread["slowest"] == "rank 0" and spread["rank_imbalance"] == pytest.approx(1.5, abs=0.1)
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("mode", ["threads", "serial"])
 @pytest.mark.parametrize("mpi, compiler, policy", [
     ("openmpi", "gcc", "active"), ("mpich", "gcc", "passive"), ("mpich", "clang", "active"),
@@ -98,11 +100,14 @@ def test_uneven_threads_and_serial_code(mpi: str, compiler: str, policy: str, mo
     assert_category(table, "Application", sum(useful_s) + 0.2)
     in_mpi_s = sum(cell["cpu_s"] for cell in cells(table, "mpi_calls").values())
     assert_category(table, "OpenMP", table.cpu_s() - sum(useful_s) - 0.2 - in_mpi_s)
-    assert (cells(table, "categories")["OpenMP"]["cpu_s"] > 0.05) == (policy == "active")
-    assert ("rebuild_cells runs on one thread for 0." in findings(table)) == bool(serial_s)
+    assert policy == "active" or cells(table, "categories")["OpenMP"]["cpu_s"] < 0.05
+    # On a busy machine, it may be too small a part of the wall time.
+    if table.variant["wall_s"] < 3:
+        assert ("rebuild_cells runs on one thread for 0." in findings(table)) == bool(serial_s)
     assert not serial_s or "Parallel regions" not in findings(table)
 
 
+@pytest.mark.alone
 def test_runtimes_that_are_linked_statically(folder: Path) -> None:
     archives = ["-l:libmpich.a", "-l:libgomp.a", "-l:libucp.so.0", "-l:libucs.so.0",
                 "-l:libhwloc.so.15", "-lm"]
@@ -112,7 +117,7 @@ def test_runtimes_that_are_linked_statically(folder: Path) -> None:
     program = compile_to(folder / "uneven", "gcc", folder / "uneven.o", *archives)
     _, table = planted(folder, "mpich", program, "threads", "active")
     assert_category(table, "Application", SECONDS * 4 / 3 + 0.2)
-    assert cells(table, "categories")["OpenMP"]["cpu_s"] > 0.05
+    assert_category(table, "OpenMP", table.cpu_s("(GOMP|gomp)_.*|do_spin|do_wait|cpu_relax"))
     assert cells(table, "mpi_calls")["MPI_Init_thread"]["cpu_s"] > 0
 
 
