@@ -31,8 +31,11 @@ def test_agrees_with_perf(name: str, executable: str, folder: Path) -> None:
         if not symbol.startswith("0x"):
             functions[module, symbol] += int(count)
 
-    table = compare(folder, "run", "--match", "symbol")
+    table = compare(folder, "run", "--match", "symbol", "--view", "functions,categories")
     assert table.variant["complete_paths_pct"] >= 99
+    shares = {row["name"]: row["cells"][0]["coverage_pct"] for row in table.data["categories"]}
+    print(shares)
+    assert shares["Other"] < 1
     rows = [row for row in table.rows if row["name"] not in ["unsampled", "unknown_kernel_region"]]
     our_total = sum(row["cells"][0]["cpu_s"] for row in rows)
     our_modules: collections.Counter = collections.Counter()
