@@ -1,11 +1,12 @@
 // What the page opens on: the ranking, what explains it, and where the time went.
 
-import { baseline, comparing, data, followBaseline, viewValue, wholeName } from "./data.js";
+import { baseline, comparing, data, followBaseline, viewValue } from "./data.js";
 import { el, fill, legend, note, section, stretch } from "./dom.js";
 import {
   axisTicks, formatChange, formatInterval, formatValue, signed, verdictLabel, verdictOf,
 } from "./format.js";
 import { columnHead, largest, plainTable, rowHead, scroller, variantName } from "./grid.js";
+import { wholeName } from "./names.js";
 import { viewNotes, viewTable } from "./views.js";
 
 /** @import { Change } from "./data.js" */
@@ -45,6 +46,7 @@ function intervalPlot(change, at) {
   const [, pct = null, low = null, high = null] = change ?? [];
   return el("div", { class: `track ${verdictOf(change)}` },
     stretch(el("i", { class: "zero" }), at(0), at(0)),
+    pct !== null && low === null && stretch(el("i", { class: "stem" }), at(0), at(pct)),
     low !== null && high !== null && stretch(el("i", { class: "whisker" }), at(low), at(high)),
     pct !== null && stretch(el("i", { class: "dot" }), at(pct), at(pct)));
 }

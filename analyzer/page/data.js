@@ -69,7 +69,7 @@
  * @property {Record<string, View>} views
  * @property {string[]} warnings
  * @property {Baseline[]} baselines The first is the one that was asked for.
- * @property {[whole: string, brief?: string][]} names
+ * @property {[whole: string, brief?: string, tiny?: string][]} names
  *
  * @typedef {{across: string[], down: string[], binned: boolean}} HeatGrid
  * @typedef {{grid: number, min_s: number, max_s: number, bins: string}} HeatMap
@@ -90,16 +90,6 @@ export const data = readData("tables-data");
 export const heats = readData("heats-data");
 
 export const comparing = data.variants.length > 1;
-
-/** @param {Name} name */
-export function wholeName(name) {
-  return data.names[name][0];
-}
-
-/** @param {Name} name */
-export function briefName(name) {
-  return data.names[name][1] ?? wholeName(name);
-}
 
 /**
  * @param {View} view

@@ -1,12 +1,13 @@
 // What a row of the function table opens to.
 
-import { baseline, comparing, data, wholeName } from "./data.js";
+import { baseline, comparing, data } from "./data.js";
 import { el, note } from "./dom.js";
 import {
   counted, formatChange, formatInterval, formatValue, signed, verdictLabel,
 } from "./format.js";
 import { columnHead, everyVariant, plainTable, rowHead, scroller, variantName } from "./grid.js";
 import { heatMaps } from "./heat.js";
+import { wholeName } from "./names.js";
 import { columnTitle, viewCell, viewTable } from "./views.js";
 
 /** @import { Cell, Row } from "./data.js" */
@@ -34,7 +35,7 @@ function symbolsTable(index) {
       ],
       el("td", { class: "text" }, symbolList(data.functions[index].cells[variant])));
   });
-  const changeHeads = [columnHead("Time"), columnHead("Change"), columnHead("Verdict", "text")];
+  const changeHeads = [columnHead("Change in Time"), el("td"), columnHead("Verdict", "text")];
   return scroller("Symbols", plainTable([
     columnHead("Variant", "corner"), ...(comparing ? changeHeads : []),
     columnHead("Symbols, with their coverage", "text"),

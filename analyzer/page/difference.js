@@ -1,11 +1,10 @@
 // The functions that make up the difference between a variant and the baseline.
 
-import { baseline, challengers, comparing, data, followBaseline, wholeName } from "./data.js";
-import { code, el, fill, labelled, menu, note, offer, section, stretch, toolbar } from "./dom.js";
-import {
-  decimalsFor, formatChange, formatInterval, signed, verdictLabel,
-} from "./format.js";
-import { columnHead, largest, plainTable, rowHead, scroller, variantName } from "./grid.js";
+import { baseline, challengers, comparing, data, followBaseline } from "./data.js";
+import { el, fill, labelled, menu, note, offer, section, stretch, toolbar } from "./dom.js";
+import { decimalsFor, formatChange, formatInterval, signed, verdictLabel } from "./format.js";
+import { columnHead, plainTable, rowHead, scroller, variantName } from "./grid.js";
+import { nameLabel } from "./names.js";
 
 /**
  * @import { Change, Standing } from "./data.js"
@@ -18,7 +17,7 @@ function differenceTable({ difference, wall }) {
   const deltas = [0, rest_s, idle_s ?? 0, whole_s, ...parts.map((part) => part.delta_s)];
   const low = Math.min(...deltas);
   const range = Math.max(...deltas) - low || 1;
-  const decimals = decimalsFor(largest(deltas, Math.abs));
+  const decimals = decimalsFor(Math.abs(parts[0]?.delta_s ?? whole_s));
 
   /**
    * @param {Child[]} label
@@ -38,7 +37,7 @@ function differenceTable({ difference, wall }) {
     el("td", { class: "text" }, verdictLabel(change)));
 
   const rows = parts.map(({ name, module, delta_s, change }) =>
-    row([code(name), el("small", {}, wholeName(module))], delta_s, change, ""));
+    row(nameLabel(name, module), delta_s, change, ""));
   rows.push(row(["All other functions"], rest_s, null, "rest"));
   if (idle_s !== null) rows.push(row(["Idle time"], idle_s, null, "rest"));
   rows.push(row([idle_s === null ? "Time in functions" : "Wall time"], whole_s, wall, "total"));

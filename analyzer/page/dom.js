@@ -1,7 +1,5 @@
 // Building elements. A string only ever becomes a text node or an attribute, never markup.
 
-import { briefName, wholeName } from "./data.js";
-
 /**
  * @typedef {Node | string | null | false} Child
  * @typedef {Record<string, string | number | boolean | null>} Attributes
@@ -133,34 +131,6 @@ export function checkbox(text, checked, change) {
   const box = el("input", { type: "checkbox", checked });
   box.addEventListener("change", () => change(box.checked));
   return el("label", { class: "check" }, box, text);
-}
-
-/**
- * @param {string} id
- * @param {string} placeholder
- * @param {(matches: ((...names: number[]) => boolean) | null) => void} search Gets a test for
- *   names that hold every word typed, or null if none is.
- */
-export function searchBox(id, placeholder, search) {
-  const node = el("input", { id, type: "search", placeholder, spellcheck: "false" });
-  node.addEventListener("input", () => {
-    const words = node.value.toLowerCase().split(/\s+/).filter(Boolean);
-    /** @param {number[]} names */
-    const matches = (...names) => {
-      const text = names.map(wholeName).join(" ").toLowerCase();
-      return words.every((word) => text.includes(word));
-    };
-    search(words.length ? matches : null);
-  });
-  return node;
-}
-
-/**
- * A name from a binary, shortened if it is long.
- * @param {number} name
- */
-export function code(name) {
-  return el("code", { title: wholeName(name) }, briefName(name));
 }
 
 /** @param {[string, string][]} entries A class that sets --tint, and its meaning. */

@@ -1,15 +1,14 @@
 // Flame graphs of the merged call tree, with callers above callees. A frame keeps its place among
 // its siblings in every variant.
 
+import { baseline, comparing, data, followBaseline, viewValue } from "./data.js";
 import {
-  baseline, briefName, comparing, data, followBaseline, viewValue, wholeName,
-} from "./data.js";
-import {
-  button, checkbox, el, fill, labelled, legend, menu, note, offer, onKeys, readout, searchBox,
-  section, stretch, toolbar,
+  button, checkbox, el, fill, labelled, legend, menu, note, offer, onKeys, readout, section,
+  stretch, toolbar,
 } from "./dom.js";
 import { counted, decimalsFor, formatValue, signed } from "./format.js";
 import { everyVariant, largest } from "./grid.js";
+import { fittedName, searchBox, wholeName } from "./names.js";
 import { viewNotes } from "./views.js";
 
 /**
@@ -21,6 +20,8 @@ import { viewNotes } from "./views.js";
 
 /** A frame narrower than this share of the graph is not drawn. */
 const LEAST_FRAME = 0.001;
+
+const COLUMN_PIXELS = 7.4;
 
 const tree = data.views.call_tree;
 
@@ -59,6 +60,7 @@ class FlameGraph {
   current = this.root;
   variant = pathVariants[0];
   differential = false;
+  columns = 0;
   status = readout();
   key = el("div");
   found = el("span", { class: "quiet", role: "status" });
@@ -161,8 +163,9 @@ class FlameGraph {
    */
   addBox(frame, depth, from, to) {
     const name = frame.row < 0 ? null : tree.rows[frame.row].name;
+    const columns = (to - from) * this.columns;
     const box = stretch(el("div", { class: name === null ? "tint-other" : frameTint(frame.row) },
-      to - from > 0.02 && (name === null ? "all" : briefName(name))), from, to);
+      columns >= 3 && (name === null ? "all" : fittedName(name, columns))), from, to);
     box.style.top = `calc(${depth} * var(--line))`;
     if (this.matches) box.classList.add(name !== null && this.matches(name) ? "found" : "faded");
     box.addEventListener("pointermove", () => frame === this.current || this.point(frame));
@@ -209,6 +212,7 @@ class FlameGraph {
   draw() {
     while (this.zoomed.parent && !this.width(this.zoomed)) this.zoomed = this.zoomed.parent;
     this.boxes.clear();
+    this.columns = document.body.clientWidth / COLUMN_PIXELS;
     const callers = [];
     for (let frame = this.zoomed.parent; frame; frame = frame.parent) callers.unshift(frame);
     callers.forEach((frame, depth) => this.addBox(frame, depth, 0, 1));
@@ -254,7 +258,7 @@ export function flameSection() {
     toolbar(comparing && labelled("Variant", choice), pathVariants.length > 1 && differential,
       labelled("Search", search), flame.found, flame.reset),
     flame.graph, flame.status, flame.key,
-    el("p", { class: "note hint" },
+    el("p", { class: "note screen-only" },
       "Click a frame to zoom. By keyboard, the arrows move, Enter zooms in and Escape out."),
     viewNotes(tree));
 }

@@ -1,16 +1,13 @@
 // The function table: sorting, filtering, the choice of columns, and rows that open.
 
-import { baseline, comparing, data, followBaseline, wholeName } from "./data.js";
+import { baseline, comparing, data, followBaseline } from "./data.js";
 import { functionDetails } from "./details.js";
-import {
-  button, checkbox, code, el, fill, labelled, note, searchBox, section, toolbar,
-} from "./dom.js";
-import {
-  counted, formatChange, formatInterval, formatValue, signed, verdictOf,
-} from "./format.js";
+import { button, checkbox, el, fill, labelled, note, section, toolbar } from "./dom.js";
+import { counted, formatChange, formatInterval, formatValue, signed, verdictOf } from "./format.js";
 import {
   columnHead, everyVariant, groupedHeader, largest, numberCell, rowHead, scroller,
 } from "./grid.js";
+import { nameLabel, searchBox, wholeName } from "./names.js";
 
 /**
  * @import { Value } from "./data.js"
@@ -27,20 +24,22 @@ import {
 const FIRST_FUNCTIONS = 25;
 const MORE_FUNCTIONS = 200;
 
-/** Past this many columns, only the main ones are shown at first. */
+/** Past this many columns, only Time and its change are shown at first. */
 const ROOMY_COLUMNS = 32;
+
+const BARRED_COLUMNS = ["coverage_pct", "time_s", "max_time_s", "gflops"];
 
 /** @returns {Measure[]} */
 function plainMeasures() {
   const roomy = data.columns.length * data.variants.length <= ROOMY_COLUMNS;
+  const mainKey = data.columns.some(({ key }) => key === "time_s") ? "time_s" : "coverage_pct";
   return data.columns.map(({ key, title, unit }, column) => {
-    const isMain = key === "coverage_pct" || key === "time_s";
     const whole = largest(data.functions, (row) => largest(row.cells, (cell) => cell?.[0][column] ?? 0));
-    const hasBars = whole > 0 && (isMain || key === "max_time_s" || key === "gflops");
+    const hasBars = whole > 0 && BARRED_COLUMNS.includes(key);
     /** @type {Measure["value"]} */
     const value = (row, variant) => data.functions[row].cells[variant]?.[0][column] ?? null;
     return {
-      title: title ?? "", shown: roomy || isMain, isChange: false, value,
+      title: title ?? "", shown: roomy || key === mainKey, isChange: false, value,
       cell: (row, variant) => numberCell(formatValue(value(row, variant), unit),
         hasBars ? (value(row, variant) ?? 0) / whole : 0),
     };
@@ -162,7 +161,7 @@ class FunctionTable {
       }
       opener.ariaExpanded = `${this.opened.has(row)}`;
     }, { class: "name opener", "aria-expanded": `${this.opened.has(row)}` });
-    fill(opener, code(name), el("small", {}, wholeName(module)));
+    fill(opener, nameLabel(name, module));
     const line = el("tr", {}, rowHead(opener), cells);
     return this.opened.has(row) ? [line, details()] : [line];
   }

@@ -1,7 +1,7 @@
 // What the tables share: a frame that scrolls, and a header of measures over variants.
 
 import { comparing, data } from "./data.js";
-import { el, stretch } from "./dom.js";
+import { el } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
 
@@ -67,9 +67,9 @@ export function groupedHeader(corner, groups, head) {
  * @param {number} [share] The length of a bar behind it, from 0 to 1.
  */
 export function numberCell(text, share = 0) {
-  return el("td", { class: text === "NA" ? "absent" : null },
-    share > 0 && stretch(el("i", { class: "bar" }), 0, Math.min(share, 1)),
-    el("span", {}, text));
+  const cell = el("td", { class: text === "NA" ? "absent" : share > 0 && "bar" }, text);
+  if (share > 0) cell.style.setProperty("--share", `${Math.min(share, 1)}`);
+  return cell;
 }
 
 /**

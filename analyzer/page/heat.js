@@ -1,11 +1,12 @@
 // A function's CPU time by rank and thread: a map for each variant, all on one scale.
 
-import { briefName, data, heats } from "./data.js";
+import { data, heats } from "./data.js";
 import {
   checkbox, el, fill, labelled, menu, note, offer, onKeys, readout, section, toolbar,
 } from "./dom.js";
 import { decimalsFor } from "./format.js";
 import { everyVariant, largest, variantName } from "./grid.js";
+import { briefName } from "./names.js";
 
 /**
  * @import { HeatGrid, HeatMap } from "./data.js"
@@ -128,7 +129,9 @@ function heatLegend({ low, high }) {
     `${high.toFixed(decimals)} CPU seconds a thread`);
 }
 
-const recordedVariants = everyVariant.filter((variant) => heats[variant].maps.length > 0);
+/** There is nothing to map if every variant has a single thread. */
+const hasSpread = heats.some(({ grids: [fine] }) => fine.across.length * fine.down.length > 1);
+const recordedVariants = everyVariant.filter((variant) => hasSpread && heats[variant].maps.length);
 
 /**
  * @param {number} index Among the maps: 0 for all functions, else 1 more than the row.
@@ -144,7 +147,8 @@ export function heatMaps(index, fromZero) {
     const decimals = decimalsFor(high);
     return el("figure", {},
       el("figcaption", {}, variantName(variant), map &&
-        el("small", {}, `${map.min_s.toFixed(decimals)} to ${map.max_s.toFixed(decimals)} s`)),
+        el("small", {}, heats[variant].grids[map.grid].binned && "means of ",
+          `${map.min_s.toFixed(decimals)} to ${map.max_s.toFixed(decimals)} s`)),
       map ? heatPlot(variant, map, scale, status)
         : note(map === null ? "No time here." : "Left out, to keep this file small."));
   });

@@ -1,9 +1,10 @@
 // Speed-up and efficiency against the number of workers, with a curve for each build.
 
-import { baseline, briefName, data, followBaseline, viewValue } from "./data.js";
+import { baseline, data, followBaseline, viewValue } from "./data.js";
 import { el, fill, labelled, menu, offer, section, svg, toolbar } from "./dom.js";
 import { axisTicks, formatValue } from "./format.js";
 import { everyVariant, largest } from "./grid.js";
+import { briefName } from "./names.js";
 import { viewNotes, viewTable } from "./views.js";
 
 /**

@@ -1,17 +1,21 @@
 // The analyser's views as tables. They all have one shape.
 
-import { data, wholeName } from "./data.js";
-import { button, code, el, fill, note, section } from "./dom.js";
+import { data } from "./data.js";
+import { button, el, fill, note, section } from "./dom.js";
 import { counted, formatValue } from "./format.js";
 import {
   columnHead, everyVariant, groupedHeader, largest, numberCell, plainTable, rowHead, scroller,
   variantName,
 } from "./grid.js";
+import { nameLabel, wholeName } from "./names.js";
 
 /** @import { Column, Unit, Value, View, ViewRow } from "./data.js" */
 
 const FIRST_VIEW_ROWS = 12;
 const MORE_VIEW_ROWS = 200;
+
+/** Source text stands beside the name, and Time says enough where many variants want room. */
+const UNSHOWN_COLUMNS = data.variants.length > 2 ? ["text", "coverage_pct"] : ["text"];
 
 /**
  * @param {Value | undefined} value
@@ -43,7 +47,7 @@ export function viewNotes(view) {
  */
 export function viewTable(view, rows = view.rows, withDetail = true) {
   const columns = view.columns.map((column, index) => ({ ...column, index }))
-    .filter(({ title, key, index }) => title && key !== "text" &&
+    .filter(({ title, key, index }) => title && !UNSHOWN_COLUMNS.includes(key) &&
       rows.some((row) => row.cells.some((cell) => (cell?.[index] ?? null) !== null)));
   const wholes = columns.map(({ key, index }) => key === "time_s"
     ? largest(rows, (row) => largest(row.cells, (cell) => cell?.[index] ?? 0)) : 0);
@@ -52,10 +56,9 @@ export function viewTable(view, rows = view.rows, withDetail = true) {
   /** @param {ViewRow} row */
   const tableRow = (row) => {
     const source = row.cells.map((cell) => cell?.[sourceColumn] ?? null).find((id) => id !== null);
-    const beside = source ?? (withDetail ? row.detail : null);
     return el("tr", {},
-      rowHead(el("div", { class: "name" }, code(row.name),
-        beside !== null && el("small", { title: wholeName(beside) }, wholeName(beside)))),
+      rowHead(el("div", { class: "name" }, nameLabel(row.name, withDetail ? row.detail : null),
+        source !== undefined && el("small", { title: wholeName(source) }, wholeName(source)))),
       columns.flatMap(({ index, unit }, group) => everyVariant.map((variant) => {
         const cell = viewCell(row.cells[variant]?.[index], unit, wholes[group]);
         cell.classList.toggle("first", variant === 0);
@@ -83,7 +86,7 @@ export function viewTable(view, rows = view.rows, withDetail = true) {
 
 /** @param {View} view */
 function factsTable(view) {
-  const rows = view.rows.filter((row) => hasFact(row)).map((row) => {
+  const rows = view.rows.filter(hasFact).map((row) => {
     const unit = row.unit ?? "text";
     const cells = row.cells.map((cell) => viewCell(cell?.[0], unit, unit === "share" ? 1 : 0));
     const shared = unit === "text" && row.cells.every((cell) => cell?.[0] === row.cells[0]?.[0]);

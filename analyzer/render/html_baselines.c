@@ -10,6 +10,7 @@
 #define MAX_PAIRS 256
 #define MAX_PARTS 14
 #define LEAST_PART_S 0.0005
+#define LEAST_PART_SHARE 0.01 // of the largest
 #define MAX_SCALED_FUNCTIONS 30
 #define SENTENCE_NAME_COLUMNS 60
 
@@ -51,7 +52,8 @@ static json_t *difference_json(struct html_names *names, const struct table *tab
 	ARRAY_EACH(part, &parts) {
 		const struct table_row *row = &table->rows.items[part->row];
 		whole_s += part->delta_s;
-		if (json_array_size(largest) == MAX_PARTS || fabs(part->delta_s) < LEAST_PART_S) {
+		double least_s = fmax(LEAST_PART_S, LEAST_PART_SHARE * fabs(parts.items->delta_s));
+		if (json_array_size(largest) == MAX_PARTS || fabs(part->delta_s) < least_s) {
 			rest_s += part->delta_s;
 			continue;
 		}

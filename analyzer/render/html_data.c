@@ -7,10 +7,11 @@
 
 #include <math.h>
 
-#define BRIEF_COLUMNS 64
-#define NAME_COLUMNS 2000
 #define TEXT_COLUMNS 4000
 #define MAX_SYMBOLS 12
+
+/** Whole, for a table, and for a narrow frame. A name that fits all has one form. */
+static const size_t form_columns[] = {2000, 56, 24};
 
 json_t *html_name(struct html_names *names, const char *name)
 {
@@ -19,11 +20,14 @@ json_t *html_name(struct html_names *names, const char *name)
 	uint32_t number = interner_number(&names->seen, name);
 	if (number == json_array_size(names->list)) {
 		AUTO_FREE char *safe = printable(name);
-		AUTO_FREE char *whole = shorten_middle(safe, NAME_COLUMNS);
-		AUTO_FREE char *brief = shorten_name(safe, BRIEF_COLUMNS);
-		json_array_append_new(names->list, strcmp(whole, brief) == 0
-							   ? json_pack("[s]", whole)
-							   : json_pack("[s, s]", whole, brief));
+		json_t *forms = json_array();
+		for (size_t i = 0; i < COUNT_OF(form_columns); i++) {
+			AUTO_FREE char *form =
+				(i ? shorten_name : shorten_middle)(safe, form_columns[i]);
+			if (!i || text_columns(safe) > form_columns[COUNT_OF(form_columns) - 1])
+				json_array_append_new(forms, json_string(form));
+		}
+		json_array_append_new(names->list, forms);
 	}
 	return json_integer(number);
 }
