@@ -62,7 +62,7 @@ function rankingTable() {
     hasMetric && columnHead("Metric"),
     columnHead(hasWalls ? "Wall time" : "Time in functions"),
     hasChanges && columnHead(data.ranked_by_metric ? "Change in metric" : "Change"),
-    hasIntervals && columnHead("95% interval"),
+    hasIntervals && columnHead("95% interval", "interval"),
     hasChanges && columnHead("Verdict", "text"),
     hasChanges && columnHead(axis.head, "plot"),
     !sharedShape && columnHead("Run", "text"),
@@ -79,7 +79,7 @@ function rankingTable() {
       hasMetric && el("td", {}, own.metric === null ? "NA" : `${Number(own.metric.toPrecision(5))}`),
       el("td", { class: "strong" }, `${formatValue(own.wall_s ?? own.time_sum_s, "seconds")} s`),
       hasChanges && el("td", { class: "strong" }, formatChange(change)),
-      hasIntervals && el("td", { class: "quiet" }, formatInterval(change)),
+      hasIntervals && el("td", { class: "interval quiet" }, formatInterval(change)),
       hasChanges && el("td", { class: "text" }, verdict),
       hasChanges && el("td", { class: "plot" }, intervalPlot(change, axis.at)),
       !sharedShape && el("td", { class: "text quiet shape" }, own.shape));

@@ -19,7 +19,7 @@ import { viewNotes } from "./views.js";
  */
 
 /** A frame narrower than this share of the graph is not drawn. */
-const LEAST_FRAME = 0.001;
+const LEAST_FRAME = 0.002;
 
 const COLUMN_PIXELS = 7.4;
 
@@ -82,6 +82,7 @@ class FlameGraph {
       ArrowDown: () => this.descend(),
       ArrowLeft: () => this.step(-1),
       ArrowRight: () => this.step(1),
+      Home: () => this.point(this.root),
       Enter: () => this.zoom(this.current),
       " ": () => this.zoom(this.current),
       Escape: () => this.zoom(this.root),
@@ -227,8 +228,10 @@ class FlameGraph {
     sheet.style.height = `calc(${deepest + 1} * var(--line))`;
     fill(this.graph, sheet);
     this.reset.disabled = this.zoomed === this.root;
-    this.found.textContent =
-      this.matches ? `${counted(sheet.querySelectorAll(".found").length, "frame")} in view` : "";
+    const found = tree.rows.filter(({ name }, row) =>
+      this.matches?.(name) && this.width({ row, parent: null, children: [] }));
+    this.found.textContent = this.matches &&
+      `${counted(found.length, "frame")}, ${sheet.querySelectorAll(".found").length} in view`;
     this.point(this.boxes.has(this.current) ? this.current : this.zoomed);
   }
 }

@@ -5,6 +5,9 @@ import { el } from "./dom.js";
 
 /** @import { Child } from "./dom.js" */
 
+/** A shorter one would look like a stray line. */
+const LEAST_BAR = 0.03;
+
 /**
  * @param {string} label
  * @param {HTMLTableElement} table
@@ -67,8 +70,8 @@ export function groupedHeader(corner, groups, head) {
  * @param {number} [share] The length of a bar behind it, from 0 to 1.
  */
 export function numberCell(text, share = 0) {
-  const cell = el("td", { class: text === "NA" ? "absent" : share > 0 && "bar" }, text);
-  if (share > 0) cell.style.setProperty("--share", `${Math.min(share, 1)}`);
+  const cell = el("td", { class: text === "NA" ? "absent" : share >= LEAST_BAR && "bar" }, text);
+  if (share >= LEAST_BAR) cell.style.setProperty("--share", `${Math.min(share, 1)}`);
   return cell;
 }
 

@@ -8,13 +8,11 @@ import { flameSection } from "./flame.js";
 import { counted } from "./format.js";
 import { functionsSection } from "./functions.js";
 import { heatSection } from "./heat.js";
+import { prepareForPrinting } from "./paper.js";
 import { scalingSection } from "./scaling.js";
 import { factsSection, loopsSection, mpiSection } from "./views.js";
 
 const TITLE_COLUMNS = 70;
-
-/** What print.css leaves of a sheet of A4, in CSS pixels. */
-const PAPER_WIDTH = 700;
 
 function pageTitle() {
   const names = data.variants.map(({ name }) => name);
@@ -27,15 +25,6 @@ function baselineMenu() {
   const variants = data.baselines.map(({ variant }) => variant).sort((a, b) => a - b);
   offer(choice, variants.map((variant) => [variant, data.variants[variant].name]), baseline.variant);
   return labelled("Baseline", choice);
-}
-
-/** Paper does not scroll, so print.css shrinks each table that is too wide for it. */
-function fitTablesToPaper() {
-  for (const table of document.querySelectorAll("table")) {
-    table.classList.add("narrowest");
-    table.style.setProperty("--fit", `${Math.min(1, PAPER_WIDTH / (table.offsetWidth || 1))}`);
-    table.classList.remove("narrowest");
-  }
 }
 
 function showPage() {
@@ -56,7 +45,7 @@ function showPage() {
       note(`To keep this file small, ${data.baselines.length} of the ${data.variants.length} ` +
         "variants can be the baseline. Name another with --baseline.")));
   sections.find(({ id }) => `#${id}` === location.hash)?.scrollIntoView();
-  addEventListener("beforeprint", fitTablesToPaper);
+  prepareForPrinting();
 }
 
 showPage();

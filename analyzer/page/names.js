@@ -38,7 +38,7 @@ function findHints() {
       const before = text.slice(Math.max(0, at - HINT_COLUMNS), at).match(/(\w+\W+)?\w*$/)?.[0];
       const after = text.slice(at).match(/^\w*/)?.[0];
       const hint = `${before}${before?.match(/\w$/) || after ? after : text.slice(at, at + 2)}`;
-      found.set(names[index], ` ‹${hint.slice(-HINT_COLUMNS)}›`);
+      found.set(names[index], ` …${hint.slice(-HINT_COLUMNS)}…`);
     });
   }
   return found;

@@ -23,7 +23,9 @@ const UNSHOWN_COLUMNS = data.variants.length > 2 ? ["text", "coverage_pct"] : ["
  * @param {number} [whole] What a full bar stands for.
  */
 export function viewCell(value, unit, whole = 0) {
-  if (value === null || value === undefined) return numberCell("NA");
+  if (value === null || value === undefined) {
+    return el("td", { class: unit === "text" ? "absent text" : "absent" }, "NA");
+  }
   if (unit === "text") return el("td", { class: "text" }, wholeName(value));
   return numberCell(formatValue(value, unit), whole && value / whole);
 }

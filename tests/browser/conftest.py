@@ -20,7 +20,7 @@ def chromium() -> Iterator[Any]:
     options.binary_location = harness.tool("chromium")
     for flag in ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
                  "disable-background-networking", "disable-component-update",
-                 "disable-smooth-scrolling", "window-size=1280,900",
+                 "disable-smooth-scrolling", "window-size=1000,600",
                  f"user-data-dir={harness.new_folder()}", *["no-sandbox"] * (os.geteuid() == 0)]:
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})

@@ -14,10 +14,11 @@ from harness import Json
 from reader import Reader
 
 # WebDriver's codes.
-TAB, ENTER, ESCAPE, END = "\ue004", "\ue007", "\ue00c", "\ue010"
-LEFT, UP, RIGHT, DOWN = "\ue012", "\ue013", "\ue014", "\ue015"
+BACKSPACE, TAB, ENTER, ESCAPE, END = "\ue003", "\ue004", "\ue007", "\ue00c", "\ue010"
+HOME, LEFT, UP, RIGHT, DOWN = "\ue011", "\ue012", "\ue013", "\ue014", "\ue015"
 
 VARIANTS = ["two", "four", "wide"]
+ROWS = 40
 METRICS = ["coverage_pct", "time_s", "max_time_s", "threads", "dev_coverage_pct", "dev_time_s"]
 FUNCTIONS = "#functions > .scroller >"
 
@@ -43,12 +44,12 @@ def runs() -> Path:
 
 @functools.lru_cache(maxsize=None)
 def page() -> Path:
-    return write_page(runs(), *VARIANTS)
+    return write_page(runs(), *VARIANTS, "--top", ROWS)
 
 
 @functools.lru_cache(maxsize=None)
 def numbers(baseline: str = "two") -> Json:
-    return harness.compare(runs(), *VARIANTS, "--baseline", baseline, "--min-coverage", 0.01,
+    return harness.compare(runs(), *VARIANTS, "--baseline", baseline, "--top", ROWS,
                            "--view", "functions,categories,threads,callers,lines,scaling").data
 
 
@@ -124,9 +125,7 @@ def test_table_sorts_filters_and_picks_columns(reader: Reader) -> None:
         reader.click("#sort-1-1")
         assert [times[row[0]] for row in reader.rows("#functions")] == pytest.approx(order[:25])
 
-    reader.click("#functions > .more")
-    assert reader.text("#functions [role=status]") == f"225 of {len(functions)} functions"
-    reader.type("#filter", "BINARY n_12")
+    reader.type("#filter", "RY n_12")
     assert [row[0] for row in reader.rows("#functions")] == \
         [row["name"] for row in functions if "n_12" in row["name"]]
     assert reader.text("#functions [role=status]") == "10 matching functions"
@@ -135,6 +134,10 @@ def test_table_sorts_filters_and_picks_columns(reader: Reader) -> None:
     reader.click("#columns label", "Coverage (%)")
     assert "Coverage (%)" not in reader.texts("#functions .group")
     assert len(reader.rows("#functions")[0]) == width - len(VARIANTS)
+
+    reader.type("#filter", BACKSPACE)
+    reader.click("#functions > .more")
+    assert len(reader.rows("#functions")) == ROWS
 
 
 def test_row_opens_by_keyboard_to_symbols_lines_and_threads(reader: Reader) -> None:
@@ -164,7 +167,7 @@ def test_heat_map_has_each_threads_time_and_bins_many_ranks(reader: Reader) -> N
                         reader.text("#threads .readout"))
 
     # Of a single run, so that JSON has no means over repeats.
-    reader.open(write_page(runs(), "two/1"))
+    reader.open(write_page(runs(), "two/1", "--top", 2))
     spread = harness.compare(runs(), "two/1", "--view", "threads").data["threads"][1]
     reader.choose("#heat-function", spread["name"])
     reader.type("#threads .heat-plot", UP)
@@ -190,29 +193,29 @@ def test_flame_graph_zooms_searches_and_shows_differences(reader: Reader) -> Non
     assert_shows(reader.text("#flame .readout b"),
                  *(top["cells"][0][key] for key in ["time_s", "coverage_pct", "self_s"]))
 
-    reader.press(*[DOWN] * 30, ENTER)
-    assert reader.each(".flame .current", "node.style.width") == ["100%"]
-    assert len(reader.texts(boxes)) < len(everything)
-    reader.press(ESCAPE)
-    assert reader.each(boxes, "node.style.width") == everything
-
-    partial = next(index for index, width in enumerate(everything) if 5 < figures(width)[0] < 90)
+    partial = next(index for index, width in enumerate(everything) if 5 < figures(width)[0] < 50)
     reader.click(f"{boxes}:nth-child({partial + 1})")
     assert reader.each(".flame .current", "node.style.width") == ["100%"]
+    zoomed = reader.each(boxes, "node.style.width")
+    reader.press(ESCAPE)
+    assert reader.each(boxes, "node.style.width") == everything != zoomed
+    reader.press(ENTER)
+    assert reader.each(boxes, "node.style.width") == zoomed
     reader.click("#flame-reset")
+    assert reader.each(boxes, "node.style.width") == everything
 
-    reader.type("#flame-search", top["name"])
+    reader.type("#flame-search", top["name"].removeprefix("function_"))
     assert top["name"] in reader.texts(".flame .found")
     assert set(reader.texts(".flame .found")) <= {top["name"], ""}
 
     reader.click("#flame .check")
-    reader.type(".flame", *[UP] * 32, DOWN)
+    reader.type(".flame", HOME, DOWN)
     base_s, own_s = [cell["time_s"] if cell else 0 for cell in tree[0]["cells"][:2]]
     assert_shows(reader.text("#flame .readout b"), own_s - base_s, own_s, base_s)
     assert reader.texts(".flame .tint-more") and reader.texts(".flame .tint-less")
 
 
-def test_dark_on_screen_and_light_on_paper(reader: Reader) -> None:
+def test_paper_is_light_and_has_every_column(reader: Reader) -> None:
     reader.open(page())
     lightness = {}
     for look in ("", "dark"), ("print", "dark"), ("", "light"):
@@ -221,13 +224,20 @@ def test_dark_on_screen_and_light_on_paper(reader: Reader) -> None:
         lightness[look] = figures(colour)[0]
     assert lightness["", "dark"] < 50 and lightness["print", "dark"] == lightness["", "light"] > 240
 
+    def printed() -> list[str]:
+        return reader.texts("#functions tbody tr:first-child td:not([hidden])")
+    on_screen = printed()
+    for event, is_split in ("beforeprint", True), ("afterprint", False):
+        reader.each("body", f"dispatchEvent(new Event('{event}'))")
+        assert bool(reader.texts("#functions .continued")) == is_split and printed() == on_screen
+
 
 def write_table(variants: list[str], names: list[bytes]) -> Path:
     table = harness.new_folder() / "table.md"
     lines = [b"| Name | Module | Coverage (%) | Time (s) |", b"|---|",
              f"| {' | '.join(variants * 2)} |".encode(), b"|---|"]
     for row, name in enumerate(names):
-        cells = [f"{(len(names) - row) * (1 + variant / 7) / 100:.2f}"
+        cells = [f"{(len(names) - row) * (10 + variant) / len(names):.2f}"
                  for variant in range(len(variants))]
         lines.append(b"| %s | binary | %s |" % (name, " | ".join(cells * 2).encode()))
     table.write_bytes(b"\n".join(lines) + b"\n")
@@ -241,11 +251,10 @@ def test_hostile_names_stay_text(reader: Reader) -> None:
              "line\u2028break".encode(): "line\u2028break"}
     table = write_table(variants, list(names))
     odd = os.fsdecode(b"<b>\xfe")
-    reader.open(write_page(runs(), table, f"{odd}=two/1", "--match", "symbol"))
+    reader.open(write_page(runs(), table, f"{odd}=two/1", "--match", "symbol", "--top", 9))
     assert reader.texts("#baseline option") == [*variants, r"<b>\xfe"]
     reader.click("#functions .opener")
     reader.choose("#baseline", variants[1])
-    reader.click("#functions > .more")
     assert {shown or name.decode() for name, shown in names.items()} <= \
         {row[0] for row in reader.rows("#functions")}
     assert not reader.texts("img, b:not(.readout b)") and len(reader.texts("script")) == 3
@@ -262,16 +271,16 @@ def test_policy_stops_any_other_script(reader: Reader) -> None:
 def test_huge_table_is_cut_to_size_and_says_so(reader: Reader) -> None:
     variants = [f"v{variant}" for variant in range(20)]
     arguments = b", ".join(b"std::vector<type%d>" % number for number in range(60))
-    table = write_table(variants, [b"f%d<%s>()" % (row, arguments) for row in range(1000)])
-    huge = write_page(table.parent, table, "--baseline", "v19")
+    table = write_table(variants, [b"f%d<%s>()" % (row, arguments) for row in range(600)])
+    huge = write_page(table.parent, table, "--baseline", "v19", "--match", "symbol")
     assert huge.stat().st_size < 5.2e6  # the rest of the 10 MB is for heat maps
     reader.open(huge)
     assert reader.texts("h2") == ["Overview", "Difference", "Functions"]
     assert reader.each("#baseline", "node.selectedOptions[0].text") == ["v19"]
     assert "12 of the 20 variants can be the baseline" in reader.text("main > .note")
     shown = figures(reader.text("#functions [role=status]"))[1]
-    assert 100 < shown < 1000
-    assert f"{1000 - shown:.0f} rows left out" in reader.text("#functions > .note")
+    assert 100 < shown < 600
+    assert f"{600 - shown:.0f} rows left out" in reader.text("#functions > .note")
     assert "To keep this file small" in reader.text("#functions > .note")
 
 
