@@ -202,7 +202,7 @@ class FlameGraph {
     for (const [{ row }, box] of this.boxes) {
       const delta = deltas[row] ?? 0;
       box.classList.add("shaded", delta < 0 ? "tint-less" : "tint-more");
-      box.style.setProperty("--strength", `${most && 70 * Math.abs(delta) / most}%`);
+      box.style.setProperty("--strength", `${most && 55 * Math.abs(delta) / most}%`);
     }
     const limit = most.toFixed(decimalsFor(most));
     return el("p", { class: "scale" }, `${limit} s less`, el("i", { class: "ramp diverging" }),

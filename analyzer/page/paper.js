@@ -3,7 +3,7 @@
 
 /** What print.css leaves of a sheet of A4, in CSS pixels. */
 const PAPER_WIDTH = 700;
-const LEAST_ZOOM = 0.66;
+const GROUPED_ZOOM = 0.7;
 
 /**
  * The least that it can take on paper.
@@ -35,7 +35,7 @@ function keepGroups(table, first, end) {
 /** @param {HTMLTableElement} table */
 function splitTable(table) {
   const groups = table.rows[0].querySelectorAll(".first").length;
-  const parts = Math.min(groups, Math.ceil(paperWidth(table) * LEAST_ZOOM / PAPER_WIDTH * 1.2));
+  const parts = Math.min(groups, Math.ceil(paperWidth(table) * GROUPED_ZOOM / PAPER_WIDTH));
   if (parts < 2) return;
   const step = Math.ceil(groups / parts);
   for (let first = step; first < groups; first += step) {
@@ -58,7 +58,8 @@ function fitPaper() {
   document.querySelector("#warnings details")?.setAttribute("open", "");
   document.querySelectorAll("table").forEach(splitTable);
   for (const table of document.querySelectorAll("table")) {
-    table.style.setProperty("--fit", `${Math.min(1, PAPER_WIDTH / paperWidth(table))}`);
+    const zoom = table.querySelector(".group") ? GROUPED_ZOOM : 1;
+    table.style.setProperty("--fit", `${Math.min(zoom, PAPER_WIDTH / paperWidth(table))}`);
   }
 }
 

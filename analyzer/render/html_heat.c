@@ -6,13 +6,15 @@
 #include <math.h>
 
 // A bin is three digits of base 64, the largest of which stands for no thread at all.
-#define DIGITS 3
+#define DIGITS HEAT_BIN_BYTES
 #define DIGIT_BITS 6
 #define ZERO_DIGIT '?' // from here on, only the backslash needs an escape
 #define NO_THREAD ((1u << DIGITS * DIGIT_BITS) - 1)
 
-static json_t *grid_json(const struct heat_grid *grid)
+static json_t *grid_json(const struct heat *heat, const struct heat_grid *grid)
 {
+	static const struct heat_grid none;
+	grid = heat->maps.count ? grid : &none;
 	return json_pack("{s:o, s:o, s:b}", "across", html_texts(&grid->across), "down",
 			 html_texts(&grid->down), "binned",
 			 grid->rank_step > 1 || grid->thread_step > 1);
@@ -51,9 +53,9 @@ struct error *html_add_heats(const struct table *table, size_t bytes, json_t *he
 		json_t *maps = json_array();
 		ARRAY_EACH(map, &heat.maps)
 			json_array_append_new(maps, map_json(&heat, map));
-		json_array_append_new(heats,
-				      json_pack("{s:[o, o], s:o}", "grids", grid_json(&heat.fine),
-						grid_json(&heat.coarse), "maps", maps));
+		json_array_append_new(
+			heats, json_pack("{s:[o, o], s:o}", "grids", grid_json(&heat, &heat.fine),
+					 grid_json(&heat, &heat.coarse), "maps", maps));
 	}
 	return NULL;
 }

@@ -103,12 +103,21 @@ static void grid_fini(struct heat_grid *grid)
 	free(grid->workers);
 }
 
+static size_t labels_cost(const struct heat_grid *grid)
+{
+	size_t bytes = 0;
+	ARRAY_EACH(label, &grid->across)
+		bytes += strlen(*label);
+	return bytes / HEAT_BIN_BYTES + grid->across.count + (size_t)grid->down.count * MAP_COST;
+}
+
 /** The fine grid may take half of @budget, and whatever the coarse one leaves. */
 static void plan_maps(struct heat *heat, size_t wanted, size_t budget)
 {
 	size_t fine = heat_bins(&heat->fine) + MAP_COST,
 	       coarse = heat_bins(&heat->coarse) + MAP_COST;
-	for (size_t spent = 0; heat->maps.count < wanted && spent < budget;) {
+	size_t spent = labels_cost(&heat->fine) + labels_cost(&heat->coarse);
+	while (heat->maps.count < wanted && spent < budget) {
 		size_t rest = (wanted - heat->maps.count - 1) * coarse;
 		bool has_room = spent + fine <= budget / 2 || spent + fine + rest <= budget;
 		const struct heat_grid *grid = has_room ? &heat->fine : &heat->coarse;
@@ -160,12 +169,14 @@ struct error *heat_build(struct heat *heat, const struct table *table, uint32_t 
 	AUTO(lineup_fini) struct lineup lineup = {0};
 	TRY(roster_load(&lineup.roster, table->variants->runs.items[run].path));
 	line_up(&lineup);
-	if (!lineup.threads || !budget)
+	if (!lineup.threads)
 		return NULL;
 	double bins = fmax(LEAST_BINS, fmin(FINE_BINS, (double)budget / fine_maps));
 	grid_init(&heat->fine, &lineup, bins);
 	grid_init(&heat->coarse, &lineup, fmin(bins, COARSE_BINS));
 	plan_maps(heat, (size_t)table->shown + 1, budget);
+	if (!heat->maps.count)
+		return NULL;
 
 	AUTO_FREE uint32_t *map_of_row = xcalloc(table->rows.count, sizeof *map_of_row);
 	for (uint32_t map = 1; map < heat->maps.count; map++)

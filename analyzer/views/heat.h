@@ -3,6 +3,9 @@
 
 #include "table/table.h"
 
+/** What a bin takes in the page. */
+#define HEAT_BIN_BYTES 3
+
 /** Ranks run across, in order, and threads down. Thread 0 never shares a bin: it runs what is
  * serial. */
 struct heat_grid {
