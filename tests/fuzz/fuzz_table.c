@@ -23,9 +23,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	AUTO_FREE char *path = xformat("/proc/self/fd/%d", fd);
 	AUTO(variant_list_fini) variant_list variants = {0};
-	error_free(variants_add(&variants, path));
-	if (!variants.count)
+	struct error *error = variants_add(&variants, path);
+	if (error) {
+		error_free(error);
 		return 0;
+	}
 
 	AUTO(report_fini) struct report report = {0};
 	error_free(table_init(
