@@ -81,7 +81,7 @@ def test_completion(line: str, offered: str, folder: Path) -> None:
     ("report foreign.db", 1, "not a crossprof profile"),
     ("compare", 2, "nothing to compare"),
     ("compare run --baseline gcc", 2, "They are: run"),
-    ("compare run --format xml", 2, "text, oneview, markdown, csv or json"),
+    ("compare run --format xml", 2, "text, oneview, markdown, csv, json or html"),
     ("compare run -o table.xls", 2, "no format has the extension"),
     ("compare run --top many", 2, "whole number"),
     ("compare run --min-coverage 101", 2, "percentage"),
