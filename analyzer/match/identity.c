@@ -69,7 +69,8 @@ static void settle(struct claims *claims, bool trusted)
 	claims->list.count = 0;
 }
 
-bool entity_is_named(const struct entity *entity)
+/** Whether @entity is named by what it is in the source, not only by a compiler's whim. */
+static bool entity_is_named(const struct entity *entity)
 {
 	return entity->source.name && entity->function->kind <= FUNCTION_INLINED;
 }

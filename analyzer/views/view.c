@@ -91,11 +91,6 @@ static int compare_rows(const void *a, const void *b)
 	return order ? order : compare_optional(left->detail, right->detail);
 }
 
-void view_sort(struct view *view)
-{
-	ARRAY_SORT(&view->rows, compare_rows);
-}
-
 void view_sort_by_coverage(struct view *view, uint32_t column)
 {
 	ARRAY_EACH(row, &view->rows) {
@@ -107,7 +102,7 @@ void view_sort_by_coverage(struct view *view, uint32_t column)
 			row->order += pct;
 		}
 	}
-	view_sort(view);
+	ARRAY_SORT(&view->rows, compare_rows);
 }
 
 void view_add_share(struct view_value *mean, double value, uint32_t runs)

@@ -83,10 +83,10 @@ static inline enum view_unit view_unit(const struct view *view, const struct vie
 
 void view_note(struct view *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/** By order, then by name. Not for a tree. */
-void view_sort(struct view *view);
-
-/** Give each row the weight and order of its coverage, which is in @column, and sort. */
+/**
+ * Give each row the weight and order of its coverage, which is in @column, and sort by
+ * that order, then by name. Not for a tree.
+ */
 void view_sort_by_coverage(struct view *view, uint32_t column);
 
 /** Add one of @runs to a mean, which is NA until then. */
