@@ -25,6 +25,36 @@ static const struct {
 	[MEASURE_LANES] = {"threads", "Threads", 0, UNIT_COUNT},
 };
 
+static void warn_of_too_few_cores(struct report *report)
+{
+	struct table *table = &report->table;
+	const struct profile_summary *first = NULL;
+	const char *name = NULL;
+	uint32_t others = 0;
+	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
+		const struct profile_summary *summary = table_summary(table, variant);
+		if (!(report_measure(report, variant, MEASURE_LANES) > (double)summary->width) ||
+		    summary->workers <= summary->width)
+			continue;
+		if (first) {
+			others++;
+			continue;
+		}
+		first = summary;
+		name = table->variants->items[variant].name;
+	}
+	if (!first)
+		return;
+	AUTO_BUFFER struct buffer text = {0};
+	buffer_format(&text, "%s has more threads than cores (%llu on %llu)", name,
+		      (unsigned long long)first->workers, (unsigned long long)first->width);
+	if (others)
+		buffer_format(&text, ", as %s %u more", others == 1 ? "has" : "have", others);
+	ARRAY_PUSH(&table->warnings, xformat("%s, so waiting for a core lowers efficiency. Run no "
+					     "more than there are cores.",
+					     text.bytes));
+}
+
 struct error *efficiency_add(struct report *report)
 {
 	const struct table *table = &report->table;
@@ -49,14 +79,7 @@ struct error *efficiency_add(struct report *report)
 				  "%s has no paths: its figures are for the whole run, and count "
 				  "what the runtimes call in other libraries as useful.",
 				  name);
-		if (report_measure(report, variant, MEASURE_LANES) > (double)summary->width &&
-		    summary->workers > summary->width)
-			ARRAY_PUSH(&report->table.warnings,
-				   xformat("%s has more threads than cores (%llu on %llu), so "
-					   "waiting for a core lowers its efficiency. Run no more "
-					   "than there are cores.",
-					   name, (unsigned long long)summary->workers,
-					   (unsigned long long)summary->width));
 	}
+	warn_of_too_few_cores(report);
 	return NULL;
 }

@@ -187,7 +187,7 @@ static void find_waiting(struct search *search, const bool *useful)
 	bool shares = binding->sharing && !binding->shares_only_cores;
 	if (!shares && is_clear(search, mpi_s / 2, path_error_s(search, mpi_s, whole_s) / 2))
 		tell(search, "mpi", mpi_s,
-		     "Every rank spends at least %.2f s in MPI%s; --view mpi shows the calls.",
+		     "Every rank spends at least %.2f s in MPI%s; the mpi view shows the calls.",
 		     mpi_s, place);
 }
 

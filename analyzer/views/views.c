@@ -19,29 +19,35 @@ static struct error *study_runs(struct report *report)
 	return NULL;
 }
 
-/** Two threads on each core are often meant, so that is told only when @asked or when variants
- * differ. */
+/** Two threads a core are often meant, so that is told only if @asked or if variants differ. */
 static void warn_of_sharing(struct report *report, bool asked)
 {
 	const uint32_t most_named = 3;
 	const variant_list *variants = report->table.variants;
 	AUTO_BUFFER struct buffer cases = {0};
-	uint32_t count = 0;
+	const char *first = report->studies[variants->items[0].first_run].binding.sharing;
+	uint32_t count = 0, like_first = 0;
 	ARRAY_EACH(variant, variants) {
 		const struct binding *binding = &report->studies[variant->first_run].binding;
 		asked |= binding->sharing && !binding->shares_only_cores;
+		like_first += first && binding->sharing && strcmp(binding->sharing, first) == 0;
 		if (!binding->sharing || ++count > most_named)
 			continue;
 		buffer_separate(&cases, "; ");
-		buffer_format(&cases, "%s%s%s", binding->sharing, variants->count > 1 ? " in " : "",
-			      variants->count > 1 ? variant->name : "");
+		buffer_format(&cases, "%s in %s", binding->sharing, variant->name);
+	}
+	if (like_first == variants->count) {
+		buffer_truncate(&cases, 0);
+		buffer_format(&cases, "%s%s", first, count > 1 ? " in every variant" : "");
+	} else if (count > most_named) {
+		buffer_format(&cases, "; and more");
 	}
 	if (count && (asked || count < variants->count))
 		ARRAY_PUSH(
 			&report->table.warnings,
-			xformat("busy threads shared a core: %s%s. That can outweigh any "
+			xformat("busy threads shared a core: %s. That can outweigh any "
 				"compiler's effect: check the launcher's binding and OMP_PLACES.",
-				cases.bytes, count > most_named ? "; and more" : ""));
+				cases.bytes));
 }
 
 struct error *report_add_views(struct report *report, unsigned kinds)

@@ -170,6 +170,8 @@ def test_binding_is_shown_and_sharing_warned_of(folder: Path) -> None:
     assert together["shared_cores"] == "2 busy threads on 1 CPU" != apart["shared_cores"]
     assert "together has more threads than cores" in table.warnings
     assert "on 1 CPU in together" in compare(folder, "apart", "together").warnings
+    alike = compare(folder, "together", "together", "--view", "efficiency").warnings
+    assert "on 1 CPU in every variant" in alike and "(2 on 1), as has 1 more" in alike
 
 
 def test_a_large_run_names_its_slowest_and_an_even_one_has_no_finding(folder: Path) -> None:
