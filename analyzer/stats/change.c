@@ -78,8 +78,14 @@ struct change change_between(struct series base, struct series other)
 	double from = series_mean(base), to = series_mean(other);
 	if (isnan(from) || isnan(to))
 		return (struct change){0};
-	struct change change = {true, to - from, from > 0 ? 100 * (to - from) / from : NAN,
-				NAN,  NAN,       .chance = NAN};
+	struct change change = {
+		.exists = true,
+		.delta = to - from,
+		.pct = from > 0 ? 100 * (to - from) / from : NAN,
+		.low_pct = NAN,
+		.high_pct = NAN,
+		.chance = NAN,
+	};
 	if (base.count < 2 || other.count < 2)
 		return change;
 

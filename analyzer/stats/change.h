@@ -19,13 +19,13 @@ extern const char *const verdict_names[];
 /** Zeroed, there is none: for the baseline, and where there is nothing to compare. */
 struct change {
 	bool exists;
+	bool more_is_faster;
+	enum verdict verdict;
 	double delta;
 	double pct;     // NAN where the baseline is 0
 	double low_pct; // its own 95% interval; NAN also without repeats
 	double high_pct;
 	double chance; // of so large a difference between equal builds; NAN without repeats
-	bool more_is_faster;
-	enum verdict verdict;
 };
 
 /** One value for each run. */

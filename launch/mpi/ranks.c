@@ -13,7 +13,7 @@ enum tag {
 
 static void resize(struct buffer *buffer, size_t length)
 {
-	if (length >= buffer->capacity)
+	if (!buffer->bytes || length >= buffer->capacity)
 		buffer->bytes = xrealloc(buffer->bytes, buffer->capacity = length + 1, 1);
 	buffer->bytes[buffer->length = length] = '\0';
 }

@@ -6,6 +6,7 @@ import pytest
 
 import harness
 from guest import NEWEST, Guest, Machine
+from resample import pytest_pyfunc_call  # noqa: F401
 
 os.environ["CROSS_COMPILE"] = "aarch64-linux-gnu-"
 

@@ -6,6 +6,7 @@ import pytest
 
 import harness
 from hosts import MPIS, Hosts, Mpi
+from resample import pytest_pyfunc_call  # noqa: F401
 from slurm import Slurm
 
 

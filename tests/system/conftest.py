@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 import harness
+from resample import pytest_pyfunc_call  # noqa: F401
 
 
 @pytest.fixture

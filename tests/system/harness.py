@@ -190,9 +190,9 @@ class Table:
     def expect(self, seconds: Mapping[str, float], variant: int = 0, share: float = 0.05) -> None:
         """Each function has its CPU time, within a few ticks at either end and a share of it."""
         for pattern, wanted in seconds.items():
-            found = self.cpu_s(pattern, variant)
-            assert abs(found - wanted) <= 0.03 + share * wanted, \
-                f"{pattern} has {found:.3f} s in variant {variant}, not {wanted}:\n{self}"
+            found, error = self.cpu_s(pattern, variant), 0.03 + share * wanted
+            assert abs(found - wanted) <= error, (f"{pattern} has {found:.3f} s in variant "
+                                                  f"{variant}, not {wanted} ± {error:.3f}:\n{self}")
 
     def __str__(self) -> str:
         lines = [f"{[cell and round(cell['cpu_s'], 3) for cell in row['cells']]} {row['name']} "

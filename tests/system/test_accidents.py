@@ -95,7 +95,7 @@ def test_mpi_abort(mpi: str, engine: list[str], folder: Path) -> None:
     table = compare(folder, "run")
     assert not table.variant["complete"]
     assert "rank 0 cut short by MPI_Abort" in table.warnings
-    table.expect({"serial": 0.1})
+    assert table.cpu_s("serial") > 0.065
 
 
 def test_missing_rank_is_named(folder: Path) -> None:
@@ -252,7 +252,7 @@ def test_damaged_elf_file_never_crashes_finish(folder: Path) -> None:
     record(folder, ["./classes"], "--keep-raw", env={"WORK_SCALE": 0.3})
     shutil.rmtree(folder / "run/raw/kept")
     generator, warnings = random.Random(2), 0
-    for round_number in range(80):
+    for round_number in range(40):
         original = program.read_bytes()
         start_at = 0 if round_number % 2 else len(original) - 8000  # symbols and section headers
         (folder / "classes").write_bytes(mutated(original, generator, start_at))

@@ -69,6 +69,7 @@ def test_every_column_is_right(engine_name: str, mpi: str, ordinary: bool, folde
         assert cell["gflops"] is None
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("policy, threads", [("active", 2), ("passive", 2), ("passive", 6),
                                              ("active", 3)])

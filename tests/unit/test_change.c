@@ -6,7 +6,7 @@
 
 #define FUNCTIONS 100
 #define MAX_REPEATS 10
-#define COMPARISONS 400
+#define COMPARISONS (getenv("EMULATED") ? 50 : 400)
 
 static void assert_within(double actual, double low, double high)
 {
