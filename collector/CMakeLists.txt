@@ -66,8 +66,8 @@ if(arch STREQUAL x86_64)
 endif()
 
 # `crossprof count` preloads this library instead.
-add_library(counter SHARED count/counter.c count/install.c count/leave.c count/pool.c count/roofs.c
-  count/unwind.c)
+file(GLOB counter_sources CONFIGURE_DEPENDS count/*.c)
+add_library(counter SHARED ${counter_sources})
 add_executable(crossprof-roofs roofs/main.c roofs/${arch}.c)
 target_compile_options(crossprof-roofs PRIVATE -O2)
 target_link_options(counter PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,noexecstack)

@@ -4,11 +4,11 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "compare/table.h"
+#include "count/totals.h"
 #include "job/leftovers.h"
 #include "job/program.h"
 #include "job/recorded.h"
 #include "job/start.h"
-#include "loops/count/totals.h"
 #include "profile/reader.h"
 #include "profile/writer.h"
 

@@ -1,7 +1,7 @@
 // Whether a counting run is the same job as the one that was recorded.
 #pragma once
 
-#include "loops/count/results.h"
+#include "count/results.h"
 
 /** What a profile says of its job. */
 struct recorded_job {

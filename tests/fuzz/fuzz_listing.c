@@ -1,6 +1,6 @@
 // Any text as objdump's listing for either processor: its instructions, their work and their loops.
 
-#include "loops/count/machine.h"
+#include "count/arch/machine.h"
 #include "loops/flow.h"
 
 #include <elf.h>

@@ -1,6 +1,6 @@
 // What single instructions do, as objdump spells them. The answers are from the manuals.
 
-#include "loops/count/machine.h"
+#include "count/arch/machine.h"
 #include "unit.h"
 
 #include <elf.h>

@@ -1,7 +1,7 @@
 // What counting needs to know of a processor: the work of each instruction, and how to copy it.
 #pragma once
 
-#include "loops/count/output.h"
+#include "count/output.h"
 #include "loops/listing.h"
 #include "symbols/binary.h"
 

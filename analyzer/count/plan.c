@@ -1,9 +1,9 @@
-#include "loops/count/plan.h"
+#include "count/plan.h"
 
 #include "base/files.h"
 #include "base/text.h"
-#include "loops/count/copy.h"
-#include "loops/count/probes.h"
+#include "count/copy.h"
+#include "count/probes.h"
 #include "names/category.h"
 #include "names/libraries.h"
 #include "profile/records.h"

@@ -3,7 +3,7 @@
 // versions, such as a vector loop and its remainder, run one after the other, so the one with most
 // entries counts.
 
-#include "loops/count/passes.h"
+#include "count/passes.h"
 
 static uint64_t plus(uint64_t a, uint64_t b)
 {

@@ -1,4 +1,4 @@
-#include "loops/count/output.h"
+#include "count/output.h"
 
 void output_fini(struct output *out)
 {

@@ -1,4 +1,4 @@
-#include "loops/count/probes.h"
+#include "count/probes.h"
 
 #define FUNCTION_ALIGNMENT 16
 

@@ -1,7 +1,7 @@
 // Copying x86-64 code. A thread's counters lie at the base of its GS, which programs leave unused.
 
 #include "base/text.h"
-#include "loops/count/machine.h"
+#include "count/arch/machine.h"
 #include "symbols/instructions.h"
 
 // A function may keep data in this many bytes below its stack pointer.

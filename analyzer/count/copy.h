@@ -1,7 +1,7 @@
 // Writing the counting copy of a function, and the patches that lead to it.
 #pragma once
 
-#include "loops/count/blocks.h"
+#include "count/blocks.h"
 
 /** Append @function to @out. Its counters are numbered on from *@counters. */
 void copy_function(struct counted_function *function, struct output *out, uint32_t *counters);

@@ -2,7 +2,7 @@
 // What no counter saw follows from the rule that as much flows out of a block as into it.
 #pragma once
 
-#include "loops/count/blocks.h"
+#include "count/blocks.h"
 
 /** A count is UNKNOWN where it does not follow. */
 struct block_count {

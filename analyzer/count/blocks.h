@@ -6,7 +6,7 @@
 // run unseen, and its count has to follow from its neighbours'.
 #pragma once
 
-#include "loops/count/machine.h"
+#include "count/arch/machine.h"
 #include "loops/flow.h"
 #include "loops/hot.h"
 

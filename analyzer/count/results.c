@@ -1,4 +1,4 @@
-#include "loops/count/results.h"
+#include "count/results.h"
 
 #include "base/files.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "loops/count/solve.h"
+#include "count/solve.h"
 
 // Unknown counts come in short chains, so a few passes find all that can be found.
 #define MAX_PASSES 32

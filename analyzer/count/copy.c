@@ -1,6 +1,6 @@
-#include "loops/count/copy.h"
+#include "count/copy.h"
 
-#include "loops/count/probes.h"
+#include "count/probes.h"
 
 // An increment has to wait for the one before it, which would slow a tight loop several times over.
 // So such a loop is copied a few times in a row, each copy with a counter of its own.

@@ -1,7 +1,7 @@
 // How often a source loop was entered, and how many passes its code made.
 #pragma once
 
-#include "loops/count/solve.h"
+#include "count/solve.h"
 
 /**
  * Set the *@iterations and *@entries of @loop, or UNKNOWN. @loop_of gives each instruction's loop,

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "loops/count/blocks.h"
+#include "count/blocks.h"
 
 struct planned_module {
 	uint32_t module; // of the profile

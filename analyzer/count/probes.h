@@ -5,7 +5,7 @@
 // resort, and are not used in a function whose indirect jumps are not understood.
 #pragma once
 
-#include "loops/count/blocks.h"
+#include "count/blocks.h"
 
 #define HOP_SIZE 2
 

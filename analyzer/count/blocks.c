@@ -1,4 +1,4 @@
-#include "loops/count/blocks.h"
+#include "count/blocks.h"
 
 static uint32_t op_at(const struct counted_function *function, uint64_t address)
 {

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "loops/count/machine.h"
+#include "count/arch/machine.h"
 
 #define STACK_SLOT 8
 

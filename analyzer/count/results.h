@@ -1,7 +1,7 @@
 // What the processes of a counting run have reported, added up.
 #pragma once
 
-#include "loops/count/plan.h"
+#include "count/plan.h"
 
 /** Zeroed, it is empty. */
 struct count_results {

@@ -2,7 +2,7 @@
 // touches no flags.
 
 #include "base/text.h"
-#include "loops/count/machine.h"
+#include "count/arch/machine.h"
 #include "symbols/instructions.h"
 
 #define SP 31

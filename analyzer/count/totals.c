@@ -1,6 +1,6 @@
-#include "loops/count/totals.h"
+#include "count/totals.h"
 
-#include "loops/count/passes.h"
+#include "count/passes.h"
 #include "loops/nest.h"
 #include "names/regions.h"
 #include "profile/reader.h"

@@ -1,7 +1,7 @@
 // From the counts of blocks to the work of each frame and each loop of a profile.
 #pragma once
 
-#include "loops/count/results.h"
+#include "count/results.h"
 
 /** Replace the work and the roofs in @counting's profile. This may add frames and functions to it.
  */
