@@ -10,9 +10,10 @@ struct op_work {
 	uint16_t flops;
 	uint16_t loaded; // bytes
 	uint16_t stored;
-	bool is_scalable; // those three are for each 16 bytes of an SVE register
-	bool is_masked;   // some lanes may be switched off
-	bool moves_more;  // a number of bytes that only the registers tell
+	bool is_scalable;   // those three are for each 16 bytes of an SVE register
+	bool is_masked;     // some lanes may be switched off
+	bool moves_more;    // a number of bytes that only the registers tell
+	bool flops_unknown; // it may do floating-point arithmetic that flops leaves out
 };
 
 struct op_work x86_work(const struct instruction *instruction);
