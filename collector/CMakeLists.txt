@@ -23,61 +23,71 @@ set_source_files_properties(sigsafe/string.c PROPERTIES COMPILE_OPTIONS -ffreest
 target_include_directories(collector_sigsafe PUBLIC .)
 target_include_directories(collector_sigsafe SYSTEM PUBLIC ${unwind-${arch}_INCLUDE_DIR})
 
+# This code runs while the loader relocates the library. See interpose/redirect.h.
+add_library(collector_redirect OBJECT dynamic.c interpose/overwrite.c interpose/redirect.c)
+target_include_directories(collector_redirect PUBLIC .)
+target_compile_options(collector_redirect PRIVATE -fno-stack-protector)
+
 add_library(collector_common OBJECT
-  collector.c describe.c dynamic.c libunwind_loader.c plumbing.c unrecorded.c
+  collector.c describe.c libunwind_loader.c plumbing.c unrecorded.c
   interpose/descriptors.c interpose/fork.c interpose/leave.c interpose/mpi.c interpose/real.c
   interpose/signal_actions.c interpose/signal_masks.c interpose/signal_stack.c
   interpose/syscall.c interpose/threads.c interpose/unload.c)
-# On AArch64 the stack protector needs a relocation, which syscall() may be called before.
-set_source_files_properties(interpose/syscall.c PROPERTIES COMPILE_OPTIONS -fno-stack-protector)
 target_compile_definitions(collector_common PRIVATE ${libunwind_definitions})
 target_link_libraries(collector_common PRIVATE collector_sigsafe)
 
-# The collector for --waits has the same name, in a folder of its own.
-add_library(collector SHARED interpose/waits_off.c)
-add_library(collector_waits SHARED interpose/waits.c interpose/blocking_calls.c)
-set(collector_folder ${COLLECTOR_FOLDER})
-set(collector_waits_folder ${COLLECTOR_FOLDER}/waits)
+add_library(collector_timing OBJECT interpose/waits.c interpose/blocking_calls.c)
+target_link_libraries(collector_timing PRIVATE collector_sigsafe)
 
-foreach(target collector collector_waits collector_common collector_sigsafe)
-  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
-  # Fortification renames functions that we define. Paths and cancellation unwind through us.
-  target_compile_options(${target} PRIVATE -U_FORTIFY_SOURCE -fasynchronous-unwind-tables)
-endforeach()
-
-foreach(target collector collector_waits)
-  target_link_libraries(${target} PRIVATE collector_common collector_sigsafe Threads::Threads)
+# Add the library `file` in `folder`. The further arguments are the object libraries with its wrappers.
+function(add_preloaded_library target file folder)
+  set(table ${CMAKE_CURRENT_BINARY_DIR}/${target}_wrappers.c)
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/wrapper_table.cmake)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  add_custom_command(OUTPUT ${table} DEPENDS ${script} ${ARGN} ${objects} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DREADELF=${CMAKE_READELF} "-DOBJECTS=${objects}" -DOUTPUT=${table}
+      -P ${script})
+  add_library(${target} SHARED ${table})
+  target_link_libraries(${target} PRIVATE ${ARGN} collector_redirect Threads::Threads)
   # "now": lazy binding would enter the loader from a handler.
-  target_link_options(${target} PRIVATE
-    LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs LINKER:-z,noexecstack)
-  if(arch STREQUAL x86_64)
-    target_link_options(${target} PRIVATE
-      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/x86_64.map)
-  endif()
-  set_target_properties(${target} PROPERTIES
-    OUTPUT_NAME crossprof
-    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/x86_64.map
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${${target}_folder})
-  install(TARGETS ${target} LIBRARY DESTINATION ${${target}_folder})
-endforeach()
-if(arch STREQUAL x86_64)
-  target_link_options(collector_waits PRIVATE
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/x86_64_waits.map)
-endif()
+  target_link_options(${target} PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,defs
+    LINKER:-z,noexecstack LINKER:--version-script=${exports})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file} LINK_DEPENDS ${exports}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  install(TARGETS ${target} LIBRARY DESTINATION ${folder})
+endfunction()
+
+add_preloaded_library(collector crossprof ${COLLECTOR_FOLDER} collector_common)
+target_sources(collector PRIVATE interpose/waits_off.c)
+target_link_libraries(collector PRIVATE collector_sigsafe)
+
+# The collector for --waits has the same name, in a folder of its own.
+add_preloaded_library(collector_waits crossprof ${COLLECTOR_FOLDER}/waits
+  collector_common collector_timing)
+target_link_libraries(collector_waits PRIVATE collector_sigsafe)
 
 # `crossprof count` preloads this library instead.
 file(GLOB counter_sources CONFIGURE_DEPENDS count/*.c)
-add_library(counter SHARED ${counter_sources})
-add_executable(crossprof-roofs roofs/main.c roofs/${arch}.c)
-target_compile_options(crossprof-roofs PRIVATE -O2)
-target_link_options(counter PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:-z,noexecstack)
-set_target_properties(counter PROPERTIES OUTPUT_NAME crossprof-count C_VISIBILITY_PRESET hidden)
-foreach(target counter crossprof-roofs)
-  target_include_directories(${target} PRIVATE .)
-  target_compile_options(${target} PRIVATE -fasynchronous-unwind-tables)
-  target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-  set_target_properties(${target} PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${COLLECTOR_FOLDER}
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${COLLECTOR_FOLDER})
-  install(TARGETS ${target} DESTINATION ${COLLECTOR_FOLDER})
+add_library(counter_objects OBJECT ${counter_sources})
+target_include_directories(counter_objects PRIVATE .)
+add_preloaded_library(counter crossprof-count ${COLLECTOR_FOLDER} counter_objects)
+target_sources(counter PRIVATE arch/${arch}.c interpose/own_dlsym.c sigsafe/string.c)
+target_link_libraries(counter PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(counter PRIVATE LINKER:--wrap=dlsym)
+
+foreach(target collector collector_waits collector_common collector_redirect collector_sigsafe
+    collector_timing counter counter_objects)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
+  # Fortification renames functions that we define. Paths and cancellation unwind through us.
+  # Objects for link-time optimisation have no symbols from which to list the wrappers.
+  target_compile_options(${target} PRIVATE -U_FORTIFY_SOURCE -fasynchronous-unwind-tables -fno-lto)
 endforeach()
+
+add_executable(crossprof-roofs roofs/main.c roofs/${arch}.c)
+target_include_directories(crossprof-roofs PRIVATE .)
+target_compile_options(crossprof-roofs PRIVATE -O2)
+target_link_libraries(crossprof-roofs PRIVATE Threads::Threads)
+set_target_properties(crossprof-roofs PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${COLLECTOR_FOLDER})
+install(TARGETS crossprof-roofs DESTINATION ${COLLECTOR_FOLDER})

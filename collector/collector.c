@@ -2,9 +2,9 @@
 
 #include "interpose/fork.h"
 #include "interpose/real.h"
+#include "interpose/redirect.h"
 #include "interpose/signal_actions.h"
 #include "interpose/signal_stack.h"
-#include "interpose/threads.h"
 #include "libunwind_loader.h"
 #include "place.h"
 #include "plumbing.h"
@@ -36,7 +36,14 @@ static pthread_key_t thread_end_key;
 EXPORT const char *__asan_default_options(void);
 const char *__asan_default_options(void)
 {
-	return "verify_asan_link_order=0";
+	// A library of the program's may have options too, which ours would otherwise hide.
+	static char options[4096];
+	const char *(*next)(void) = real_find("__asan_default_options");
+	const char *theirs = next ? next() : NULL;
+	struct text text = text_begin(options, sizeof options);
+	text_add(&text, "verify_asan_link_order=0:");
+	text_add(&text, theirs ? theirs : "");
+	return options;
 }
 
 static void on_thread_end(void *sampler)
@@ -133,6 +140,11 @@ static struct sampler *start(void)
 		return NULL;
 	if (process.away)
 		output_make_folders();
+	if (redirect_status() < 0) {
+		process_warn("cannot wrap the functions of ", "libc", redirect_status(),
+			     "The program goes on unprofiled. Let it write to /proc/self/mem.");
+		return NULL;
+	}
 	if (!find_modules()) {
 		process_warn("cannot read ", "/proc/thread-self/maps", -ENOENT,
 			     "The program goes on unprofiled. Mount /proc where it runs.");
@@ -158,6 +170,7 @@ void collector_start(void)
 		return;
 	int saved_errno = errno;
 	sys_sigset mask = sys_block_signals();
+	redirect_own_imports();
 	struct sampler *sampler = start();
 	sys_restore_signals(mask);
 	if (sampler)
@@ -199,14 +212,9 @@ static void on_quick_exit(void)
 __attribute__((constructor)) static void collector_construct(void)
 {
 	int saved_errno = errno;
-	real_resolve_all();
 	collector_start();
-	if (process.pid) {
+	if (process.pid)
 		fork_handlers_register();
-		sys_sigset mask = sys_block_signals();
-		threads_redirect();
-		sys_restore_signals(mask);
-	}
 	if (process.pid || passing_through) {
 		// Unlike a destructor or atexit(), on_exit() runs after every library's
 		// destructors.

@@ -1,10 +1,29 @@
 #include "dynamic.h"
 
+#include <link.h>
 #include <string.h>
+
+const struct link_map *dynamic_own_library(void)
+{
+	const struct link_map *map = _r_debug.r_map;
+	while (map && map->l_ld != _DYNAMIC)
+		map = map->l_next;
+	return map;
+}
+
+static struct dynamic_relocations relocations_of(const Elf64_Rela *list, size_t size,
+						 size_t skipped)
+{
+	size_t count = size / sizeof *list;
+	return list && skipped < count ? (struct dynamic_relocations){list + skipped, list + count}
+				       : (struct dynamic_relocations){0};
+}
 
 struct dynamic dynamic_read(const Elf64_Dyn *entries, uintptr_t bias)
 {
 	struct dynamic table = {.bias = bias};
+	const Elf64_Rela *plt = NULL, *others = NULL;
+	size_t plt_size = 0, others_size = 0, relative_count = 0, soname = 0;
 	for (const Elf64_Dyn *entry = entries; entry && entry->d_tag != DT_NULL; entry++) {
 		// The loader relocates these entries, unless the section is read-only.
 		uintptr_t address = entry->d_un.d_ptr;
@@ -19,7 +38,22 @@ struct dynamic dynamic_read(const Elf64_Dyn *entries, uintptr_t bias)
 			table.gnu_hash = target;
 		else if (entry->d_tag == DT_HASH)
 			table.sysv_hash = target;
+		else if (entry->d_tag == DT_SONAME)
+			soname = entry->d_un.d_val;
+		else if (entry->d_tag == DT_JMPREL)
+			plt = target;
+		else if (entry->d_tag == DT_PLTRELSZ)
+			plt_size = entry->d_un.d_val;
+		else if (entry->d_tag == DT_RELA)
+			others = target;
+		else if (entry->d_tag == DT_RELASZ)
+			others_size = entry->d_un.d_val;
+		else if (entry->d_tag == DT_RELACOUNT)
+			relative_count = entry->d_un.d_val;
 	}
+	table.soname = table.strings && soname ? table.strings + soname : NULL;
+	table.relocations[0] = relocations_of(plt, plt_size, 0);
+	table.relocations[1] = relocations_of(others, others_size, relative_count);
 	return table;
 }
 

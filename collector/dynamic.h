@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define DYNAMIC_RELOCATION_LISTS 2
+
 struct dynamic {
 	uintptr_t bias;
 	const Elf64_Sym *symbols;
@@ -12,7 +14,15 @@ struct dynamic {
 	const Elf64_Half *versions;
 	const uint32_t *gnu_hash;
 	const uint32_t *sysv_hash;
+	const char *soname; // or NULL
+	// The PLT's relocations, and the others without the relative ones at their start.
+	struct dynamic_relocations {
+		const Elf64_Rela *begin, *end;
+	} relocations[DYNAMIC_RELOCATION_LISTS];
 };
+
+/** The loader's entry for the library that holds this code. */
+const struct link_map *dynamic_own_library(void);
 
 struct dynamic dynamic_read(const Elf64_Dyn *entries, uintptr_t bias);
 

@@ -1,7 +1,6 @@
 #include "libunwind_loader.h"
 
 #include "dynamic.h"
-#include "interpose/real.h"
 #include "sigsafe/imports.h"
 #include "sigsafe/text.h"
 #include "sigsafe/unwind_rules.h"
@@ -170,7 +169,7 @@ const char *libunwind_load(void)
 	// A copy beside the collector comes first, so that an installation can bring its own.
 	static char beside[PATH_MAX];
 	struct text text = text_begin(beside, sizeof beside);
-	text_add(&text, real_own_library() ? real_own_library()->l_name : "");
+	text_add(&text, dynamic_own_library() ? dynamic_own_library()->l_name : "");
 	while (text.length && beside[text.length - 1] != '/')
 		text.length--;
 	text_add(&text, text.length ? UNWINDER_NAME : "");

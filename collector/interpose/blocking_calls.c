@@ -4,9 +4,9 @@
 // So one signature serves all these calls, and assembler names keep it apart from libc's headers.
 
 #include "interpose/real.h"
+#include "interpose/redirect.h"
 #include "interpose/waits.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -54,7 +54,7 @@
 	X(system, system) X(pclose, pclose)
 #define TIMED_IF_SLOW(X) \
 	X(fgetc, fgetc) X(getc, fgetc) X(fputc, fputc) X(putc, fputc) \
-	X(pthread_mutex_lock, pthread_mutex_lock) X(pthread_mutex_trylock, pthread_mutex_lock)
+	X(pthread_mutex_lock, pthread_mutex_lock)
 // clang-format on
 
 typedef long any_call(long, ...);
@@ -67,28 +67,12 @@ enum symbol {
 
 static any_call *_Atomic addresses[SYMBOLS];
 
-/** This stands for a function that is newer than this libc, which a program may try at run time. */
-static long missing(long first, ...)
-{
-	errno = ENOSYS;
-	return -1;
-}
-
 static inline any_call *next(enum symbol symbol)
 {
 	static const char *const names[] = {TIMED(SYMBOL_NAME) TIMED_IF_SLOW(SYMBOL_NAME)};
-	if (!addresses[symbol]) {
-		any_call *found = (any_call *)real_find(names[symbol]);
-		addresses[symbol] = found ? found : missing;
-	}
+	if (!addresses[symbol])
+		addresses[symbol] = (any_call *)redirect_original(names[symbol]);
 	return addresses[symbol];
-}
-
-/** Later, another thread may be loading a library. */
-__attribute__((constructor)) static void find_all(void)
-{
-	for (int symbol = 0; symbol < SYMBOLS; symbol++)
-		next(symbol);
 }
 
 #define WRAPPER(symbol, parameters)                                                                \
@@ -160,10 +144,14 @@ WRAPPER(putc, (long character, FILE *file))
 	return put_character(SYMBOL_putc, character, file);
 }
 
-WRAPPER(pthread_mutex_lock, (long mutex))
+/**
+ * The mutex is only looked at. Trying it first would be a second call, with effects of its own: in
+ * glibc 2.36 that leaves an unrecoverable mutex locked.
+ */
+WRAPPER(pthread_mutex_lock, (pthread_mutex_t * mutex))
 {
-	int error = (int)next(SYMBOL_pthread_mutex_trylock)(mutex);
-	return error != EBUSY
-		       ? error
-		       : WAITING(CALL_pthread_mutex_lock, next(SYMBOL_pthread_mutex_lock)(mutex));
+	any_call *lock = next(SYMBOL_pthread_mutex_lock);
+	if (!__atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED))
+		return lock((long)mutex);
+	return WAITING(CALL_pthread_mutex_lock, lock((long)mutex));
 }

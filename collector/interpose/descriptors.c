@@ -3,7 +3,6 @@
 #include "interpose/real.h"
 #include "interpose/waits.h"
 #include "sigsafe/io_lock.h"
-#include "sigsafe/sys.h"
 
 static int close_apart(int fd)
 {
@@ -37,11 +36,6 @@ EXPORT int dup3(int from, int to, int flags)
 
 EXPORT int close_range(unsigned first, unsigned last, int flags)
 {
-	// Before glibc 2.34, only a program that looks for it at run time gets here.
-	if (!REAL(close_range)) {
-		errno = ENOSYS;
-		return -1;
-	}
 	io_lock_block();
 	int result = REAL(close_range)(first, last, flags);
 	io_lock_unblock();
@@ -51,10 +45,6 @@ EXPORT int close_range(unsigned first, unsigned last, int flags)
 EXPORT void closefrom(int first)
 {
 	io_lock_block();
-	if (REAL(closefrom))
-		REAL(closefrom)(first);
-	else
-		for (long fd = first, limit = sysconf(_SC_OPEN_MAX); fd < limit; fd++)
-			SYS(close, fd);
+	REAL(closefrom)(first);
 	io_lock_unblock();
 }

@@ -1,6 +1,7 @@
 // Ways out of a program image that run no exit handlers, and ways to start another program.
 
 #include "collector.h"
+#include "dynamic.h"
 #include "interpose/real.h"
 #include "interpose/signal_actions.h"
 #include "job.h"
@@ -60,10 +61,7 @@ static int call_real(const struct exec_call *call, char *const envp[])
 		return REAL(execvpe)(call->path, call->argv, envp);
 	if (call->function == REAL_fexecve)
 		return REAL(fexecve)(call->fd, call->argv, envp);
-	if (REAL(execveat))
-		return REAL(execveat)(call->fd, call->path, call->argv, envp, call->flags);
-	errno = (int)-SYS(execveat, call->fd, call->path, call->argv, envp, call->flags);
-	return -1;
+	return REAL(execveat)(call->fd, call->path, call->argv, envp, call->flags);
 }
 
 static size_t count_variables(char *const envp[])
@@ -116,7 +114,7 @@ static int start_program(const struct exec_call *call, char *const envp[], bool 
 {
 	if (!process.pid && !collector_is_passing_through())
 		return call_real(call, envp);
-	const char *own = real_own_library()->l_name;
+	const char *own = dynamic_own_library()->l_name;
 	const char *preload = environment_get(envp, PRELOAD_VARIABLE);
 	bool has_variables = environment_get(envp, SETTINGS_VARIABLE) && preload && *preload;
 	bool lacks_collector = has_variables && !strstr(preload, "libcrossprof");

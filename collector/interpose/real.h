@@ -1,4 +1,4 @@
-// The functions that the collector wraps, and the definitions that come next after its own.
+// The functions that the collector wraps, and glibc's own. redirect.h tells how calls get to us.
 //
 // They are found by reading the loaded libraries' symbol tables. dlsym() would take the loader's
 // lock and, before glibc 2.34, allocate; and a wrapper can be called by the allocator itself.
@@ -16,6 +16,7 @@
 #include <threads.h>
 #include <unistd.h>
 
+/** This marks a wrapper, or one of the names in exports.map. */
 #define EXPORT __attribute__((visibility("default")))
 
 // pthread_atfork() is a static wrapper around this function.
@@ -40,17 +41,10 @@ enum real_function {
 	REAL_FUNCTIONS(REAL_INDEX) REAL_COUNT
 };
 
-/** Returns the next definition of @function, or NULL if no later library has one. */
+/** Returns glibc's @function, or NULL if it has none. Nothing can then call the wrapper either. */
 void *real_address(enum real_function function);
 
 #define REAL(name) ((__typeof__(name) *)real_address(REAL_##name))
 
-/** The next definition of @name in any library that is loaded now, in whatever scope; or NULL. */
+/** For a name that we export, its next definition in any library that is loaded now; or NULL. */
 void *real_find(const char *name);
-
-/** The loader's entry for the collector itself. */
-const struct link_map *real_own_library(void);
-
-/** Look up every wrapped function, at start-up, while no other thread is loading libraries. */
-void real_resolve_all(void);
-bool real_all_resolved(void);

@@ -189,6 +189,13 @@ EXPORT int sigaction(int signo, const struct sigaction *action, struct sigaction
 	return signal_actions_change(signo, action, old);
 }
 
+/** A program or tool that defines sigaction() itself may reach glibc's by this name. */
+EXPORT int __sigaction(int signo, const struct sigaction *action, struct sigaction *old);
+int __sigaction(int signo, const struct sigaction *action, struct sigaction *old)
+{
+	return signal_actions_change(signo, action, old);
+}
+
 /** Signals that siginterrupt() has asked signal() not to restart calls for. */
 static _Atomic sys_sigset interrupting;
 

@@ -49,23 +49,6 @@ static long change_mask(const long words[])
 	return result;
 }
 
-/**
- * The resolver of another library's IFUNC may call syscall() before the loader has relocated the
- * collector. Nothing that needs a relocation can be touched then, and that includes errno.
- */
-static long call_early(long number, const long words[])
-{
-	static void *volatile own_address = (void *)&own_address;
-	long result =
-		arch_syscall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
-	const long largest_errno = 4095;
-	if (result >= 0 || result < -largest_errno)
-		return result;
-	if (own_address == &own_address)
-		errno = (int)-result;
-	return -1;
-}
-
 EXPORT long syscall(long number, ...)
 {
 	va_list rest;
@@ -74,8 +57,6 @@ EXPORT long syscall(long number, ...)
 	for (int i = 0; i < 6; i++)
 		words[i] = va_arg(rest, long);
 	va_end(rest);
-	if (!real_all_resolved())
-		return call_early(number, words);
 
 	int first = (int)words[0];
 	if (number == SYS_rt_sigaction && (size_t)words[3] == sizeof(sys_sigset) &&

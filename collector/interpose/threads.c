@@ -1,15 +1,10 @@
 // New threads start in the collector, which then calls their routine.
 
-#include "interpose/threads.h"
-
 #include "collector.h"
-#include "dynamic.h"
 #include "interpose/real.h"
 #include "interpose/signal_actions.h"
 #include "sigsafe/handlers.h"
 #include "sigsafe/samplers.h"
-
-#include <link.h>
 
 /** libc's descriptor, which pthread_self() points to, is on the last page of a thread's stack. */
 static struct stack_bounds own_stack(size_t size)
@@ -72,7 +67,7 @@ static struct sampler *prepare(void *routine, void *argument, const pthread_attr
 	return sampler;
 }
 
-static int create_pthread(pthread_t *thread, const pthread_attr_t *attributes,
+EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 			  void *(*routine)(void *), void *argument)
 {
 	struct sampler *sampler = prepare(routine, argument, attributes);
@@ -84,7 +79,7 @@ static int create_pthread(pthread_t *thread, const pthread_attr_t *attributes,
 	return error;
 }
 
-static int create_c11_thread(thrd_t *thread, thrd_start_t routine, void *argument)
+EXPORT int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
 {
 	struct sampler *sampler = prepare(routine, argument, NULL);
 	if (!sampler)
@@ -93,39 +88,4 @@ static int create_c11_thread(thrd_t *thread, thrd_start_t routine, void *argumen
 	if (result != thrd_success)
 		samplers_return(sampler);
 	return result;
-}
-
-// The exported names may resolve to another tool's wrappers, so threads_redirect() needs its own.
-EXPORT __typeof__(pthread_create) pthread_create __attribute__((alias("create_pthread")));
-EXPORT __typeof__(thrd_create) thrd_create __attribute__((alias("create_c11_thread")));
-
-/** Make the library that defines @name at @real give out @wrapper instead, if it is glibc. */
-static void redirect(long memory, const char *name, const void *real, const void *wrapper)
-{
-	for (const struct link_map *map = real_own_library(); map; map = map->l_next) {
-		struct dynamic table = dynamic_read(map->l_ld, map->l_addr);
-		// Another tool's wrapper would look glibc's function up, and get ours in a circle.
-		if (!real || dynamic_find(&table, name) != real ||
-		    !dynamic_find(&table, "pthread_getattr_default_np"))
-			continue;
-		Elf64_Addr value = (uintptr_t)wrapper - table.bias;
-		for (uint32_t index = 0; (index = dynamic_next_version(&table, name, index));)
-			if (table.bias + table.symbols[index].st_value == (uintptr_t)real)
-				SYS(pwrite64, memory, &value, sizeof value,
-				    &table.symbols[index].st_value);
-	}
-}
-
-void threads_redirect(void)
-{
-	if (!io_lock_acquire(PATIENT))
-		return;
-	// A write through this file changes the process's own copy of a read-only page.
-	long memory = SYS(openat, AT_FDCWD, "/proc/self/mem", O_WRONLY | O_CLOEXEC);
-	if (memory >= 0) {
-		redirect(memory, "pthread_create", REAL(pthread_create), create_pthread);
-		redirect(memory, "thrd_create", REAL(thrd_create), create_c11_thread);
-		SYS(close, memory);
-	}
-	io_lock_release();
 }

@@ -10,21 +10,15 @@ SIGNAL_SAFE = {"__errno_location", "__clone", "__stack_chk_fail", "__stack_chk_g
                "_GLOBAL_OFFSET_TABLE_", "__getauxval"}
 
 # What the rest of the library may call. The allocator and stdio are not among them.
-OTHER_IMPORTS = {"getauxval", "sysconf", "gnu_get_libc_version", "environ", "__environ",
+OTHER_IMPORTS = {"getauxval", "gnu_get_libc_version", "environ", "__environ",
                  "_r_debug", "__libc_stack_end", "on_exit", "__cxa_at_quick_exit", "raise",
                  "dl_iterate_phdr", "pthread_self", "pthread_key_create", "pthread_setspecific",
                  "pthread_attr_init", "pthread_attr_destroy", "pthread_attr_getstacksize",
                  "sigaddset", "sigdelset", "sigemptyset", "sigismember"}
 
-# What is interposed, and one entry for `doctor`.
-EXPORTS = set("""
-    __asan_default_options crossprof_check_unwinder pthread_create thrd_create dlclose MPI_Abort
-    PMPI_Abort MPI_Finalize PMPI_Finalize MPI_Pcontrol PMPI_Pcontrol close close_range closefrom
-    dup2 dup3 _exit _Exit daemon kill syscall __register_atfork execl execle execlp execv execve
-    execveat execvp execvpe fexecve posix_spawn posix_spawnp sigaction signal bsd_signal
-    sysv_signal __sysv_signal sigignore siginterrupt sigset sigaltstack sigprocmask
-    pthread_sigmask sigwait sigwaitinfo sigtimedwait sigsuspend ppoll pselect epoll_pwait
-""".split())
+# MPI's calls, one hook of AddressSanitizer, and one entry for `doctor`. No name of libc's is here.
+EXPORTS = {"__asan_default_options", "crossprof_check_unwinder", "MPI_Abort", "PMPI_Abort",
+           "MPI_Finalize", "PMPI_Finalize", "MPI_Pcontrol", "PMPI_Pcontrol"}
 
 
 def symbols(*words: object) -> set[str]:
@@ -42,7 +36,15 @@ def needed(file: Path) -> set[str]:
 
 
 def test_exports_are_exactly_the_listed_ones() -> None:
-    assert symbols("-D", "--defined-only", collector()) - {"GLIBC_2.15"} == EXPORTS
+    for file in collector(), collector().parent / "waits" / collector().name:
+        assert symbols("-D", "--defined-only", file) == EXPORTS
+    assert symbols("-D", "--defined-only", collector().with_name("libcrossprof-count.so")) <= \
+        {"__gmon_start__", "_Unwind_Find_FDE"}
+
+
+def wrapped(target: str) -> set[str]:
+    table = (BUILD / f"collector/{target}_wrappers.c").read_text()
+    return set(re.findall(r'name = "(\w+)"', table))
 
 
 def test_imports_are_few_and_bound_at_once() -> None:
@@ -56,7 +58,7 @@ def test_imports_are_few_and_bound_at_once() -> None:
 def test_the_collector_for_waits_adds_only_what_libc_has() -> None:
     timing = collector().parent / "waits" / collector().name
     libc = run(["gcc", "-print-file-name=libc.so.6"], SOURCE).out.strip()
-    added = symbols("-D", "--defined-only", timing) - symbols("-D", "--defined-only", collector())
+    added = wrapped("collector_waits") - wrapped("collector")
     assert {"read", "fprintf", "pthread_cond_wait"} <= added
     assert all(name.startswith("__isoc23_")
                for name in added - symbols("-D", "--defined-only", libc))
