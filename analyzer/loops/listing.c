@@ -1,8 +1,8 @@
 #include "loops/listing.h"
 
 #include "base/text.h"
+#include "loops/arithmetic.h"
 
-#include <ctype.h>
 #include <elf.h>
 
 struct words words_of(const char *text)
@@ -26,46 +26,18 @@ static uint64_t read_target(const char *operand)
 	return starts_with(operand, "0x") ? strtoull(operand, NULL, 16) : NO_TARGET;
 }
 
-static unsigned x87_parts(const struct words *words)
-{
-	if (words_are(words, "fdiv fdivp fdivr fdivrp fidiv fidivr fsqrt"))
-		return 1u << MIX_SCALAR | 1u << MIX_DIVIDE;
-	return words_are(words,
-			 "fadd faddp fiadd fsub fsubp fsubr fsubrp fisub fisubr fmul fmulp fimul")
-		       ? 1u << MIX_SCALAR
-		       : 0;
-}
-
 static unsigned x86_parts(const struct words *words)
 {
-	if (words->mnemonic[0] == 'f')
-		return x87_parts(words);
 	if (starts_with_any(words->mnemonic, "vgatherd vgatherq vpgather"))
 		return 1u << MIX_GATHER;
-	const char *stem = words->mnemonic + (words->mnemonic[0] == 'v');
-	size_t length = strlen(stem);
-	if (length < 4 || !is_one_of(stem + length - 2, 2, "ss sd sh ps pd ph"))
-		return 0;
-	length -= 2;
-	enum mix_part width = stem[length] == 's'              ? MIX_SCALAR
-			      : strstr(words->operands, "zmm") ? MIX_512
-			      : strstr(words->operands, "ymm") ? MIX_256
-							       : MIX_128;
-	if (starts_with_any(stem, "fmadd fmsub fnmadd fnmsub fcmadd"))
-		return 1u << width | 1u << MIX_FMA;
-	if (is_one_of(stem, length, "div sqrt"))
-		return 1u << width | 1u << MIX_DIVIDE;
-	return is_one_of(stem, length,
-			 "add sub mul min max addsub hadd hsub dp rcp rcp14 rcp28 rsqrt rsqrt14 "
-			 "rsqrt28")
-		       ? 1u << width
-		       : 0;
+	return x86_arithmetic_of(words).parts;
 }
 
 struct words x86_words(const char *text)
 {
 	struct words words = words_of(text);
-	while (words_are(&words, "rep repz repnz lock notrack bnd data16 addr32 cs ds es ss") ||
+	while (words_are(&words, "rep repz repnz lock xacquire xrelease notrack bnd data16 addr32 "
+				 "cs ds es fs gs ss") ||
 	       starts_with_any(words.mnemonic, "rex {"))
 		words = words_of(words.operands);
 	return words;
@@ -90,33 +62,12 @@ static struct instruction parse_x86(struct words words)
 	return (struct instruction){0, NO_TARGET, CONTROL_NEXT, .parts = x86_parts(&words)};
 }
 
-static bool has_sve_register(const char *operands)
-{
-	for (const char *z = operands; z && (z = strchr(z, 'z')); z++)
-		if (isdigit((unsigned char)z[1]))
-			return true;
-	return false;
-}
-
 static unsigned aarch64_parts(const struct words *words)
 {
 	if (starts_with_any(words->mnemonic, "ld1 ldff1 ldnt1"))
-		return has_sve_register(strchr(words->operands, '[')) ? 1u << MIX_GATHER : 0;
-	if (words->mnemonic[0] != 'f')
-		return 0;
-	// A scalar operation may read one lane of a vector, so the destination decides the width.
-	enum mix_part width = has_sve_register(words->operands) ? MIX_SVE
-			      : words->operands[0] == 'v'       ? MIX_NEON
-								: MIX_SCALAR;
-	if (words_are(words, "fmadd fmsub fnmadd fnmsub fmad fmsb fnmad fnmsb") ||
-	    starts_with_any(words->mnemonic, "fmla fmls fnmla fnmls fcmla fmmla fmop"))
-		return 1u << width | 1u << MIX_FMA;
-	if (words_are(words, "fdiv fdivr fsqrt"))
-		return 1u << width | 1u << MIX_DIVIDE;
-	return starts_with_any(words->mnemonic,
-			       "fadd fsub fmul fnmul fmin fmax fabd fcadd frecp frsqrt")
-		       ? 1u << width
-		       : 0;
+		return aarch64_has_sve_register(strchr(words->operands, '[')) ? 1u << MIX_GATHER
+									      : 0;
+	return aarch64_arithmetic_of(words).parts;
 }
 
 static struct instruction parse_aarch64(struct words words)

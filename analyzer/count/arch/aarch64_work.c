@@ -1,111 +1,135 @@
+// The operations and bytes of an AArch64 instruction. Whatever is not listed here is unknown.
+
 #include "base/text.h"
 #include "count/arch/machine.h"
+#include "loops/arithmetic.h"
 
 #include <ctype.h>
 
-#define GRANULE 16 // of SVE's registers
-
-/** The bytes of the element or register that @letter stands for. */
-static int size_of_letter(char letter)
-{
-	static const char letters[] = "bhswdxq";
-	static const int sizes[] = {1, 2, 4, 4, 8, 8, 16};
-	const char *at = letter ? strchr(letters, letter) : NULL;
-	return at ? sizes[at - letters] : 0;
-}
-
-/** The first vector register among some operands, such as v1.4s, v1.d[1] or z0.d. */
-struct vector {
-	int lanes;   // in 16 bytes for SVE; 0 if there is no such register
-	int element; // in bytes
-	bool is_sve;
-};
-
-static struct vector first_vector(const char *operands)
-{
-	const char *dot = strchr(operands, '.'), *name = dot;
-	while (name && name > operands && isalnum((unsigned char)name[-1]))
-		name--;
-	if (!name || !strchr("vz", *name))
-		return (struct vector){0};
-	struct vector vector = {(int)strtol(dot + 1, NULL, 10),
-				size_of_letter(dot[1 + count_digits(dot + 1)]), *name == 'z'};
-	if (!vector.lanes && vector.element)
-		vector.lanes = vector.is_sve ? GRANULE / vector.element : 1;
-	return vector;
-}
-
-static void add_flops(const struct instruction *instruction, const struct words *words,
-		      struct op_work *work)
-{
-	unsigned widths = 1u << MIX_SCALAR | 1u << MIX_NEON | 1u << MIX_SVE;
-	if (!(instruction->parts & widths))
-		return;
-	struct vector vector = first_vector(words->operands);
-	bool is_reduction = ends_with(words->mnemonic, "v");
-	int lanes = instruction->parts & 1u << MIX_SCALAR && !is_reduction ? 1 : vector.lanes;
-	work->flops = (uint16_t)(lanes * (instruction->parts & 1u << MIX_FMA ? 2 : 1));
-	work->is_scalable = vector.is_sve;
-}
-
 /** The bytes of LD1 to LD4, ST1 to ST4 and their SVE forms, whose operands start with a list. */
-static int list_size(const struct words *words, struct op_work *work)
+static unsigned list_size(const struct words *words, struct op_work *work)
 {
 	const char *list = words->operands, *end = strchrnul(list, '}'),
 		   *dash = memchr(list, '-', (size_t)(end - list));
-	int registers =
-		dash ? (int)(strtol(dash + 2, NULL, 10) - strtol(list + 2, NULL, 10) + 32) % 32 + 1
-		     : 1;
+	if (!list[1] || (dash && !dash[1]) || starts_with(list, "{za"))
+		return 0;
+	unsigned registers = 1;
+	if (dash)
+		registers += (strtoul(dash + 2, NULL, 10) - strtoul(list + 2, NULL, 10)) % 32;
 	for (const char *at = list; at < end; at++)
 		registers += *at == ',';
-	struct vector vector = first_vector(list);
+	struct aarch64_vector vector = aarch64_first_vector(list);
 	const char *name = words->mnemonic;
 	if (!vector.is_sve)
-		return registers * vector.element * (ends_with(name, "r") ? 1 : vector.lanes);
-	int element = size_of_letter(name[strlen(name) - 1]);
+		return registers * vector.element_bytes * (ends_with(name, "r") ? 1 : vector.lanes);
+	unsigned element = aarch64_size_of_letter(name[strlen(name) - 1]);
 	if (starts_with(name, "ld1r"))
-		return starts_with(name, "ld1rq")   ? GRANULE
-		       : starts_with(name, "ld1ro") ? 2 * GRANULE
+		return starts_with(name, "ld1rq")   ? SVE_GRANULE_BYTES
+		       : starts_with(name, "ld1ro") ? 2 * SVE_GRANULE_BYTES
 						    : element;
 	work->is_scalable = true;
 	return registers * vector.lanes * element;
 }
 
-static int register_size(const struct words *words, struct op_work *work)
+/** Whether @name is one of the @stems with a suffix such as b or sw, or none; then set *@size. */
+static bool has_stem(const char *name, const char *stems, const char *data, unsigned *size)
+{
+	static const char *const suffixes[] = {"", "b", "h", "sb", "sh", "sw"};
+	size_t length = strlen(name);
+	for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+		if (ends_with(name, suffixes[i]) &&
+		    is_one_of(name, length - strlen(suffixes[i]), stems)) {
+			*size = aarch64_size_of_letter(*(i ? &name[length - 1] : data));
+			return true;
+		}
+	}
+	return false;
+}
+
+/** The bytes of an instruction that loads or stores one register or a pair; 0 if it is another. */
+static unsigned register_size(const struct words *words, struct op_work *work)
+{
+	const char *name = words->mnemonic, *data = words->operands;
+	if ((*data == 'z' || *data == 'p') && words_are(words, "ldr str")) {
+		// SME's ZA and ZT0 have no number after the Z.
+		if (*data == 'z' && !isdigit((unsigned char)data[1]))
+			return 0;
+		work->is_scalable = true;
+		return *data == 'z' ? SVE_GRANULE_BYTES : SVE_GRANULE_BYTES / 8;
+	}
+	// The first operand of an exclusive store is its status.
+	if (starts_with_any(name, "stx stlx") && strchr(data, ' '))
+		data = strchr(data, ' ') + 1;
+	unsigned size;
+	if (has_stem(name,
+		     "ldr ldur ldtr ldar ldlar ldapr ldapur ldxr ldaxr ldraa ldrab "
+		     "str stur sttr stlr stllr stlur stxr stlxr",
+		     data, &size))
+		return size;
+	if (has_stem(name, "ldp ldnp ldxp ldaxp ldiapp stp stnp stxp stlxp stilp stgp", data,
+		     &size))
+		return 2 * size;
+	return words_are(words, "ld64b st64b st64bv st64bv0") ? 64 : 0;
+}
+
+/** The bytes that an atomic instruction both loads and stores; 0 if it is another. */
+static unsigned atomic_size(const struct words *words)
 {
 	const char *name = words->mnemonic;
-	char kind = *words->operands;
-	if (kind == 'z' || kind == 'p') {
-		work->is_scalable = true;
-		return kind == 'z' ? GRANULE : GRANULE / 8;
-	}
-	int size = ends_with(name, "sw") ? 4
-		   : strchr("bh", name[strlen(name) - 1]) && kind != 'q'
-			   ? size_of_letter(name[strlen(name) - 1])
-			   : size_of_letter(kind);
-	return size * (starts_with_any(name, "ldp stp ldnp stnp casp") ? 2 : 1);
+	size_t length = starts_with_any(name, "swp cas")                   ? 3
+			: starts_with_any(name + 2, "add clr eor set")     ? 5
+			: starts_with_any(name + 2, "smax smin umax umin") ? 6
+									   : 0;
+	if (!length)
+		return 0;
+	bool is_pair = name[length] == 'p';
+	const char *suffix = name + length + is_pair;
+	suffix += strspn(suffix, "al");
+	return (is_pair ? 2 : 1) * aarch64_size_of_letter(*(*suffix ? suffix : words->operands));
+}
+
+static bool uses_memory(const struct words *words)
+{
+	if (words_are(words, "dc"))
+		return starts_with_any(words->operands, "zva gzva");
+	// A load relative to the program counter has no brackets, and those of a lane follow no
+	// space.
+	return starts_with(words->mnemonic, "ld") ||
+	       ((*words->operands == '[' || strstr(words->operands, " [")) &&
+		!starts_with_any(words->mnemonic, "prf rprf adr"));
 }
 
 static void add_bytes(const struct words *words, struct op_work *work)
 {
 	const char *name = words->mnemonic;
-	work->moves_more = starts_with_any(name, "cpyf cpyp cpym cpye setp setm sete") ||
-			   (words_are(words, "dc") && starts_with(words->operands, "zva"));
-	if (!starts_with_any(name, "ld st swp cas") || !strchr(words->operands, '['))
-		return;
-	int size = *words->operands == '{' ? list_size(words, work) : register_size(words, work);
-	bool is_atomic = starts_with_any(name, "swp cas") ||
-			 starts_with_any(name + 2, "add clr eor set smax smin umax umin");
-	work->loaded = (uint16_t)(is_atomic || *name == 'l' ? size : 0);
-	work->stored = (uint16_t)(is_atomic || *name == 's' ? size : 0);
+	unsigned size = 0;
+	if (starts_with_any(name, "ld st swp cas")) {
+		size = atomic_size(words);
+		bool is_atomic = size;
+		if (!is_atomic)
+			size = *words->operands == '{' ? list_size(words, work)
+						       : register_size(words, work);
+		work->loaded = (uint16_t)(is_atomic || *name == 'l' ? size : 0);
+		work->stored = (uint16_t)(is_atomic || *name == 's' ? size : 0);
+	}
+	work->moves_more = !size;
 }
 
 struct op_work aarch64_work(const struct instruction *instruction)
 {
 	struct words words = words_of(instruction->text);
-	struct op_work work = {0};
-	add_flops(instruction, &words, &work);
-	add_bytes(&words, &work);
-	work.is_masked = work.is_scalable && strstr(words.operands, ", p");
+	// After SMSTART, the vectors of SVE have SME's length, and not the one that is measured.
+	if (words_are(&words, ".inst smstart"))
+		return (struct op_work){.moves_more = true, .flops_unknown = true};
+	struct arithmetic arithmetic = aarch64_arithmetic_of(&words);
+	struct op_work work = {
+		.flops = (uint16_t)arithmetic.operations,
+		.flops_unknown = arithmetic.is_unknown,
+		.is_scalable = arithmetic.parts & 1u << MIX_SVE,
+	};
+	if (uses_memory(&words))
+		add_bytes(&words, &work);
+	work.is_masked =
+		(work.flops || work.loaded || work.stored) && strstr(words.operands, ", p");
 	return work;
 }

@@ -1,5 +1,8 @@
+// The operations and bytes of an x86-64 instruction. Whatever is not listed here is unknown.
+
 #include "base/text.h"
 #include "count/arch/machine.h"
+#include "loops/arithmetic.h"
 
 #define STACK_SLOT 8
 
@@ -9,20 +12,8 @@ static uint16_t vector_size(const char *text)
 	return starts_with(text, "zmm")   ? 64
 	       : starts_with(text, "ymm") ? 32
 	       : starts_with(text, "xmm") ? 16
+	       : starts_with(text, "mm")  ? 8
 					  : 0;
-}
-
-static uint16_t flops_of(const struct instruction *instruction, const struct words *words)
-{
-	unsigned parts = instruction->parts;
-	int bytes = parts & 1u << MIX_512   ? 64
-		    : parts & 1u << MIX_256 ? 32
-		    : parts & 1u << MIX_128 ? 16
-					    : 0;
-	int lanes = bytes / (ends_with(words->mnemonic, "d")   ? 8
-			     : ends_with(words->mnemonic, "s") ? 4
-							       : 2);
-	return (uint16_t)((parts & 1u << MIX_SCALAR ? 1 : lanes) * (parts & 1u << MIX_FMA ? 2 : 1));
 }
 
 /** The size that the words before @mark, a " PTR " or a " BCST ", give. *@start is their start. */
@@ -44,8 +35,8 @@ static uint16_t operand_size(const char *operands, const char *mark, const char 
 /** A gather or scatter moves as many elements as both its data and its indexes have. */
 static uint16_t scattered_size(const struct words *words, const char *memory, uint16_t element)
 {
-	const char *kind = strstr(words->mnemonic, "er"),
-		   *index = strstr(strchr(memory, '['), "mm");
+	const char *kind = strstr(words->mnemonic, "er"), *open = strchr(memory, '[');
+	const char *index = open ? strstr(open, "mm") : NULL;
 	const char *data = memory == words->operands ? strrchr(memory, ',') : NULL;
 	if (!kind || !index || !element)
 		return 0;
@@ -54,51 +45,98 @@ static uint16_t scattered_size(const struct words *words, const char *memory, ui
 	return (uint16_t)(element * (by_index < by_data ? by_index : by_data));
 }
 
+/** Memory that is an instruction's first operand may be read, written or both. */
+static void add_first_operand(const struct words *words, uint16_t size, struct op_work *work)
+{
+	const char *name = words->mnemonic;
+	if (words_are(words,
+		      "add adc sub sbb and or xor inc dec neg not rol ror rcl rcr shl shr sar "
+		      "shld shrd btc btr bts xchg aadd aand aor axor movs") ||
+	    starts_with(name, "cmpxchg") || ends_with(name, "xadd")) {
+		work->loaded += size;
+		work->stored += size;
+	} else if (starts_with_any(name, "mov vmov kmov set stos pop fst fist fnst fbstp stmxcsr "
+					 "vstmxcsr pextr vpextr extractps vextract vscatter "
+					 "vpscatter vcompress vpcompress vmaskmov vpmaskmov vpmov "
+					 "vcvtps2ph")) {
+		work->stored += size;
+	} else if (words_are(words, "cmps")) {
+		work->loaded += 2 * size;
+	} else if (words_are(words, "cmp test bt push call jmp mul imul div idiv xlat ldmxcsr "
+				    "vldmxcsr") ||
+		   starts_with_any(name, "f ccmp ctest")) {
+		work->loaded += size;
+	} else {
+		work->moves_more = true;
+	}
+}
+
 static void add_memory_operand(const struct words *words, struct op_work *work)
 {
 	const char *name = words->mnemonic, *memory;
 	const char *mark = strstr(words->operands, " PTR ");
 	if (!mark && !(mark = strstr(words->operands, " BCST "))) {
-		work->loaded += ends_with(name, "lddqu") ? vector_size(words->operands) : 0;
-		work->moves_more |=
-			starts_with_any(name, "xsave xrstor fxsave fxrstor tileload tilestore");
+		// objdump gives no size for a tile, for saved state, or at a 64-bit address.
+		if (ends_with(name, "lddqu"))
+			work->loaded = vector_size(words->operands);
+		else
+			work->moves_more |= strpbrk(words->operands, "[:") != NULL;
 		return;
 	}
 	uint16_t size = operand_size(words->operands, mark, &memory);
-	if ((strstr(name, "gather") || strstr(name, "scatter")) && strchr(memory, '['))
+	if (strstr(name, "gather") || strstr(name, "scatter")) {
 		size = scattered_size(words, memory, size);
-	work->is_masked |= strstr(name, "maskmov") != NULL;
+		work->is_masked = true;
+	}
+	work->moves_more |= !size;
+	if (memory == words->operands)
+		add_first_operand(words, size, work);
+	else
+		work->loaded += size;
+}
 
-	bool is_first = memory == words->operands;
-	bool only_stores =
-		starts_with_any(name, "mov vmov kmov set stos pop fst fist fnst fbstp stmxcsr "
-				      "vstmxcsr pextr vpextr extractps vextract vscatter "
-				      "vpscatter vcompress vpcompress vmaskmov vpmaskmov "
-				      "vpmov vcvtps2ph");
-	bool only_loads =
-		words_are(words,
-			  "cmp cmps test bt push call jmp mul imul div idiv ldmxcsr vldmxcsr") ||
-		(*name == 'f' && !only_stores);
-	work->stored += is_first && !only_loads ? size : 0;
-	work->loaded += !is_first || !only_stores || words_are(words, "movs") ? size : 0;
+/** Add the memory that an instruction uses without naming it. */
+static void add_implied_memory(const struct words *words, struct op_work *work)
+{
+	const char *operand = words->operands;
+	bool is_16_bits =
+		starts_with_any(operand, "WORD ax bx cx dx si di bp sp") || ends_with(operand, "w");
+	if (words_are(words, "push pushp pushf call"))
+		work->stored = is_16_bits ? 2 : STACK_SLOT;
+	else if (words_are(words, "pop popp popf ret leave"))
+		work->loaded = is_16_bits ? 2 : STACK_SLOT;
+	else if (words_are(words, "push2 push2p"))
+		work->stored = 2 * STACK_SLOT;
+	else if (words_are(words, "pop2 pop2p"))
+		work->loaded = 2 * STACK_SLOT;
+	else if (words_are(words, "maskmovq maskmovdqu vmaskmovdqu"))
+		work->stored = vector_size(operand);
+	else if (!words_are(words, "popcnt"))
+		work->moves_more = starts_with_any(
+			words->mnemonic, "push pop call ret iret uiret enter leave clzero "
+					 "xcrypt xsha xstore montmul");
 }
 
 struct op_work x86_work(const struct instruction *instruction)
 {
-	struct words words = x86_words(instruction->text);
-	struct op_work work = {.flops = flops_of(instruction, &words)};
-	if (starts_with_any(words.mnemonic,
+	const char *text = instruction->text;
+	if (strstr(text, "(bad)") || strstr(text, "bad}"))
+		return (struct op_work){.moves_more = true, .flops_unknown = true};
+	struct words words = x86_words(text);
+	if (words_are(&words, "lea") ||
+	    starts_with_any(words.mnemonic,
 			    "nop prefetch clflush clwb cldemote vgatherpf vscatterpf"))
-		return work;
-	work.is_masked = strstr(words.operands, "{k") && !strstr(words.mnemonic, "gather") &&
-			 !strstr(words.mnemonic, "scatter");
-	if (starts_with(instruction->text, "rep") &&
-	    words_are(&words, "movs stos cmps scas lods")) {
-		work.moves_more = true;
-		return work;
-	}
-	work.stored = words_are(&words, "push pushf call") ? STACK_SLOT : 0;
-	work.loaded = words_are(&words, "pop popf ret leave") ? STACK_SLOT : 0;
+		return (struct op_work){0};
+	if (strstr(text, "rep") && words_are(&words, "movs stos cmps scas lods"))
+		return (struct op_work){.moves_more = true};
+
+	struct arithmetic arithmetic = x86_arithmetic_of(&words);
+	struct op_work work = {
+		.flops = (uint16_t)arithmetic.operations,
+		.flops_unknown = arithmetic.is_unknown,
+		.is_masked = strstr(words.operands, "{k") || strstr(words.mnemonic, "maskmov"),
+	};
+	add_implied_memory(&words, &work);
 	add_memory_operand(&words, &work);
 	work.is_masked &= work.flops || work.loaded || work.stored;
 	return work;
