@@ -185,6 +185,11 @@ class Guest:
         assert status is None or result.status == status, f"{command}: {result}"
         return result
 
+    def run_generated(self, command: Sequence[Word], cwd: Path, env: dict[str, str]) -> Result:
+        """A runner for generated_programs.check()."""
+        return self.run(command, cwd, {"CROSSPROF_OBJDUMP": "aarch64-linux-gnu-objdump", **env},
+                        ordinary=True, status=None)
+
     def record(self, cwd: Path, command: Sequence[Word], *options: Word, name: str = "run",
                env: Mapping[str, Word] | None = None, ordinary: bool = False,
                status: int | None = 0, paranoid: int = 2) -> Result:

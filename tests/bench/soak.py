@@ -1,20 +1,31 @@
-"""Run the hostile workloads again and again at the top rate, several at once, with a watchdog."""
+"""Run the hostile workloads again and again at the top rate, several at once, with a watchdog.
+
+Then count twice as many generated programs, and a few more on an emulated AArch64 machine.
+"""
 
 from __future__ import annotations
 
 import collections
 import concurrent.futures
+import contextlib
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from generated_programs import Outcome, Recipe, check, check_all, recipe_of
+from guest import BUILD as ARM64_BUILD, Guest, Machine
 from harness import new_folder, prefix, start, wait
 from hostile import CASES, FALLBACK_CASES, GO_CASES, STRANGER_CASES, TOP_RATE, Case
 
 WATCHDOG_S = 60
 ALL_CASES = CASES + FALLBACK_CASES + STRANGER_CASES + GO_CASES
+
+# Callgrind and the emulator are slow, so each takes one generated program in so many. Neither
+# number has a factor in common with the cycles of languages, compilers and levels.
+CALLGRIND_ONE_IN = 5
+EMULATED_ONE_IN = 25
 
 # Each pass over the cases takes the next of these.
 MODES: list[tuple[list[str], str]] = [([], "auto"), ([], "timer"),
@@ -58,7 +69,7 @@ def attempt(number: int) -> str:
     return "crashes"
 
 
-def main(runs: int) -> int:
+def soak_hostile(runs: int) -> bool:
     prefix()
     for case in ALL_CASES:
         case.command()
@@ -67,7 +78,37 @@ def main(runs: int) -> int:
         outcomes = collections.Counter(pool.map(attempt, range(runs)))
     print(f"{runs} runs of {len(ALL_CASES)} workloads: {outcomes['hangs']} hangs, "
           f"{outcomes['crashes']} crashes or wrong statuses")
-    return 0 if outcomes["clean"] == runs else 1
+    return outcomes["clean"] == runs
+
+
+def soak_generated(programs: int) -> bool:
+    def attempt_here(recipe: Recipe, folder: Path) -> Outcome:
+        return check(recipe, folder, [False, True], recipe.seed % CALLGRIND_ONE_IN == 0)
+
+    return not check_all(map(recipe_of, range(programs)), attempt_here,
+                         len(os.sched_getaffinity(0)), keep=True).faults
+
+
+def soak_emulated(programs: int) -> bool:
+    if not (ARM64_BUILD / "bin/crossprof").exists():
+        print("AArch64 is left out, as tests/arm64/build.sh has not built it")
+        return True
+    print("On AArch64:", flush=True)
+    with contextlib.ExitStack() as stack:
+        guest = Guest(Machine())
+        stack.callback(guest.stop)
+
+        def attempt_there(recipe: Recipe, folder: Path) -> Outcome:
+            return check(recipe, folder, [False, True], runner=guest.run_generated, scale=40)
+
+        return not check_all((recipe_of(seed, cross=True) for seed in range(programs)),
+                             attempt_there, keep=True).faults
+
+
+def main(runs: int) -> int:
+    programs = 2 * runs
+    return 0 if all([soak_hostile(runs), soak_generated(programs),
+                     soak_emulated(programs // EMULATED_ONE_IN + 1)]) else 1
 
 
 if __name__ == "__main__":

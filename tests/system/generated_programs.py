@@ -132,7 +132,8 @@ def own_work(folder: Path) -> list[tuple[str, float, Json]]:
     """The name, time and work of each of the program's own functions."""
     table = compare(folder, "run", "--view", "work", "--inline", "none")
     return [(callgrind.plain_name(row["name"]), row["cells"][0]["time_s"] or 0, row["cells"][0])
-            for row in table.data["work"] if row["module"] == "binary" and row["cells"][0]]
+            for row in table.data.get("work", [])
+            if row["module"] == "binary" and row["cells"][0]]
 
 
 def judge_counts(folder: Path, reference: dict[str, dict[str, int]] | None) -> Outcome:
@@ -183,18 +184,19 @@ def check(recipe: Recipe, folder: Path, ignore_tables: Sequence[bool] = (False,)
         assert emulated.out.split()[:-1] == bare.out.split()[:-1], f"{recipe}: {emulated}"
         reference = callgrind.instructions_by_function(folder / "program")
 
-    total = Outcome()
+    total, uncounted = Outcome(), (folder / "run/profile.db").read_bytes()
     for ignores in ignore_tables:
+        # Counts that an earlier round stored must not pass for this one's.
+        (folder / "run/profile.db").write_bytes(uncounted)
         try:
             counted = runner(["crossprof", "count", "run", "--no-roofs", "--", *command], folder,
                              {IGNORE_TABLES: "1"} if ignores else {})
+        except subprocess.TimeoutExpired:
+            outcome = Outcome(harms=["it hangs when counted"])
+        else:
             outcome = judge_counts(folder, reference) \
                 if (counted.status, counted.out) == (status, bare.out) \
                 else Outcome(harms=[f"bare {bare}, but counted {counted}"])
-        except subprocess.TimeoutExpired:
-            outcome = Outcome(harms=["it hangs when counted"])
-        except AssertionError as error:
-            outcome = Outcome(miscounts=[f"the counts cannot be read: {error}"])
         for faults in [outcome.harms, outcome.miscounts]:
             faults[:] = [f"{recipe}{', tables ignored' * ignores}: {fault}" for fault in faults]
         total.add(outcome)
