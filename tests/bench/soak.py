@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import collections
 import concurrent.futures
-import contextlib
 import os
 import shutil
 import subprocess
@@ -94,15 +93,16 @@ def soak_emulated(programs: int) -> bool:
         print("AArch64 is left out, as tests/arm64/build.sh has not built it")
         return True
     print("On AArch64:", flush=True)
-    with contextlib.ExitStack() as stack:
-        guest = Guest(Machine())
-        stack.callback(guest.stop)
+    guest = Guest(Machine())
 
-        def attempt_there(recipe: Recipe, folder: Path) -> Outcome:
-            return check(recipe, folder, [False, True], runner=guest.run_generated, scale=40)
+    def attempt_there(recipe: Recipe, folder: Path) -> Outcome:
+        return check(recipe, folder, [False, True], runner=guest.run_generated, scale=40)
 
+    try:
         return not check_all((recipe_of(seed, cross=True) for seed in range(programs)),
                              attempt_there, keep=True).faults
+    finally:
+        guest.stop()
 
 
 def main(runs: int) -> int:
