@@ -3,6 +3,7 @@
 //	solve [omp heat.c:40]	an OpenMP region
 //	solve [omp]		all regions of a function, where they cannot be lined up
 //	{lambda at heat.cpp:12}	a lambda
+//	pack or unpack		functions whose identical code was folded into one copy
 //	init (mesh.c)		a function with a namesake in another file
 //	init (#2)		one of several that not even their files tell apart
 #pragma once
@@ -11,6 +12,7 @@
 
 #define REGION_MARK " [omp"
 #define LAMBDA_MARK "{lambda at "
+#define TWIN_MARK " or "
 #define NUMBER_MARK " (#"
 
 /** The label of one region. @parent and @file may be NULL. The caller frees the result. */

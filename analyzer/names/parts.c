@@ -74,6 +74,12 @@ static char *entry_owner(const char *symbol)
 	return xformat("%.*s%s", (int)(mark - symbol), symbol, name);
 }
 
+bool part_is_entry_body(const char *symbol)
+{
+	AUTO_FREE char *owner = entry_owner(symbol);
+	return owner || strstr(symbol, "::master.");
+}
+
 char *part_owner(const char *symbol)
 {
 	char *(*const kinds[])(const char *) = {thunk_owner, simd_owner, coroutine_owner,

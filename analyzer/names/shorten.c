@@ -159,10 +159,31 @@ static char *shorten_dispatch(const char *name, const char *region, size_t colum
 	return xformat("%s%s", front, suffix);
 }
 
+/** Shorten "A or B or C" so that it still shows that there are several. @mark follows A. */
+static char *shorten_twins(const char *name, const char *mark, size_t columns)
+{
+	const size_t least_name = 8;
+	AUTO_FREE char *first = xstrndup(name, (size_t)(mark - name));
+	const char *rest = mark + strlen(TWIN_MARK);
+	if (columns < strlen(TWIN_MARK DOTS) + least_name)
+		return shorten_middle(name, columns);
+	size_t room = columns - strlen(TWIN_MARK);
+	bool both_fit = room >= 2 * least_name;
+	size_t rest_columns = both_fit ? text_columns(rest) : strlen(DOTS);
+	AUTO_FREE char *front =
+		shorten_name(first, room - (rest_columns < room / 2 ? rest_columns : room / 2));
+	AUTO_FREE char *back =
+		both_fit ? shorten_name(rest, room - text_columns(front)) : xstrdup(DOTS);
+	return xformat("%s" TWIN_MARK "%s", front, back);
+}
+
 char *shorten_name(const char *name, size_t columns)
 {
 	if (text_columns(name) <= columns)
 		return xstrdup(name);
+	const char *twin = strstr(name, TWIN_MARK);
+	if (twin)
+		return shorten_twins(name, twin, columns);
 	const char *region = label_region_part(name);
 	AUTO_FREE char *parent = xstrndup(name, region ? (size_t)(region - name) : strlen(name));
 	char *dispatch = shorten_dispatch(parent, region, columns);

@@ -14,6 +14,8 @@ enum merge_reason {
 	MERGE_CXX = 32,
 	MERGE_PART = 64, // a thunk, or another function that the compiler made for it
 	MERGE_JOINED = 128,
+	MERGE_FOLDED = 256, // in some run, its code is that of another function too
+	MERGE_ENTRY = 512,  // it is an entry point of a Fortran procedure
 };
 
 struct source_name {

@@ -66,7 +66,7 @@ struct profile_function {
 	const char *signature; // its qualified name in the debug data; see symbols/signature.h
 	const char *file;      // where it is declared
 	uint32_t line;
-	uint32_t parent; // of an OpenMP region: the function that it was written in, or NONE
+	uint32_t parent; // the function that an OpenMP region or an ENTRY was written in, or NONE
 };
 
 /** A function, and the chain of those that it is inlined into. */

@@ -119,6 +119,8 @@ static char *reasons_text(unsigned reasons)
 		{MERGE_LIBC, "libc variant"},
 		{MERGE_CXX, "C++ tag"},
 		{MERGE_PART, "made for it by the compiler"},
+		{MERGE_ENTRY, "its ENTRY"},
+		{MERGE_FOLDED, "identical code was folded"},
 		{MERGE_JOINED, "joined by hand"},
 	};
 	struct buffer text = {0};

@@ -14,6 +14,12 @@ const char *debug_string(Dwarf_Die *die, unsigned attribute)
 	return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
 }
 
+const char *debug_linkage_name(Dwarf_Die *die)
+{
+	const char *name = debug_string(die, DW_AT_linkage_name);
+	return name ? name : debug_string(die, DW_AT_MIPS_linkage_name);
+}
+
 uint64_t debug_number(Dwarf_Die *die, unsigned attribute)
 {
 	Dwarf_Attribute found;
@@ -50,8 +56,7 @@ Dwarf_Die debug_declaration(Dwarf_Die *die)
 	return at;
 }
 
-/** @path made absolute, without its "." and ".." steps. */
-static const char *resolve_path(struct debug *debug, Dwarf_Die *unit, const char *path)
+const char *debug_resolve_path(struct debug *debug, Dwarf_Die *unit, const char *path)
 {
 	if (!path)
 		return NULL;
@@ -85,7 +90,7 @@ const char *debug_declared_file(struct debug *debug, Dwarf_Die *die)
 	    !dwarf_cu_die(found.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
 	    (index == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL) != 0)
 		return NULL;
-	return resolve_path(debug, &unit, dwarf_filesrc(files, index, NULL, NULL));
+	return debug_resolve_path(debug, &unit, dwarf_filesrc(files, index, NULL, NULL));
 }
 
 const char *debug_unit_path(struct debug *debug, Dwarf_Die *die)
@@ -95,7 +100,7 @@ const char *debug_unit_path(struct debug *debug, Dwarf_Die *die)
 	Dwarf_Die unit;
 	const char *name =
 		dwarf_diecu(&declaration, &unit, NULL, NULL) ? dwarf_diename(&unit) : NULL;
-	return name && name[0] != '<' ? resolve_path(debug, &unit, name) : NULL;
+	return name && name[0] != '<' ? debug_resolve_path(debug, &unit, name) : NULL;
 }
 
 enum language debug_language(Dwarf_Die *die)
@@ -226,6 +231,18 @@ static uint32_t walk_unit(struct debug *debug, Dwarf_Die *tree)
 	return start;
 }
 
+uint32_t debug_unit_scopes(struct debug *debug, Dwarf_Die *die, uint32_t *end)
+{
+	Dwarf_Die tree;
+	if (!dwarf_diecu(die, &tree, NULL, NULL))
+		return *end = 0;
+	uint32_t first = walk_unit(debug, &tree);
+	for (*end = first;
+	     *end < debug->scopes.count && debug->scopes.items[*end].die.cu == tree.cu;)
+		++*end;
+	return first;
+}
+
 static uint32_t scope_of(struct debug *debug, Dwarf_Die *die)
 {
 	Dwarf_Die tree;
@@ -285,15 +302,18 @@ static struct debug_unit *unit_at(struct debug *debug, uint64_t address)
 	return found ? &debug->units.items[found->index] : NULL;
 }
 
-static void index_functions(struct debug *debug, struct debug_unit *unit)
+const debug_range_list *debug_unit_functions(struct debug *debug, struct debug_unit *unit)
 {
-	for (uint32_t i = walk_unit(debug, &unit->tree);
-	     i < debug->scopes.count && debug->scopes.items[i].die.cu == unit->tree.cu; i++)
+	if (unit->functions.count)
+		return &unit->functions;
+	uint32_t end;
+	for (uint32_t i = debug_unit_scopes(debug, &unit->tree, &end); i < end; i++)
 		if (dwarf_tag(&debug->scopes.items[i].die) == DW_TAG_subprogram)
 			add_ranges(&unit->functions, &debug->scopes.items[i].die, i);
 	// An empty range is added so that a unit without functions is not indexed again.
 	ARRAY_PUSH(&unit->functions, (struct debug_range){{0, 0}, 0});
 	ARRAY_SORT(&unit->functions, range_compare);
+	return &unit->functions;
 }
 
 static void list_inlined(struct debug *debug, Dwarf_Die *outer, int nesting,
@@ -345,7 +365,7 @@ static bool read_row(struct debug *debug, struct debug_unit *unit, Dwarf_Line *r
 	int number;
 	if (!row || dwarf_lineno(row, &number) != 0 || number <= 0)
 		return false;
-	*file = resolve_path(debug, &unit->die, dwarf_linesrc(row, NULL, NULL));
+	*file = debug_resolve_path(debug, &unit->die, dwarf_linesrc(row, NULL, NULL));
 	*line = (uint32_t)number;
 	return *file;
 }
@@ -360,9 +380,8 @@ void debug_locate(struct debug *debug, uint64_t address, struct debug_place *pla
 		return;
 	read_row(debug, unit, dwarf_getsrc_die(&unit->die, address), &place->file, &place->line);
 
-	if (!unit->functions.count)
-		index_functions(debug, unit);
-	const struct debug_range *function = RANGE_FIND(&unit->functions, address);
+	const debug_range_list *functions = debug_unit_functions(debug, unit);
+	const struct debug_range *function = RANGE_FIND(functions, address);
 	if (!function)
 		return;
 	place->functions[place->depth++] = debug->scopes.items[function->index].die;

@@ -68,6 +68,12 @@ void debug_locate(struct debug *debug, uint64_t address, struct debug_place *pla
 /** The first line-table row at @address, which for an OpenMP region is its directive's. */
 bool debug_entry_line(struct debug *debug, uint64_t address, const char **file, uint32_t *line);
 
+/** The scopes in the unit of @die, as indexes of debug.scopes: the first is returned. */
+uint32_t debug_unit_scopes(struct debug *debug, Dwarf_Die *die, uint32_t *end);
+
+/** The ranges of @unit's functions, sorted, with indexes of debug.scopes. The first is empty. */
+const debug_range_list *debug_unit_functions(struct debug *debug, struct debug_unit *unit);
+
 /** The entry that @die is a concrete instance or the definition of; else @die itself. */
 Dwarf_Die debug_declaration(Dwarf_Die *die);
 
@@ -83,10 +89,14 @@ const char *debug_lambda_symbol(struct debug *debug, Dwarf_Die *closure);
 // These read an attribute, following abstract origins and specifications. They return NULL, 0 or
 // false if it is absent.
 const char *debug_string(Dwarf_Die *die, unsigned attribute);
+const char *debug_linkage_name(Dwarf_Die *die);
 uint64_t debug_number(Dwarf_Die *die, unsigned attribute);
 bool debug_flag(Dwarf_Die *die, unsigned attribute);
 bool debug_follow(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
 const char *debug_declared_file(struct debug *debug, Dwarf_Die *die);
+
+/** @path, from the folder that @unit was compiled in, without its "." and ".." steps. */
+const char *debug_resolve_path(struct debug *debug, Dwarf_Die *unit, const char *path);
 
 /** The source file that was compiled to give @die, and its language. */
 const char *debug_unit_path(struct debug *debug, Dwarf_Die *die);

@@ -68,3 +68,26 @@ void references_find(const struct binary *binary, const struct map *targets, ref
 				     section.header.sh_addr, targets, found);
 	}
 }
+
+uint64_t references_only_jump(const struct binary *binary, struct range range)
+{
+	const uint32_t endbr64 = 0xfa1e0ff3, bti_c = 0xd503245f;
+	const uint64_t longest = 9; // either of those, and the jump
+	uint64_t size = range.end - range.start;
+	const uint8_t *code = size <= longest ? binary_bytes(binary, range.start, size) : NULL;
+	if (!code)
+		return 0;
+	bool is_x86 = binary->machine == EM_X86_64;
+	if (size > 4 && word_at(code) == (is_x86 ? endbr64 : bti_c)) {
+		code += 4;
+		size -= 4;
+	}
+	if (is_x86 && size == 5 && code[0] == 0xe9)
+		return range.end + sign_extend(word_at(code + 1), 32);
+	if (is_x86 && size == 2 && code[0] == 0xeb)
+		return range.end + sign_extend(code[1], 8);
+	if (binary->machine == EM_AARCH64 && size == 4 &&
+	    (word_at(code) & 0xfc000000) == 0x14000000)
+		return range.end - 4 + (sign_extend(word_at(code), 26) << 2);
+	return 0;
+}

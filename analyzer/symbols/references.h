@@ -15,3 +15,6 @@ typedef ARRAY(struct reference) reference_list;
 
 /** Find the references to the addresses that are the keys of @targets. */
 void references_find(const struct binary *binary, const struct map *targets, reference_list *found);
+
+/** Where the function in @range jumps to, if that is all that it does; else 0. */
+uint64_t references_only_jump(const struct binary *binary, struct range range);

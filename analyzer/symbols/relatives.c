@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "names/regions.h"
 #include "names/source_name.h"
+#include "symbols/entries.h"
 #include "symbols/references.h"
+#include "symbols/twins.h"
 
 #include <dwarf.h>
 
@@ -123,12 +125,18 @@ static void find_parents(struct resolver *resolver, uint32_t index)
 	struct profile *profile = resolver->profile;
 	struct resolver_module *module = &resolver->modules.items[index];
 	AUTO_MAP struct map orphans = {0};
+	AUTO_ARRAY index_list twins = {0};
 	for (uint32_t id = 0, count = profile->functions.count; id < count; id++) {
 		struct profile_function function = profile->functions.items[id];
 		struct region_name name;
 		if (function.module != index || function.kind != FUNCTION_SYMBOL ||
 		    !region_parse(function.name, &name))
 			continue;
+		if (map_get(&module->function_by_start, function.address) != id) {
+			if (!name.parent_length && function.line && function.parent == NONE)
+				ARRAY_PUSH(&twins, id);
+			continue;
+		}
 		uint32_t parent = enclosing_function(resolver, index, function.address);
 		profile->functions.items[id].parent = parent;
 		if (parent == NONE && (!name.parent_length || module->debug.dwarf))
@@ -136,6 +144,21 @@ static void find_parents(struct resolver *resolver, uint32_t index)
 	}
 	if (orphans.count)
 		find_parents_by_reference(resolver, index, &orphans);
+
+	// A search takes one region for each address, and twins share theirs.
+	while (twins.count) {
+		map_clear(&orphans);
+		uint32_t left = 0;
+		ARRAY_EACH(id, &twins) {
+			uint32_t *slot = map_at(&orphans, profile->functions.items[*id].address);
+			if (*slot == NONE)
+				*slot = *id;
+			else
+				twins.items[left++] = *id;
+		}
+		twins.count = left;
+		find_parents_by_reference(resolver, index, &orphans);
+	}
 }
 
 /** clang's -g puts a region's body in a second function, which takes its wrapper's line. */
@@ -159,6 +182,7 @@ void relatives_add(struct resolver *resolver)
 		const struct resolver_module *module = &resolver->modules.items[index];
 		if (!module->binary.elf || !module->wants_debug)
 			continue;
+		twins_add(resolver, index);
 		// Adding a region adds its parent, which may have relatives of its own.
 		for (int round = 0; round < MAX_REGION_NESTING; round++) {
 			uint32_t before = resolver->profile->functions.count;
@@ -167,6 +191,7 @@ void relatives_add(struct resolver *resolver)
 				break;
 			find_parents(resolver, index);
 		}
+		entries_add(resolver, index);
 	}
 	copy_wrapper_lines(resolver->profile);
 }

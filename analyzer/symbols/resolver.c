@@ -175,38 +175,32 @@ static void describe(struct resolver *resolver, struct debug *debug, Dwarf_Die *
 	resolver->profile->modules.items[function->module].has_debug = true;
 }
 
-static void describe_symbol(struct resolver *resolver, struct resolver_module *module,
+/** Give a region, which @die describes if it is not NULL, the line of its directive. */
+static void describe_region(struct debug *debug, Dwarf_Die *die, bool has_own_lines,
 			    struct profile_function *function)
 {
-	struct debug_place place;
-	debug_locate(&module->debug, function->address, &place);
-	if (place.depth)
-		describe(resolver, &module->debug, &place.functions[0], function);
-
 	struct region_name region;
 	if (!region_parse(function->name, &region))
 		return;
 	function->signature = NULL;
 	if (region.debug_line != REGION_LINE_DECLARED)
 		function->line = 0;
-	if (function->line || region.debug_line == REGION_LINE_NOWHERE ||
+	if (function->line || !has_own_lines || region.debug_line == REGION_LINE_NOWHERE ||
 	    region.debug_line == REGION_LINE_OF_CALLER)
 		return;
 	// A part split off a region, such as its cold code, starts anywhere within it.
 	uint64_t entry = function->address;
 	Dwarf_Addr base, start, end;
-	if (place.depth && dwarf_ranges(&place.functions[0], 0, &base, &start, &end) > 0)
-		entry = start - module->debug.shift;
-	debug_entry_line(&module->debug, entry, &function->file, &function->line);
+	if (die && dwarf_ranges(die, 0, &base, &start, &end) > 0)
+		entry = start - debug->shift;
+	debug_entry_line(debug, entry, &function->file, &function->line);
 }
 
-uint32_t resolver_symbol_function(struct resolver *resolver, uint32_t index,
-				  const struct symbol *symbol)
+struct profile_function resolver_describe(struct resolver *resolver, uint32_t index,
+					  const struct symbol *symbol, Dwarf_Die *die,
+					  bool has_own_lines)
 {
 	struct resolver_module *module = &resolver->modules.items[index];
-	uint32_t *id = map_at(&module->function_by_start, symbol->range.start);
-	if (*id != NONE)
-		return *id;
 	struct profile_function function = {
 		.module = index,
 		.kind = FUNCTION_SYMBOL,
@@ -221,7 +215,23 @@ uint32_t resolver_symbol_function(struct resolver *resolver, uint32_t index,
 		.unit = keep_string(resolver, symbol->unit),
 		.parent = NONE,
 	};
-	describe_symbol(resolver, module, &function);
+	if (die)
+		describe(resolver, &module->debug, die, &function);
+	describe_region(&module->debug, die, has_own_lines, &function);
+	return function;
+}
+
+uint32_t resolver_symbol_function(struct resolver *resolver, uint32_t index,
+				  const struct symbol *symbol)
+{
+	struct resolver_module *module = &resolver->modules.items[index];
+	uint32_t *id = map_at(&module->function_by_start, symbol->range.start);
+	if (*id != NONE)
+		return *id;
+	struct debug_place place;
+	debug_locate(&module->debug, symbol->range.start, &place);
+	struct profile_function function = resolver_describe(
+		resolver, index, symbol, place.depth ? &place.functions[0] : NULL, true);
 	return *id = ARRAY_PUSH(&resolver->profile->functions, function);
 }
 
@@ -234,9 +244,7 @@ uint32_t resolver_inlined_function(struct resolver *resolver, uint32_t index, Dw
 	struct profile_function function = {
 		.module = index, .kind = FUNCTION_INLINED, .local = true, .parent = NONE};
 	describe(resolver, &module->debug, die, &function);
-	const char *name = debug_string(die, DW_AT_linkage_name);
-	if (!name)
-		name = debug_string(die, DW_AT_MIPS_linkage_name);
+	const char *name = debug_linkage_name(die);
 	if (!name &&
 	    (!function.signature || (function.language == LANGUAGE_CXX && !function.local)))
 		name = dwarf_diename(die); // the function is extern "C", or has no other name

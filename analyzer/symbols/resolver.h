@@ -31,6 +31,10 @@ struct address {
 struct resolver {
 	struct profile *profile;
 	uint64_t address_mask; // the bits of an address that raw files store
+	// Where else source files may be: the folders that the user named, and the one that the job
+	// was started in. Either may be NULL.
+	const string_list *source_folders;
+	const char *job_folder;
 	ARRAY(struct resolver_module) modules;
 	ARRAY(struct address) addresses;
 	struct map module_by_mark;
@@ -74,6 +78,14 @@ uint32_t resolver_address(struct resolver *resolver, uint32_t module, uint64_t v
 
 /** A made-up address, for time in @module that is shown as @name, such as unknown_function. */
 uint32_t resolver_nameless(struct resolver *resolver, uint32_t module, const char *name);
+
+/**
+ * What the profile would say of @symbol, which @die describes if it is not NULL. Unless it
+ * @has_own_lines, the line table at its address is that of another function.
+ */
+struct profile_function resolver_describe(struct resolver *resolver, uint32_t module,
+					  const struct symbol *symbol, Dwarf_Die *die,
+					  bool has_own_lines);
 
 /** The function of @symbol, sampled or not. */
 uint32_t resolver_symbol_function(struct resolver *resolver, uint32_t module,

@@ -89,16 +89,50 @@ static bool read_symbols(struct symtab *symtab, const struct binary *binary, str
 		uint64_t room = section.sh_addr + section.sh_size - entry.st_value;
 		if (!entry.st_size && room <= section.sh_size && room < NONE)
 			*map_at(limits, address) = (uint32_t)room;
-		ARRAY_PUSH(&symtab->symbols, (struct symbol){
-						     .range = {address, address + entry.st_size},
-						     .name = intern_name(symtab, name),
-						     .unit = local ? unit : NULL,
-						     .local = local,
-						     .preference = preference_of(name, &entry),
-					     });
+		ARRAY_PUSH(
+			&symtab->symbols,
+			(struct symbol){
+				.range = {address, address + entry.st_size},
+				.name = intern_name(symtab, name),
+				.unit = local ? unit : NULL,
+				.local = local,
+				.is_weak = GELF_ST_BIND(entry.st_info) == STB_WEAK,
+				.is_plain = type == STT_FUNC && entry.st_size && !strchr(name, '@'),
+				.preference = preference_of(name, &entry),
+			});
 	}
 	symtab->all_fortran &= other_languages == 0;
 	return full;
+}
+
+const struct symbol *symtab_aliases(const struct symtab *symtab, const struct symbol *symbol,
+				    uint32_t *count)
+{
+	const struct symbol *all = symtab->aliases.items;
+	const struct symbol *last =
+		range_before(all, symtab->aliases.count, sizeof *all, symbol->range.start);
+	uint32_t end = last ? (uint32_t)(last - all) + 1 : 0;
+	for (*count = 0; *count < end && all[end - *count - 1].range.start == symbol->range.start;)
+		++*count;
+	return *count ? all + end - *count : NULL;
+}
+
+char *symtab_other_names(const struct symtab *symtab, const struct symbol *symbol, const char *name)
+{
+	const size_t longest = 1024;
+	uint32_t count;
+	const struct symbol *aliases = symtab_aliases(symtab, symbol, &count);
+	struct buffer names = {0};
+	const char *previous = NULL;
+	for (uint32_t i = 0; i <= count && names.length <= longest; i++) {
+		const char *own = i ? aliases[i - 1].name : symbol->name;
+		if (own != previous && compare_optional(own, name) != 0) {
+			buffer_separate(&names, " ");
+			buffer_add(&names, own);
+		}
+		previous = own;
+	}
+	return names.bytes;
 }
 
 static void merge_aliases(struct symtab *symtab)
@@ -108,16 +142,15 @@ static void merge_aliases(struct symtab *symtab)
 	uint32_t kept = 0;
 	for (uint32_t i = 0; i < symtab->symbols.count;) {
 		struct symbol first = symbols[i];
-		struct buffer aliases = {0};
+		uint32_t next = i + 1;
 		while (++i < symtab->symbols.count && symbols[i].range.start == first.range.start) {
 			if (symbols[i].range.end > first.range.end)
 				first.range.end = symbols[i].range.end;
-			if (symbols[i].name == symbols[i - 1].name || aliases.length > 1024)
-				continue;
-			buffer_separate(&aliases, " ");
-			buffer_add(&aliases, symbols[i].name);
+			ARRAY_PUSH(&symtab->aliases, symbols[i]);
 		}
-		first.aliases = intern_owned(&symtab->names, aliases.bytes);
+		if (i > next)
+			first.aliases = intern_owned(
+				&symtab->names, symtab_other_names(symtab, &first, first.name));
 		symbols[kept++] = first;
 	}
 	symtab->symbols.count = kept;
@@ -239,6 +272,7 @@ void symtab_init_kernel(struct symtab *symtab, const char *path, bool any_boot,
 void symtab_fini(struct symtab *symtab)
 {
 	free(symtab->symbols.items);
+	free(symtab->aliases.items);
 	free(symtab->unwind_ranges.items);
 	free(symtab->units.items);
 	interner_fini(&symtab->names);

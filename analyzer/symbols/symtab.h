@@ -11,11 +11,14 @@ struct symbol {
 	const char *aliases; // or NULL
 	const char *unit;    // the source file of a local symbol, if known; else NULL
 	bool local;
+	bool is_weak;
+	bool is_plain;      // it is typed as a function, and has a size and no version
 	uint8_t preference; // among aliases, the lowest gives the name
 };
 
 struct symtab {
 	ARRAY(struct symbol) symbols; // sorted, one for each start address
+	ARRAY(struct symbol) aliases; // sorted: the other symbols at those addresses
 	range_list unwind_ranges;
 	ARRAY(const char *) units; // the source files that the table names
 	bool all_fortran;          // those files are all Fortran, apart from start-up code
@@ -34,3 +37,12 @@ void symtab_init_kernel(struct symtab *symtab, const char *path, bool any_boot,
 void symtab_fini(struct symtab *symtab);
 
 const struct symbol *symtab_find(const struct symtab *symtab, uint64_t address);
+
+/** The other symbols at the address of @symbol, and their @count. */
+const struct symbol *symtab_aliases(const struct symtab *symtab, const struct symbol *symbol,
+				    uint32_t *count);
+
+/** The names at the address of @symbol but for @name, between spaces; or NULL. The caller frees it.
+ */
+char *symtab_other_names(const struct symtab *symtab, const struct symbol *symbol,
+			 const char *name);

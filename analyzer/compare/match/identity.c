@@ -118,7 +118,8 @@ static void join_by_name(struct candidates *candidates)
 	struct entities *entities = candidates->entities;
 	AUTO_MAP struct map repeats = {0}; // how often a symbol occurs with one home, minus 1
 	ARRAY_EACH(entity, &entities->all)
-		if (entity->function->kind == FUNCTION_SYMBOL && !entity->function->file)
+		if (entity->function->kind == FUNCTION_SYMBOL && !entity->function->file &&
+		    (entity->function->local || entity_is_imported(entities, entity)))
 			++*map_at(&repeats, symbol_key(entities, entity));
 
 	ARRAY_EACH(entity, &entities->all) {
@@ -269,6 +270,7 @@ void identity_join_by_source(struct entities *entities)
 	join_without_file(&candidates, &units);
 	join_fortran(&candidates);
 	join_rust(&candidates);
+	join_entry_points(entities);
 	free(candidates.list.items);
 }
 

@@ -7,6 +7,9 @@
 
 #define MOST_DEFAULT_ARGUMENTS 4
 
+// A function with this share of its run's time does more than pass its arguments on.
+#define WORKING_SHARE 0.005
+
 struct lambda_symbol {
 	const char *family;
 	index_list numbers;
@@ -151,4 +154,71 @@ void join_rust(struct candidates *candidates)
 			      entity->source.serial && !entity_has_debug(entity), "%s", key);
 	}
 	join_equal_keys(candidates, false);
+}
+
+/** Mark the entities that hold code with much time, and the groups that have one of those. */
+static void find_working(struct entities *entities, bool *is_working, bool *group_is_working)
+{
+	AUTO_FREE double *shares = xcalloc(entities->all.count, sizeof *shares);
+	for (uint32_t run = 0; run < entities->run_count; run++) {
+		const struct profile *profile = entities->inputs[run].profile;
+		double total_ns = profile_total_ns(profile);
+		ARRAY_EACH(frame, &profile->frames) {
+			uint32_t index = entities->first[run] +
+					 profile_outermost_frame(profile, frame)->function;
+			shares[index] += (double)frame->self_ns;
+			if (frame->self_ns && shares[index] >= WORKING_SHARE * total_ns)
+				is_working[index] = group_is_working[entity_root(entities, index)] =
+					true;
+		}
+	}
+}
+
+/** gfortran's symbol for a shared body has the name of its procedure, but not that of its module.
+ */
+static bool has_same_own_name(const struct entity *a, const struct entity *b)
+{
+	if (!entity_is_named(a) || !entity_is_named(b))
+		return false;
+	const char *names[] = {a->source.name, b->source.name};
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		names[i] = strchr(names[i], ':') ? strrchr(names[i], ':') + 1 : names[i];
+	size_t length = strlen(names[1]);
+	return starts_with(names[0], names[1]) &&
+	       (!names[0][length] || (!a->source.fortran && strcmp(names[0] + length, "_") == 0));
+}
+
+void join_entry_points(struct entities *entities)
+{
+	uint32_t count = entities->all.count;
+	AUTO_FREE bool *is_working = xcalloc(count, sizeof *is_working);
+	AUTO_FREE bool *group_is_working = xcalloc(count, sizeof *group_is_working);
+	AUTO_FREE bool *group_is_entry = xcalloc(count, sizeof *group_is_entry);
+	find_working(entities, is_working, group_is_working);
+	AUTO_ARRAY index_list joined = {0};
+	for (uint32_t index = 0; index < count; index++) {
+		const struct entity *entry = &entities->all.items[index];
+		if (entry->source.region || entry->function->parent == NONE)
+			continue;
+		const struct entity *body =
+			&entities->all.items[entities->first[entry->run] + entry->function->parent];
+		uint32_t root = entity_root(entities, index);
+		// Without debug data, all that is known is that it calls gfortran's shared body. If
+		// it is an entry point, it does no work there, and flang's copy of the body does.
+		bool is_entry =
+			entity_has_debug(entry) || (!is_working[index] && group_is_working[root]);
+		bool is_procedure = has_same_own_name(entry, body);
+		if (!is_entry && !is_procedure)
+			continue;
+		group_is_entry[root] |= !is_procedure;
+		ARRAY_PUSH(&joined, index);
+	}
+	for (uint32_t index = 0; index < count; index++)
+		if (group_is_entry[entity_root(entities, index)])
+			entities->all.items[index].source.reasons |= MERGE_ENTRY;
+	ARRAY_EACH(index, &joined) {
+		const struct entity *entry = &entities->all.items[*index];
+		entities_join(entities, entities->first[entry->run] + entry->function->parent,
+			      *index);
+	}
 }

@@ -14,3 +14,6 @@ void join_fortran(struct candidates *candidates);
 
 /** Without debug data, join Rust functions by what both of its manglings tell. */
 void join_rust(struct candidates *candidates);
+
+/** Join each Fortran ENTRY with its procedure. This comes after all other rules. */
+void join_entry_points(struct entities *entities);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compare/match/identity.h"
 #include "compare/match/lines.h"
+#include "compare/match/twins.h"
 #include "names/cxx.h"
 #include "names/demangle.h"
 #include "names/labels.h"
@@ -72,7 +73,7 @@ static int naming_rank(const struct entity *entity)
 	bool known_c = function->language == LANGUAGE_C && function->signature;
 	bool is_vague = name && (starts_with_any(name, "_Z _R") || entity->source.scope_is_guess ||
 				 (entity->source.rust && entity->source.serial));
-	return 128 * !name + 64 * !known_c +
+	return 256 * !!(entity->source.reasons & MERGE_ENTRY) + 128 * !name + 64 * !known_c +
 	       32 * !(entity->source.fortran && !entity->source.hostless) + 16 * !qualified +
 	       8 * is_vague +
 	       4 * (display_name(entity) != function->signature && name &&
@@ -152,6 +153,19 @@ static void mark_own_rows(struct matcher *matcher, uint32_t run)
 		own_ns[group - matcher->groups] += (double)frame->self_ns;
 		group->has_own_row |= own_ns[group - matcher->groups] >= OWN_ROW_SHARE * total_ns;
 	}
+}
+
+/** The time of folded code may be that of any twin, so each keeps the time of its inlined copies.
+ */
+static void share_own_rows(struct matcher *matcher, const twin_pair_list *twins)
+{
+	const struct entity *all = matcher->entities.all.items;
+	AUTO_ARRAY index_list sharing = {0};
+	ARRAY_EACH(pair, twins)
+		if (group_of(matcher, &all[pair->first])->has_own_row)
+			ARRAY_PUSH(&sharing, pair->second);
+	ARRAY_EACH(index, &sharing)
+		group_of(matcher, &all[*index])->has_own_row = true;
 }
 
 static struct match_row new_row(struct matcher *matcher, const struct entity *entity, uint32_t part)
@@ -275,6 +289,9 @@ void match_init(struct match *match, const struct match_input *inputs, size_t co
 	form_groups(&matcher);
 	for (uint32_t run = 0; run < count; run++)
 		mark_own_rows(&matcher, run);
+	AUTO_ARRAY twin_pair_list twins = {0};
+	twins_list(&matcher.entities, &twins);
+	share_own_rows(&matcher, &twins);
 
 	for (uint32_t run = 0; run < count; run++) {
 		const struct profile *profile = inputs[run].profile;
@@ -295,6 +312,12 @@ void match_init(struct match *match, const struct match_input *inputs, size_t co
 				match->placements[run][i].any_row =
 					place(&matcher, run, &profile->frames.items[i]).row;
 	}
+	// From here on, the pairs are of rows.
+	ARRAY_EACH(pair, &twins) {
+		pair->first = row_of(&matcher, &matcher.entities.all.items[pair->first]);
+		pair->second = row_of(&matcher, &matcher.entities.all.items[pair->second]);
+	}
+	twins_merge_rows(match, inputs, &twins);
 
 	for (uint32_t i = 0; i < matcher.entities.all.count; i++) {
 		for (size_t run = 0; matcher.groups[i].regions && run < count; run++)

@@ -8,6 +8,7 @@
 //	identity.c	joins the entities that the evidence shows to be one function
 //	lines.c		lines up OpenMP regions and lambdas across edits
 //	match.c		makes the rows, and decides where inlined time goes
+//	twins.c		merges the rows of functions that some build folded into one
 //	joins.c		joins the rows that the user says are one, and those that folds.c lists
 //
 // No step depends on the order of the runs.
