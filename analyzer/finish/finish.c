@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "finish/carry_counts.h"
 #include "finish/write_run.h"
 #include "place.h"
 #include "profile/reader.h"
@@ -93,6 +94,7 @@ struct first_pass {
 	const string_list *files;
 	struct processes processes;
 	struct address_set address_set;
+	bool drops_counts; // the run's present profile has counts that the new one cannot keep
 };
 
 static void first_pass_fini(struct first_pass *first_pass)
@@ -167,6 +169,12 @@ static struct error *build_profile(struct first_pass *first_pass, const char *pa
 
 	struct completeness completeness =
 		completeness_check(run, processes, manifest, &profile.warnings);
+	if (first_pass->drops_counts)
+		warning_advise(
+			warning_add(&profile.warnings, "counts_dropped",
+				    "the run's counts were dropped, since they did not cover "
+				    "the job that was merged into it."),
+			"Run `crossprof count` again, with a command that runs all its jobs.");
 	TRY(write_threads(&builder, first_pass->pool, buffer_text(&first_pass->boot)));
 	if (!profile.summary.threads) {
 		engines_describe(&builder.engines, &profile);
@@ -180,6 +188,35 @@ static struct error *build_profile(struct first_pass *first_pass, const char *pa
 		return error_new("the raw files of %s were removed while it was being finished",
 				 run);
 	return profile_writer_publish(&writer, &profile);
+}
+
+/** Whether a job has been merged into @run since its profile was made. */
+static bool has_gained_job(const struct first_pass *first_pass)
+{
+	AUTO_FREE char *path = xformat("%s/" RUN_PROFILE, first_pass->run);
+	AUTO(string_list_fini) string_list used = {0};
+	uint64_t size;
+	error_free(profile_list_raw_files(path, &used, &size));
+	return used.count < first_pass->files->count && processes_are_mixed(&first_pass->processes);
+}
+
+/** Build the profile at @path, with the counts of the run's present profile if that has any. */
+static struct error *replace_profile(struct first_pass *first_pass, const char *path,
+				     const struct manifest *manifest, bool *can_remove_raw)
+{
+	AUTO(profile_fini) struct profile earlier = {0};
+	bool has_counts = carry_counts_load(first_pass->run, &earlier);
+	first_pass->drops_counts = has_counts && has_gained_job(first_pass);
+	if (!has_counts || first_pass->drops_counts)
+		return build_profile(first_pass, path, manifest, can_remove_raw);
+
+	// The present profile stays until the new one has the counts.
+	AUTO_FREE char *aside = file_aside_name(path);
+	struct error *error = build_profile(first_pass, aside, manifest, can_remove_raw);
+	if (!error && !(error = carry_counts_store(&earlier, aside)))
+		return file_publish(aside, path);
+	unlink(aside);
+	return error;
 }
 
 static bool raw_size_is(const char *run, size_t count, uint64_t size)
@@ -226,7 +263,7 @@ static struct error *finish_locked(const char *run, const char *path,
 			quoted);
 	}
 	bool can_remove_raw = false;
-	TRY(build_profile(&first_pass, path, &manifest, &can_remove_raw));
+	TRY(replace_profile(&first_pass, path, &manifest, &can_remove_raw));
 
 	uint64_t size = 0;
 	ARRAY_EACH(process, &first_pass.processes.all)

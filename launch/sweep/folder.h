@@ -4,6 +4,7 @@
 //	VARIANT/variant.json	its metrics, and whether its answer is wrong
 //	VARIANT/N/		a repeat: a run, its logs, and repeat.json, which says what was run
 //	VARIANT/failed-N/	the logs of the last attempt that did not become repeat N
+//	VARIANT/.count/		the logs of its counting run
 //	VARIANT/.outdated/	repeats of earlier definitions and builds
 //	VARIANT/.running-*/	the attempt that is running
 //	.build/NAME/		$BUILD_DIR

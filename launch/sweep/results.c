@@ -5,6 +5,15 @@
 #include "base/text.h"
 #include "sweep/folder.h"
 
+static char *read_answer(const char *path)
+{
+	AUTO_BUFFER struct buffer text = {0};
+	struct error *error = file_read(path, RESULTS_MAX_ANSWER_SIZE, &text);
+	char *answer = error ? NULL : buffer_take(&text);
+	error_free(error);
+	return answer;
+}
+
 /** What `check` printed for a repeat, or NULL if it has not passed. */
 static char *load_answer(const struct sweep_state *state, uint32_t variant, uint32_t index)
 {
@@ -12,11 +21,7 @@ static char *load_answer(const struct sweep_state *state, uint32_t variant, uint
 		return NULL;
 	AUTO_FREE char *path = xformat("%s/%s/%u/check.out", state->root,
 				       state->plan->variants.items[variant].name, index + 1);
-	AUTO_BUFFER struct buffer text = {0};
-	struct error *error = file_read(path, RESULTS_MAX_ANSWER_SIZE, &text);
-	char *answer = error ? NULL : buffer_take(&text);
-	error_free(error);
-	return answer;
+	return read_answer(path);
 }
 
 struct reference {
@@ -75,6 +80,29 @@ static char *find_wrong_answer(const struct sweep_state *state, uint32_t variant
 				     : TAKE(difference);
 	}
 	return NULL;
+}
+
+char *results_compare_answer(const struct sweep_state *state, uint32_t variant, const char *path)
+{
+	const struct plan *plan = state->plan;
+	AUTO_FREE char *answer = read_answer(path);
+	if (!answer)
+		return xstrdup("its output was lost");
+	AUTO(reference_fini)
+	struct reference reference = find_reference(state, plan->variants.items[variant].problem);
+	bool is_right = !state->variants[variant].has_wrong_answer && reference.answer;
+	if (is_right)
+		return answer_difference(answer, reference.answer,
+					 reference.variant == variant
+						 ? "the timed run"
+						 : plan->variants.items[reference.variant].name,
+					 plan->tolerance);
+	for (uint32_t index = 0; index < state->variants[variant].repeats.count; index++) {
+		AUTO_FREE char *own = load_answer(state, variant, index);
+		if (own)
+			return answer_difference(answer, own, "the timed run", plan->tolerance);
+	}
+	return xstrdup("no timed run has an answer to compare it with");
 }
 
 static struct error *write_variant(struct sweep_state *state, uint32_t variant)

@@ -301,42 +301,7 @@ struct error *step_run(struct step *step, uint32_t index, uint32_t number, uint6
 	return NULL;
 }
 
-struct error *step_count(struct step *step, uint32_t index)
-{
-	const struct sweep_state *state = step->state;
-	const struct plan_variant *variant = &state->plan->variants.items[index];
-	AUTO(attempt_fini) struct attempt attempt;
-	attempt_init(&attempt, step, variant->build);
-	attempt.what = TEXT(&attempt, "the counting run of %s", variant->name);
-	const char *repeats = TEXT(&attempt, "%s/%s", state->root, variant->name);
-	const char *folder = TEXT(&attempt, "%s/" FOLDER_COUNT, repeats);
-	TRY(tree_remove(folder));
-	TRY(folder_make(folder));
-	set_run_variables(&attempt, variant, 0, folder);
-	AUTO(string_list_fini) string_list options = {0};
-	ARRAY_EACH(option, &state->plan->record_options)
-		if (strcmp(*option, "--no-agent") == 0)
-			ARRAY_PUSH(&options, xstrdup(*option));
-	attempt.command.text =
-		intern_owned(&attempt.strings,
-			     shell_wrap_run(state->plan->builds.items[variant->build].scripts.run,
-					    "count", repeats, &options));
-	attempt.command.output = TEXT(&attempt, "%s/" STDOUT_LOG, folder);
-	attempt.command.errors = TEXT(&attempt, "%s/" RECORD_LOG, folder);
-	attempt.command.time_limit_s =
-		attempt.command.time_limit_s > 0
-			? COUNT_SLOWDOWN * attempt.command.time_limit_s + COUNT_SET_UP_S
-			: 0;
-	TRY(execute(&attempt));
-	if (has_failed(step)) {
-		show_log(&attempt, folder, STDERR_LOG);
-		show_log(&attempt, folder, RECORD_LOG);
-	}
-	return NULL;
-}
-
-static struct error *parse_post_run_output(const char *path, enum post_run post_run,
-					   struct repeat *repeat)
+static struct error *parse_post_run_output(const char *path, enum post_run post_run, double *metric)
 {
 	AUTO_BUFFER struct buffer text = {0};
 	struct error *error = file_read(path, RESULTS_MAX_ANSWER_SIZE, &text);
@@ -349,8 +314,31 @@ static struct error *parse_post_run_output(const char *path, enum post_run post_
 		return error_wrap(error, "lost its output");
 	if (strlen(buffer_text(&text)) != text.length)
 		return error_new("printed binary data instead of text");
-	return post_run == POST_RUN_METRIC ? answer_number(buffer_text(&text), &repeat->metric)
-					   : NULL;
+	return post_run == POST_RUN_METRIC ? answer_number(buffer_text(&text), metric) : NULL;
+}
+
+/** Run `check` or `metric` on the run whose logs are in @folder. */
+static struct error *execute_post_run(struct attempt *attempt, enum post_run post_run,
+				      const char *folder, double *metric)
+{
+	const char *name = post_run_names[post_run];
+	attempt->command.text = post_run_command(attempt->step->state->plan, post_run);
+	attempt->command.output = TEXT(attempt, "%s/%s.out", folder, name);
+	attempt->command.errors = TEXT(attempt, "%s/%s.log", folder, name);
+	TRY(execute(attempt));
+	struct error *fault =
+		attempt->step->outcome == OUTCOME_DONE
+			? parse_post_run_output(attempt->command.output, post_run, metric)
+			: NULL;
+	if (fault)
+		fail(attempt, fault->cause);
+	error_free(fault);
+	if (has_failed(attempt->step)) {
+		bool has_output = log_show_end(path_as_typed(attempt, attempt->command.output));
+		if (!log_show_end(path_as_typed(attempt, attempt->command.errors)) && !has_output)
+			show_log(attempt, folder, STDOUT_LOG);
+	}
+	return NULL;
 }
 
 struct error *step_post_run(struct step *step, uint32_t index, uint32_t number,
@@ -365,26 +353,99 @@ struct error *step_post_run(struct step *step, uint32_t index, uint32_t number,
 	const char *folder = TEXT(&attempt, "%s/%s/%u", state->root, variant->name, number);
 	set_run_variables(&attempt, variant, number, folder);
 	attempt.what = TEXT(&attempt, "`%s` on repeat %u of %s", name, number, variant->name);
-	attempt.command.text = post_run_command(state->plan, post_run);
-	attempt.command.output = TEXT(&attempt, "%s/%s.out", folder, name);
-	attempt.command.errors = TEXT(&attempt, "%s/%s.log", folder, name);
 
 	// Saving first removes an earlier command from repeat.json, before its output is replaced.
 	TRY(state_save_repeat(state, index, repeat, folder));
-	TRY(execute(&attempt));
-	struct error *fault =
-		step->outcome == OUTCOME_DONE
-			? parse_post_run_output(attempt.command.output, post_run, repeat)
-			: NULL;
-	if (fault)
-		fail(&attempt, fault->cause);
-	error_free(fault);
+	TRY(execute_post_run(&attempt, post_run, folder, &repeat->metric));
 	repeat->has_passed[post_run] = step->outcome == OUTCOME_DONE;
 	repeat->has_failed[post_run] = has_failed(step);
-	if (has_failed(step)) {
-		bool has_output = log_show_end(path_as_typed(&attempt, attempt.command.output));
-		if (!log_show_end(path_as_typed(&attempt, attempt.command.errors)) && !has_output)
-			show_log(&attempt, folder, STDOUT_LOG);
-	}
 	return state_save_repeat(state, index, repeat, folder);
+}
+
+/** Count into the run @staged, with the logs in @folder. */
+static struct error *run_counted(struct step *step, uint32_t index, const char *folder,
+				 const char *staged)
+{
+	const struct sweep_state *state = step->state;
+	const struct plan_variant *variant = &state->plan->variants.items[index];
+	AUTO(attempt_fini) struct attempt attempt;
+	attempt_init(&attempt, step, variant->build);
+	attempt.what = TEXT(&attempt, "the counting run of %s", variant->name);
+	set_run_variables(&attempt, variant, 0, folder);
+	AUTO(string_list_fini) string_list options = {0};
+	ARRAY_EACH(option, &state->plan->record_options)
+		if (strcmp(*option, "--no-agent") == 0)
+			ARRAY_PUSH(&options, xstrdup(*option));
+	attempt.command.text =
+		intern_owned(&attempt.strings,
+			     shell_wrap_run(state->plan->builds.items[variant->build].scripts.run,
+					    "count", staged, &options));
+	attempt.command.output = TEXT(&attempt, "%s/" STDOUT_LOG, folder);
+	attempt.command.errors = TEXT(&attempt, "%s/" RECORD_LOG, folder);
+	attempt.command.time_limit_s =
+		attempt.command.time_limit_s > 0
+			? COUNT_SLOWDOWN * attempt.command.time_limit_s + COUNT_SET_UP_S
+			: 0;
+	TRY(execute(&attempt));
+	if (has_failed(step)) {
+		show_log(&attempt, folder, STDERR_LOG);
+		show_log(&attempt, folder, RECORD_LOG);
+	}
+	return NULL;
+}
+
+static struct error *check_counted(struct step *step, uint32_t index, const char *folder)
+{
+	const struct plan_variant *variant = &step->state->plan->variants.items[index];
+	AUTO(attempt_fini) struct attempt attempt;
+	attempt_init(&attempt, step, variant->build);
+	set_run_variables(&attempt, variant, 0, folder);
+	attempt.what = TEXT(&attempt, "`check` on the counting run of %s", variant->name);
+	TRY(execute_post_run(&attempt, POST_RUN_CHECK, folder, NULL));
+	AUTO_FREE char *difference =
+		step->outcome == OUTCOME_DONE
+			? results_compare_answer(step->state, index, attempt.command.output)
+			: NULL;
+	if (difference)
+		fail(&attempt, TEXT(&attempt, "found a wrong answer: %s", difference));
+	if (has_failed(step))
+		say("  Its counts are not kept, since it may have done other work than the timed "
+		    "runs. Its logs are in %s.",
+		    path_as_typed(&attempt, folder));
+	return NULL;
+}
+
+/** Give the file @from the second name @to, or copy it where there are no hard links. */
+static struct error *link_or_copy(const char *from, const char *to)
+{
+	if (link(from, to) == 0)
+		return NULL;
+	AUTO_BUFFER struct buffer content = {0};
+	TRY(file_read(from, SIZE_MAX / 2, &content));
+	return file_write(to, &content);
+}
+
+struct error *step_count(struct step *step, uint32_t index)
+{
+	const struct sweep_state *state = step->state;
+	const char *name = state->plan->variants.items[index].name;
+	uint32_t number = 1;
+	while (!state->variants[index].repeats.items[number - 1].is_done)
+		number++;
+	AUTO_FREE char *profile = xformat("%s/%s/%u/" RUN_PROFILE, state->root, name, number);
+
+	// The counts go into a copy of the first repeat, which replaces it once the answer is known
+	// to be right. `count` writes a new file, so a second name for the old one is copy enough.
+	AUTO_FREE char *folder = xformat("%s/%s/" FOLDER_COUNT, state->root, name);
+	AUTO_FREE char *staged = xformat("%s/" STAGED_RUN, folder);
+	AUTO_FREE char *counted = xformat("%s/" RUN_PROFILE, staged);
+	TRY(tree_remove(folder));
+	TRY(folder_make(staged));
+	TRY(link_or_copy(profile, counted));
+	TRY(run_counted(step, index, folder, staged));
+	if (step->outcome == OUTCOME_DONE && state->plan->check)
+		TRY(check_counted(step, index, folder));
+	if (step->outcome == OUTCOME_DONE)
+		TRY(file_publish(counted, profile));
+	return tree_remove(staged);
 }

@@ -30,7 +30,7 @@ struct error *step_warm_up(struct step *step, uint32_t variant);
 struct error *step_run(struct step *step, uint32_t variant, uint32_t number, uint64_t round,
 		       struct look look);
 
-/** Count @variant, which has runs. */
+/** Count @variant, which has runs. The counts are kept only if the run passes `check`. */
 struct error *step_count(struct step *step, uint32_t variant);
 
 /** Run `check` or `metric` on a repeat that is done. */
