@@ -26,6 +26,11 @@ _crossprof() {
 	--match) words='source symbol' ;;
 	--fold) words='auto none' ;;
 	--inline) words='auto none all' ;;
+	--sources | --remarks)
+		compopt -o filenames 2>/dev/null
+		mapfile -t COMPREPLY < <(compgen -d -- "$current")
+		return
+		;;
 	--view)
 		words=$("${command[@]}" --help 2>/dev/null | tr -d '\n' |
 			sed -nE 's/.*any of:([a-z ]*).*/\1/p')

@@ -166,6 +166,8 @@ static struct error *build_profile(struct first_pass *first_pass, const char *pa
 	TRY(profile_writer_init(&writer, path, threads));
 	AUTO(profile_builder_fini) struct profile_builder builder;
 	profile_builder_init(&builder, processes, &first_pass->address_set, run, &profile, &writer);
+	builder.resolver.source_folders = &manifest->source_folders;
+	builder.resolver.job_folder = manifest->job_folder;
 
 	struct completeness completeness =
 		completeness_check(run, processes, manifest, &profile.warnings);
@@ -240,6 +242,8 @@ static struct error *finish_locked(const char *run, const char *path,
 	manifest_read(run, &manifest);
 	ARRAY_EACH(folder, &options->remark_folders)
 		ARRAY_PUSH(&manifest.remark_folders, xstrdup(*folder));
+	ARRAY_EACH(folder, &options->source_folders)
+		ARRAY_PUSH(&manifest.source_folders, xstrdup(*folder));
 	AUTO(string_list_fini) string_list files = {0};
 	TRY(run_list_raw(run, &files));
 	if (!files.count && !file_is_database(path)) {

@@ -13,7 +13,9 @@ struct finish_options {
 	bool merge;
 	bool keep_raw;
 	const struct worker_pool *pool; // NULL for this process's threads
-	string_list remark_folders;     // beside those that `record` was given
+	// These are beside those that `record` was given.
+	string_list remark_folders;
+	string_list source_folders;
 };
 
 enum finish_outcome {

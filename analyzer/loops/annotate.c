@@ -167,13 +167,13 @@ static void read_code(struct annotation *annotation)
 static void write_spots(const struct annotation *annotation, const spot_list *spots,
 			enum spot_kind kind, uint64_t text_ns, struct profile_writer *writer)
 {
-	const struct mapped_file *binary = &annotation->places.module->recorded;
 	ARRAY_EACH(spot, spots) {
 		if (!spot->self_ns)
 			continue;
 		const struct source *source =
 			spot->file && spot->self_ns >= text_ns
-				? sources_find(annotation->sources, spot->file, binary)
+				? sources_find(annotation->sources, annotation->resolver,
+					       annotation->places.module, spot->file)
 				: NULL;
 		AUTO_FREE char *text = source ? source_excerpt(source, spot->line) : NULL;
 		struct spot_record record = {

@@ -98,7 +98,7 @@ static void add_lines(struct excerpts *excerpts, const struct hot_nest *hot, con
 		      int64_t first, int64_t last)
 {
 	const struct source *source =
-		sources_find(excerpts->sources, file, &hot->places->module->recorded);
+		sources_find(excerpts->sources, hot->places->resolver, hot->places->module, file);
 	uint32_t number = interner_number(&hot->places->resolver->profile->strings, file);
 	for (int64_t line = first < 1 ? 1 : first;
 	     source && line <= last && line <= source->starts.count &&

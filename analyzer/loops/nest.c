@@ -109,10 +109,11 @@ static void find_statement(struct nest_builder *builder, struct cycle *cycle)
 {
 	struct place place = position_of(builder, cycle);
 	cycle->place = places_in_own_code(builder->places, place);
-	const struct source *source = place.line && place.scope == cycle->place.scope
-					      ? sources_find(builder->sources, place.file,
-							     &builder->places->module->recorded)
-					      : NULL;
+	const struct source *source =
+		place.line && place.scope == cycle->place.scope
+			? sources_find(builder->sources, builder->places->resolver,
+				       builder->places->module, place.file)
+			: NULL;
 	if (!source)
 		return;
 	cycle->statement = statement_find(source, place.line);

@@ -100,6 +100,26 @@ void manifest_fini(struct manifest *manifest)
 	free(manifest->leftovers.items);
 	free(manifest->command);
 	string_list_fini(&manifest->remark_folders);
+	string_list_fini(&manifest->source_folders);
+	free(manifest->job_folder);
+}
+
+static void read_folders(const json_t *array, string_list *folders)
+{
+	size_t index;
+	json_t *entry;
+	json_array_foreach(array, index, entry) {
+		if (json_is_string(entry))
+			ARRAY_PUSH(folders, xstrdup(json_string_value(entry)));
+	}
+}
+
+static json_t *pack_folders(const string_list *folders)
+{
+	json_t *array = json_array();
+	ARRAY_EACH(folder, folders)
+		json_array_append_new(array, json_string(*folder));
+	return array;
 }
 
 void manifest_read(const char *run, struct manifest *manifest)
@@ -112,12 +132,12 @@ void manifest_read(const char *run, struct manifest *manifest)
 	if (command)
 		*manifest = (struct manifest){xstrdup(command), json_is_integer(status),
 					      .status = (int)json_integer_value(status)};
+	read_folders(json_object_get(root, "remarks"), &manifest->remark_folders);
+	read_folders(json_object_get(root, "sources"), &manifest->source_folders);
+	const char *job_folder = json_string_value(json_object_get(root, "folder"));
+	manifest->job_folder = job_folder ? xstrdup(job_folder) : NULL;
 	size_t index;
 	json_t *entry;
-	json_array_foreach(json_object_get(root, "remarks"), index, entry) {
-		if (json_is_string(entry))
-			ARRAY_PUSH(&manifest->remark_folders, xstrdup(json_string_value(entry)));
-	}
 	json_array_foreach(json_object_get(root, "left_running"), index, entry) {
 		json_int_t pid;
 		const char *name;
@@ -134,11 +154,11 @@ struct error *manifest_write(const char *run, const struct manifest *manifest)
 		json_array_append_new(leftovers,
 				      json_pack("{s:I, s:s}", "pid", (json_int_t)leftover->pid,
 						"name", leftover->name));
-	json_t *folders = json_array();
-	ARRAY_EACH(folder, &manifest->remark_folders)
-		json_array_append_new(folders, json_string(*folder));
 	json_auto_t *root =
-		json_pack("{s:s, s:o, s:o, s:o}", "command", command, "remarks", folders, "status",
+		json_pack("{s:s, s:o?, s:o, s:o, s:o, s:o}", "command", command, "folder",
+			  json_string(manifest->job_folder), "remarks",
+			  pack_folders(&manifest->remark_folders), "sources",
+			  pack_folders(&manifest->source_folders), "status",
 			  manifest->ended ? json_integer(manifest->status) : json_null(),
 			  "left_running", leftovers);
 	AUTO_FREE char *text = json_dumps(root, 0);

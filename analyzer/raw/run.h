@@ -51,7 +51,10 @@ struct manifest {
 	bool ended;    // `record` saw the command end
 	int status;
 	leftover_list leftovers;
-	string_list remark_folders; // absolute
+	// These are absolute.
+	string_list remark_folders;
+	string_list source_folders;
+	char *job_folder; // that the command was started in, or NULL
 };
 
 void manifest_fini(struct manifest *manifest);

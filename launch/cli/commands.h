@@ -14,8 +14,14 @@ extern const struct command record_command, count_command, finish_command, repor
 			"repeated"                                                                 \
 	}
 
-/** Add the folders that --remarks names, as absolute paths. */
-struct error *remark_folders_parse(const struct arguments *arguments, string_list *folders);
+#define SOURCES_OPTION                                                                             \
+	{                                                                                          \
+		"--sources", NULL, "DIR", "also look there for source files; may be\nrepeated"     \
+	}
+
+/** Add the folders that --remarks and --sources name, as absolute paths. */
+struct error *search_folders_parse(const struct arguments *arguments, string_list *remarks,
+				   string_list *sources);
 
 // What crossprof-mpi shares with `finish`.
 struct worker_pool;

@@ -4,19 +4,27 @@
 #include "cli/messages.h"
 #include "cli/summary.h"
 
-struct error *remark_folders_parse(const struct arguments *arguments, string_list *folders)
+static struct error *add_folders(const struct arguments *arguments, const char *option,
+				 const char *contents, string_list *folders)
 {
 	ARRAY_EACH(given, &arguments->options) {
-		if (compare_optional(given->name, "--remarks") != 0)
+		if (compare_optional(given->name, option) != 0)
 			continue;
 		char *path = path_is_folder(given->value) ? path_absolute(given->value) : NULL;
 		if (!path)
-			return error_advise(error_new("--remarks %s is not a folder", given->value),
-					    "Name the one that holds the *.opt.yaml or "
-					    "*.opt-record.json.gz files.");
+			return error_advise(
+				error_new("%s %s is not a folder", option, given->value),
+				"Name the one that holds the %s files.", contents);
 		ARRAY_PUSH(folders, path);
 	}
 	return NULL;
+}
+
+struct error *search_folders_parse(const struct arguments *arguments, string_list *remarks,
+				   string_list *sources)
+{
+	TRY(add_folders(arguments, "--remarks", "*.opt.yaml or *.opt-record.json.gz", remarks));
+	return add_folders(arguments, "--sources", "source", sources);
 }
 
 int finish_with(const struct arguments *arguments, const struct worker_pool *pool)
@@ -25,15 +33,20 @@ int finish_with(const struct arguments *arguments, const struct worker_pool *poo
 		return usage_error(arguments, error_new("`finish` takes one run"));
 	const char *folder = arguments->words.items[0];
 	AUTO(string_list_fini) string_list remarks = {0};
-	struct error *error = remark_folders_parse(arguments, &remarks);
+	AUTO(string_list_fini) string_list sources = {0};
+	struct error *error = search_folders_parse(arguments, &remarks, &sources);
 	if (error)
 		return usage_error(arguments, error);
-	struct finish_options options = {option_value(arguments, "--merge"),
-					 option_value(arguments, "--keep-raw"), pool, remarks};
+	struct finish_options options = {.merge = option_value(arguments, "--merge"),
+					 .keep_raw = option_value(arguments, "--keep-raw"),
+					 .pool = pool,
+					 .remark_folders = remarks,
+					 .source_folders = sources};
 	enum finish_outcome outcome;
 	error = finish_run(folder, &options, &outcome);
-	if (!error && outcome == FINISH_ALREADY && remarks.count)
-		warn("--remarks has no effect on a run whose raw files are gone.",
+	if (!error && outcome == FINISH_ALREADY && (remarks.count || sources.count))
+		warn(remarks.count ? "--remarks has no effect on a run whose raw files are gone."
+				   : "--sources has no effect on a run whose raw files are gone.",
 		     "Give it to `record`, or record with --keep-raw.");
 	if (!error)
 		error = summary_print(folder,
@@ -51,6 +64,7 @@ const struct option_spec finish_option_specs[] = {
 	{"--merge", NULL, NULL, "treat separate jobs in the folder as one"},
 	{"--keep-raw", NULL, NULL, "keep the raw files"},
 	REMARKS_OPTION,
+	SOURCES_OPTION,
 	{0},
 };
 

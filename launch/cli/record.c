@@ -67,6 +67,7 @@ static struct error *prepare(struct recording *recording, const char *program)
 			!option_value(recording->arguments, "--no-agent")));
 	TRY(check_engine(recording->job.settings.engine));
 	recording->manifest.command = xstrdup(recording->job.command);
+	recording->manifest.job_folder = path_absolute(".");
 	return NULL;
 }
 
@@ -159,7 +160,8 @@ static int run(const struct arguments *arguments)
 						"-- mpirun -n 64 ./solver"));
 	AUTO(recording_fini) struct recording recording = {.arguments = arguments};
 	struct error *error = sampling_parse(arguments, &recording.job.settings);
-	if (error || (error = remark_folders_parse(arguments, &recording.manifest.remark_folders)))
+	if (error || (error = search_folders_parse(arguments, &recording.manifest.remark_folders,
+						   &recording.manifest.source_folders)))
 		return usage_error(arguments, error);
 	AUTO_FREE char *program = program_find(argv[0], getenv("PATH"));
 	if (!program)
@@ -197,6 +199,7 @@ static const struct option_spec options[] = {
 	{"--force", NULL, NULL, "replace an earlier run of that name"},
 	{"--keep-raw", NULL, NULL, "keep the raw files after finishing"},
 	REMARKS_OPTION,
+	SOURCES_OPTION,
 	{"--no-agent", NULL, NULL,
 	 "leave Open MPI's agent and srun's export list\nalone; ranks on other hosts may be "
 	 "missed"},

@@ -43,7 +43,7 @@ static bool is_at_statement(const struct hot_nest *hot, struct sources *sources,
 	    remark->loop_line > place.line || remark->loop_line + MAX_DIRECTIVE_LINES < place.line)
 		return false;
 	const struct source *source =
-		sources_find(sources, place.file, &hot->places->module->recorded);
+		sources_find(sources, hot->places->resolver, hot->places->module, place.file);
 	bool is_continued = false;
 	for (uint32_t line = remark->loop_line; line < place.line; line++) {
 		const char *text = source ? skip_spaces(source_line(source, line)) : "?";
