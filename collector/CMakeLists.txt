@@ -69,14 +69,15 @@ target_link_libraries(collector_waits PRIVATE collector_sigsafe)
 
 # `crossprof count` preloads this library instead.
 file(GLOB counter_sources CONFIGURE_DEPENDS count/*.c)
-add_library(counter_objects OBJECT ${counter_sources})
+add_library(counter_objects OBJECT ${counter_sources} count/arch/${arch}.c)
 target_include_directories(counter_objects PRIVATE .)
 add_preloaded_library(counter crossprof-count ${COLLECTOR_FOLDER} counter_objects)
-target_sources(counter PRIVATE arch/${arch}.c interpose/own_dlsym.c sigsafe/string.c)
+target_sources(counter PRIVATE arch/${arch}.c sigsafe/ring.c sigsafe/string.c sigsafe/sys.c
+  sigsafe/text.c)
 target_link_libraries(counter PRIVATE ${CMAKE_DL_LIBS})
 # It needs only the system call from the processor's file, whose other functions need more files.
 target_compile_options(counter PRIVATE -ffunction-sections)
-target_link_options(counter PRIVATE LINKER:--wrap=dlsym LINKER:--gc-sections)
+target_link_options(counter PRIVATE LINKER:--gc-sections)
 
 foreach(target collector collector_waits collector_common collector_redirect collector_sigsafe
     collector_timing counter counter_objects)

@@ -2,8 +2,7 @@
 // the settings name, so they are in the machine's own byte order and have no versions.
 //
 // The plan holds, for each module, a copy of its hot functions with counters added, and patches
-// that lead from the originals into the copies. A patch replaces whole instructions, and calls are
-// always made from the original, so return addresses stay what they were.
+// that lead from the originals into the copies. analyzer/count/plan.h shows what they look like.
 #pragma once
 
 #include <stdbool.h>
@@ -33,6 +32,13 @@
 #define COUNT_GRANULE_BYTES 65536
 
 #define COUNT_PATCH_SIZE 5
+#define COUNT_HOP_SIZE 2
+#define COUNT_PUN_SIZE 8 // at most: three prefixes and a jump
+#define COUNT_STUB_PAGE 4096
+
+// A thread's samples are read only when it ends, so they must all fit in its ring.
+#define COUNT_THREAD_SAMPLES 1024
+#define COUNT_PROCESS_SAMPLES 65536
 
 enum count_fixup_kind {
 	COUNT_FIXUP_REL32,  // x86-64: four bytes that count from their own end
@@ -51,7 +57,9 @@ struct count_fixup {
 enum count_patch_kind {
 	COUNT_PATCH_JUMP,
 	COUNT_PATCH_CALL,
-	COUNT_PATCH_HOP, // x86-64: a jump of two bytes, to a patch nearby
+	COUNT_PATCH_HOP,   // x86-64: a jump of two bytes
+	COUNT_PATCH_RELAY, // x86-64: the jump that a hop leads to, in the tail of another
+			   // instruction
 };
 
 struct count_patch {
@@ -62,11 +70,28 @@ struct count_patch {
 	uint8_t original[COUNT_PATCH_SIZE];
 };
 
+/**
+ * x86-64: a jump that is longer than the instruction it replaces. Its last bytes are those of the
+ * next instructions, unchanged, so they decide where it leads. A stub there jumps on to the copies.
+ */
+struct count_pun {
+	uint64_t address;
+	uint32_t stub_page;       // an index of the module's stub pages
+	uint32_t stub_offset;     // within that page
+	uint32_t target;          // an offset in the copies
+	uint32_t missing_counter; // a process that cannot install the pun adds to this counter
+	uint8_t size;             // of the instruction, which is all that is written
+	uint8_t jump_size;
+	uint8_t jump[COUNT_PUN_SIZE];
+	uint8_t original[COUNT_PUN_SIZE]; // what the jump's bytes must be before it is written
+};
+
 /** From @offset on, the copies stand for @address, with the stack pointer lower by @stack_bytes. */
 struct count_origin {
 	uint64_t address;
 	uint32_t offset;
-	uint32_t stack_bytes;
+	uint16_t stack_bytes;
+	bool is_added; // This code counts, and is no copy of the program's.
 };
 
 /** An array within the plan's file. */
@@ -85,8 +110,10 @@ struct count_module {
 	bool has_hook;   // it calls __gmon_start__ before its constructors
 	struct count_array code;
 	struct count_array fixups;
-	struct count_array patches;
-	struct count_array origins; // by rising offset
+	struct count_array patches;    // by rising address
+	struct count_array puns;       // by falling address, since each rests on the bytes after it
+	struct count_array stub_pages; // their addresses, which may wrap around below the module
+	struct count_array origins;    // by rising offset
 };
 
 struct count_plan {
@@ -95,6 +122,7 @@ struct count_plan {
 	uint32_t module_count;
 	uint32_t counter_count;
 	uint32_t map_count;
+	uint64_t sample_period_ns;             // 0 to take no samples
 	uint32_t roof_threads;                 // 0 to measure no roofs
 	uint8_t roof_cpus[COUNT_MAX_CPUS / 8]; // those that the recorded workers could use
 	struct count_module modules[COUNT_MAX_MODULES];
@@ -112,13 +140,33 @@ enum count_status {
 	COUNT_STATUSES,
 };
 
-/** One process and its forks. A uint64_t for each counter follows. */
+enum count_sample_kind {
+	COUNT_SAMPLE_VOID,
+	COUNT_SAMPLE_ORIGINAL,
+	COUNT_SAMPLE_COPY,
+	COUNT_SAMPLE_ADDED, // in a copy, just after an instruction that counts
+	COUNT_SAMPLE_FAULT, // no sample, but a fault in a copy from which the thread did not resume
+};
+
+/** Where a thread was found in a planned module. In a copy, it has the original's address. */
+struct count_sample {
+	uint64_t address : 48;
+	uint64_t module : 8;
+	uint64_t kind : 8;
+};
+
+/** One process and its forks. A uint64_t for each counter follows, and then the samples. */
 struct count_result {
 	uint64_t magic;
 	int64_t rank;          // or -1
 	uint32_t threads;      // that were started
 	uint32_t vector_bytes; // of SVE's registers, or 0
 	bool shares_counters;  // some threads had none of their own, so counts may have been lost
+	bool lacks_samples;    // some thread was not sampled from its start to its end
+	bool has_forks;        // which are not sampled, and whose time is not in cpu_ns
+	uint32_t sample_count;
+	uint64_t cpu_ns;  // of its threads
+	uint64_t wall_ns; // from the start of counting
 	uint8_t statuses[COUNT_MAX_MODULES];
 	uint32_t granules[COUNT_MAX_MAPS];
 };

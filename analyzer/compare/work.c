@@ -4,10 +4,37 @@
 
 #include <math.h>
 
-// A row is counted whole if its counted functions hold this share of its time, and at all with
-// that.
+// A row has rates if its counted functions hold the first share of its time, and counts with the
+// second.
 #define WHOLE_SHARE 0.99
 #define LEAST_SHARE 0.5
+
+const char *const bound_names[] = {
+	[BOUND_EXACT] = "exact",         [BOUND_UPPER] = "upper",
+	[BOUND_LOWER] = "lower",         [BOUND_APPROXIMATE] = "approximate",
+	[BOUND_OTHER_RUN] = "other_run",
+};
+
+static enum bound bound_of(const struct work *work, bool may_be_low)
+{
+	if (!work->is_counted)
+		return BOUND_NONE;
+	if (work->is_other_work)
+		return BOUND_OTHER_RUN;
+	if (work->is_masked)
+		return may_be_low ? BOUND_APPROXIMATE : BOUND_UPPER;
+	return may_be_low ? BOUND_LOWER : BOUND_EXACT;
+}
+
+enum bound work_bound(const struct work *work)
+{
+	return bound_of(work, work->reason || work->lacks_flops || work->lacks_bytes);
+}
+
+enum bound work_flops_bound(const struct work *work)
+{
+	return bound_of(work, work->may_lack_flops || work->lacks_flops);
+}
 
 static void add_known(double *sum, uint64_t count, bool is_first)
 {
@@ -17,7 +44,9 @@ static void add_known(double *sum, uint64_t count, bool is_first)
 
 void work_add_record(struct work *work, const struct profile_work *record)
 {
-	work->reason = work->reason ? work->reason : record->reason;
+	if (!work->reason || (record->is_other_work && !work->is_other_work))
+		work->reason = record->reason;
+	work->may_lack_flops |= !record->counted || record->may_lack_flops;
 	if (!record->counted)
 		return;
 	bool is_first = !work->is_counted;
@@ -41,6 +70,7 @@ void work_add_record(struct work *work, const struct profile_work *record)
 	work->lacks_flops |= record->lacks_flops;
 	work->lacks_bytes |= record->lacks_bytes;
 	work->is_masked |= record->is_masked;
+	work->is_other_work |= record->is_other_work;
 }
 
 /** The row for the work of @frame. Where its own row has no time, that of its caller has the work.
@@ -70,9 +100,11 @@ static void mark_gaps(struct table *table, uint32_t variant, uint32_t run, const
 	}
 	for (uint32_t row = 0; row < table->rows.count; row++) {
 		struct work *work = &table->rows.items[row].cells[variant].work;
-		if (!work->is_counted || counted_ns[row] >= WHOLE_SHARE * all_ns[row])
+		if (!work->is_counted || counted_ns[row] >= all_ns[row])
 			continue;
-		work->lacks_flops = work->lacks_bytes = true;
+		work->may_lack_flops = true;
+		if (counted_ns[row] < WHOLE_SHARE * all_ns[row])
+			work->lacks_flops = work->lacks_bytes = true;
 		work->is_counted = counted_ns[row] >= LEAST_SHARE * all_ns[row];
 		work->reason = work->reason ? work->reason : "some of its code was not counted";
 	}

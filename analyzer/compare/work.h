@@ -17,10 +17,29 @@ struct work {
 	double entries;
 	double footprint_bytes; // of the part that moves most bytes
 	double part_bytes;      // what that part moves
-	bool lacks_flops;
+	bool lacks_flops;       // These five are as in struct profile_work.
 	bool lacks_bytes;
 	bool is_masked;
+	bool may_lack_flops;
+	bool is_other_work;
 };
+
+/** How a counted number stands to the true one. */
+enum bound {
+	BOUND_NONE, // It is not a counted number.
+	BOUND_EXACT,
+	BOUND_UPPER,
+	BOUND_LOWER,
+	BOUND_APPROXIMATE, // It may be too high or too low.
+	BOUND_OTHER_RUN,   // It is of a run that did other work.
+};
+
+/** NULL for BOUND_NONE. */
+extern const char *const bound_names[];
+
+/** The bound of all counts of @work together, and that of its operations alone. */
+enum bound work_bound(const struct work *work);
+enum bound work_flops_bound(const struct work *work);
 
 /** Add one of a profile's records. */
 void work_add_record(struct work *work, const struct profile_work *record);

@@ -1,40 +1,64 @@
 // A function's basic blocks, as counting sees them.
 //
 // The original code stays in place, and control can enter it at any time: by a call, a return, a
-// jump table or an exception. So one instruction of each block, its probe, is patched to lead into
-// the copy, where control then stays until the next call. A block that is too short for a probe may
-// run unseen, and its count has to follow from its neighbours'.
+// jump table or an exception. So one instruction of a block, its probe, is patched to lead into the
+// copy, where control then stays until the next call. A block without a probe may run unseen in the
+// original, and how often it did has to follow from the probes after it.
 #pragma once
 
 #include "count/arch/machine.h"
 #include "loops/flow.h"
 #include "loops/hot.h"
 
-/** The two ways out of a block. */
-enum way {
-	WAY_NEXT,
-	WAY_TAKEN,
-	WAYS,
+/** The two edges out of a block. */
+enum edge {
+	EDGE_NEXT,
+	EDGE_TAKEN,
+	EDGES,
+};
+
+/** What shows that control may come to an instruction from elsewhere. Later ones are surer. */
+enum entry {
+	ENTRY_NONE,
+	ENTRY_POINTER, // Its address is kept or formed somewhere, as that of data could be too.
+	ENTRY_JUMP,    // A jump, a call, a jump table or an exception leads to it.
+};
+
+enum probe_kind {
+	PROBE_NONE,
+	PROBE_JUMP, // The instruction has room for a jump to the copy.
+	PROBE_CALL, // It is a call, which is led through a counter on the way to its callee.
+	PROBE_HOP,  // It has room for a short jump to a relay; see short_probes.h.
+	PROBE_PUN,  // It has room for the start of a jump; see short_probes.h.
+};
+
+struct probe {
+	enum probe_kind kind;
+	uint32_t op;
+	uint64_t relay; // of a hop
+	uint32_t pun;   // an index of the output's puns
 };
 
 struct counted_block {
-	bool has_way[WAYS];
-	uint32_t to[WAYS];     // a block; NONE if that way is not there, or leaves the function
-	bool is_dead;          // it is padding that nothing reaches
-	bool is_entry;         // control may come to it by other ways than its neighbours'
-	bool runs_in_original; // control may come to its start in the original code
-	bool needs_flags;      // those from before it
-	uint32_t probe;        // an instruction, or NONE
-	uint64_t relay; // if the probe has room only for a hop, the address of the patch that it
-			// leads to
-	bool is_only_returned_to; // it has no probe, and only the call before it leads to its
-				  // original
-	uint32_t map;             // for the addresses that it uses, or NONE
+	bool has_edge[EDGES];
+	uint32_t to[EDGES];  // a block; NONE if that edge is not there, or leaves the function
+	bool is_code;        // Something shows that it may run. Else it is padding or may be data.
+	bool is_entry;       // Control may come to it from outside the function's own edges.
+	bool is_return_site; // It follows a call, which returns to the original.
+	bool ends_in_place; // Its last instruction is a call or a trap, which runs in the original.
+	bool is_copied_whole; // The copy has all of it, and not only what follows the probe.
+	bool reads_flags;     // It may read flags that were set before it.
+	struct probe probe;
+	uint32_t map; // for the addresses that it uses, or NONE
 
 	// These are set as the copy is written.
-	uint32_t first_counter; // its count is the sum of this one and those that follow
+	uint32_t
+		first_counter; // Passes through its whole copy are the sum of `counters` from here.
 	uint32_t counters;
-	uint32_t way_counters[WAYS]; // for the ways into a loop, else NONE
+	uint32_t counted_op;           // the instruction before which those are incremented
+	uint32_t probe_counter;        // for passes through the probe
+	uint32_t missing_counter;      // for the processes in which its pun is not installed
+	uint32_t edge_counters[EDGES]; // for the edges into a loop, else NONE
 };
 
 struct counted_function {
@@ -42,31 +66,41 @@ struct counted_function {
 	const struct machine *machine;
 	const char *refusal; // why it is not counted, or NULL
 	struct op *ops;
-	bool *is_entry; // by instruction
+	enum entry *entries; // by instruction
 	bool has_indirect_jump;
-	uint32_t table_entries; // that were read
+	bool may_have_cases; // It has such a jump, or is a cold part, to which another's may lead.
+	bool has_unknown_entries; // Some of its code is reached in a way that was not found.
+	bool probes_every_op;     // Its jump tables are not read, since all it holds is patched.
 	struct flow flow;
 	struct counted_block *blocks;
-	// If this is not NONE, each instruction has a counter from here on, for jumps to mid-block.
+	// With probes_every_op, each instruction has a counter from here on, for jumps to
+	// mid-block.
 	uint32_t first_side_counter;
 };
+
+typedef ARRAY(struct counted_function *) counted_function_list;
 
 /** Describe the instructions of @hot, which lies in @module. This may set the refusal. */
 void counted_function_init(struct counted_function *function, const struct hot_function *hot,
 			   const struct resolver_module *module);
 void counted_function_fini(struct counted_function *function);
 
-/** Note that some other code may jump to @address. */
-void counted_function_add_entry(struct counted_function *function, uint64_t address);
+/** Note that control may come to @address. False if none of @function's instructions starts there.
+ */
+bool counted_function_add_entry(struct counted_function *function, uint64_t address,
+				enum entry entry);
 
-/** Once all entries are added, cut the code into blocks. */
-void counted_function_cut(struct counted_function *function);
+/**
+ * Once all entries are added, cut the code into blocks, and find those that are code. The samples
+ * in @resolver help with that. This may set the refusal.
+ */
+void counted_function_cut(struct counted_function *function, const struct resolver *resolver);
 
-/** Whether the counters of @block see every run of it. */
-static inline bool block_is_exact(const struct counted_block *block)
+/** What a count may change just before @op, which is in @block. */
+struct scratch block_scratch(const struct counted_function *function, uint32_t block, uint32_t op);
+
+/** Whether control goes along @edge of @block without leaving the code that it is in. */
+static inline bool block_has_plain_edge(const struct counted_block *block, enum edge edge)
 {
-	return block->probe != NONE || !block->runs_in_original;
+	return block->has_edge[edge] && !block->ends_in_place;
 }
-
-/** Whether the flags are needed as @op, which is in @block, is about to run. */
-bool block_needs_flags(const struct counted_function *function, uint32_t block, uint32_t op);

@@ -3,5 +3,7 @@
 
 #include "count/blocks.h"
 
-/** Append @function to @out. Its counters are numbered on from *@counters. */
-void copy_function(struct counted_function *function, struct output *out, uint32_t *counters);
+/** Append @function, which lies in @binary, to @out. Its counters are numbered on from *@counters.
+ */
+void copy_function(struct counted_function *function, const struct binary *binary,
+		   struct output *out, uint32_t *counters);

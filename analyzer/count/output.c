@@ -5,6 +5,8 @@ void output_fini(struct output *out)
 	free(out->code.bytes);
 	free(out->fixups.items);
 	free(out->patches.items);
+	free(out->puns.items);
+	free(out->stub_pages.items);
 	free(out->origins.items);
 	free(out->labels.items);
 	free(out->to_labels.items);
@@ -30,6 +32,12 @@ void output_resolve_labels(struct output *out)
 	out->to_labels.count = out->labels.count = 0;
 }
 
+void output_patch(struct output *out, const struct binary *binary, struct count_patch patch)
+{
+	memcpy(patch.original, binary_bytes(binary, patch.address, patch.size), patch.size);
+	ARRAY_PUSH(&out->patches, patch);
+}
+
 void output_word(struct output *out, uint32_t word)
 {
 	buffer_add_bytes(&out->code, &word, sizeof word);
@@ -45,20 +53,27 @@ void output_refer(struct output *out, enum count_fixup_kind kind, uint32_t back,
 		ARRAY_PUSH(&out->to_labels, (struct count_fixup){target.label, offset, kind});
 }
 
-static void set_origin(struct output *out, uint64_t address, uint32_t stack_bytes)
+static void set_origin(struct output *out, struct count_origin origin)
 {
-	uint32_t offset = (uint32_t)out->code.length;
-	out->origins.count -=
-		out->origins.count && out->origins.items[out->origins.count - 1].offset == offset;
-	ARRAY_PUSH(&out->origins, (struct count_origin){address, offset, stack_bytes});
+	origin.offset = (uint32_t)out->code.length;
+	out->origins.count -= out->origins.count &&
+			      out->origins.items[out->origins.count - 1].offset == origin.offset;
+	ARRAY_PUSH(&out->origins, origin);
 }
 
 void output_stand_for(struct output *out, uint64_t address)
 {
-	set_origin(out, address, 0);
+	set_origin(out, (struct count_origin){.address = address});
+}
+
+void output_add_before(struct output *out, uint64_t address)
+{
+	set_origin(out, (struct count_origin){.address = address, .is_added = true});
 }
 
 void output_lower_stack(struct output *out, uint32_t bytes)
 {
-	set_origin(out, out->origins.items[out->origins.count - 1].address, bytes);
+	struct count_origin origin = out->origins.items[out->origins.count - 1];
+	origin.stack_bytes = (uint16_t)bytes;
+	set_origin(out, origin);
 }

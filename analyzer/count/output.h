@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "count_format.h"
+#include "symbols/binary.h"
 
 /** Where a jump goes: to a label in the copies, or with NONE to an address of the module. */
 struct target {
@@ -25,6 +26,8 @@ struct output {
 	struct buffer code;
 	ARRAY(struct count_fixup) fixups;
 	ARRAY(struct count_patch) patches;
+	ARRAY(struct count_pun) puns;
+	ARRAY(uint64_t) stub_pages;
 	ARRAY(struct count_origin) origins;
 
 	// These are for the function in hand.
@@ -41,6 +44,9 @@ void output_set_label(struct output *out, uint32_t label);
 /** Fill in the jumps to labels, and forget the labels. */
 void output_resolve_labels(struct output *out);
 
+/** Add @patch, with the bytes that it replaces in @binary. */
+void output_patch(struct output *out, const struct binary *binary, struct count_patch patch);
+
 void output_word(struct output *out, uint32_t word);
 
 /** Note that the code which starts @back bytes before the end refers to @target. */
@@ -49,6 +55,9 @@ void output_refer(struct output *out, enum count_fixup_kind kind, uint32_t back,
 
 /** The code that follows stands for the instruction at @address. */
 void output_stand_for(struct output *out, uint64_t address);
+
+/** The code that follows is added for counting, before the instruction at @address. */
+void output_add_before(struct output *out, uint64_t address);
 
 /** In the code that follows, the stack pointer is @bytes lower than the program has it. */
 void output_lower_stack(struct output *out, uint32_t bytes);

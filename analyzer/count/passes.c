@@ -27,10 +27,10 @@ static struct cycle_facts facts_of(const struct counted_function *function,
 	struct cycle_facts facts = {.entries = header == 0 ? counts[0].entered : 0};
 	for (uint32_t index = 0; index < flow->blocks.count; index++) {
 		bool is_inside = flow_is_within(flow, index, header);
-		for (enum way way = 0; way < WAYS && !is_inside; way++) {
-			uint32_t to = function->blocks[index].to[way];
+		for (enum edge edge = 0; edge < EDGES && !is_inside; edge++) {
+			uint32_t to = function->blocks[index].to[edge];
 			if (to != NONE && flow_is_within(flow, to, header))
-				facts.entries = plus(facts.entries, counts[index].ways[way]);
+				facts.entries = plus(facts.entries, counts[index].edges[edge]);
 		}
 		for (uint32_t i = flow->blocks.items[index].first;
 		     is_inside && i < flow->blocks.items[index].end; i++)
@@ -49,10 +49,10 @@ static uint64_t idle_tests(const struct counted_function *function,
 	for (uint32_t i = block->first; i < block->end; i++)
 		if (function->ops[i].work.flops || function->ops[i].work.stored)
 			return 0;
-	for (enum way way = 0; way < WAYS && to[WAY_TAKEN] != header; way++)
-		if (to[way] != NONE && !flow_is_within(&function->flow, to[way], header) &&
-		    counts[header].ways[way] != UNKNOWN)
-			return counts[header].ways[way];
+	for (enum edge edge = 0; edge < EDGES && to[EDGE_TAKEN] != header; edge++)
+		if (to[edge] != NONE && !flow_is_within(&function->flow, to[edge], header) &&
+		    counts[header].edges[edge] != UNKNOWN)
+			return counts[header].edges[edge];
 	return 0;
 }
 

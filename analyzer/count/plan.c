@@ -2,26 +2,26 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "count/clocks.h"
 #include "count/copy.h"
+#include "count/entries.h"
 #include "count/probes.h"
 #include "names/category.h"
 #include "names/libraries.h"
 #include "profile/records.h"
 
-#include <stdio.h>
-
 #define MAX_CODE_SIZE (2u << 20)
+#define MAX_STUB_PAGES 1024 // Each takes 4 KiB in every process.
+
+// This much code on either side of a function is searched for short jumps into it. It is their
+// reach, and 64 bytes in which a decoder that starts within an instruction finds its feet.
+#define MARGIN_SIZE (128 + 64)
 
 // A function of a well-known library is counted if it has this share of the time. In the user's own
 // code, one sample is enough.
 #define LIBRARY_SHARE 0.0002
 #define MATTERING_SHARE 0.01
 #define MAPPED_SHARE 0.005 // a loop with this share gets a map of the memory that it uses
-
-static bool is_program(const struct profile_module *module)
-{
-	return module->kind == MODULE_BINARY || module->kind == MODULE_PROGRAM;
-}
 
 struct error *counting_other_build(const struct profile_module *module)
 {
@@ -50,7 +50,7 @@ static struct error *find_programs(struct counting *counting, const string_list 
 	ARRAY_EACH(module, &counting->profile->modules) {
 		uint32_t index = (uint32_t)(module - counting->profile->modules.items);
 		struct mapped_file *recorded = &counting->resolver.modules.items[index].recorded;
-		if (!is_program(module) || !plan_module(counting, index))
+		if (!module_is_program(module) || !plan_module(counting, index))
 			continue;
 		bool has_namesake = false;
 		ARRAY_EACH(word, words) {
@@ -73,8 +73,9 @@ static bool is_wanted(const struct counting *counting, const struct hot_function
 	const struct profile_module *module = &profile->modules.items[hot->module];
 	const char *name = base_name(module->path);
 	enum category category = category_of(profile_code_name(profile, function));
-	return function->size && (is_program(module) || module->kind == MODULE_LIBRARY) &&
-	       category != CATEGORY_MPI && category != CATEGORY_OPENMP &&
+	return function->size && (module_is_program(module) || module->kind == MODULE_LIBRARY) &&
+	       ((category != CATEGORY_MPI && category != CATEGORY_OPENMP) ||
+		clock_is_stub(function->name)) &&
 	       !starts_with_any(name, "ld-2 ld-linux libcrossprof") &&
 	       (share >= LIBRARY_SHARE || !library_is_known(name));
 }
@@ -127,6 +128,56 @@ static bool overlaps_another(const struct counting *counting, const struct hot_f
 	return false;
 }
 
+/** The length of the name of the function that the compiler made the symbol @name from. */
+static size_t stem_length(const char *name)
+{
+	const char *dot = name;
+	while ((dot = strchr(dot, '.')) && !starts_with_any(dot, ".cold .part. .constprop. .isra."))
+		dot++;
+	return dot ? (size_t)(dot - name) : strlen(name);
+}
+
+/**
+ * Add the functions of @module that are counted even without a sample: the stubs of clocks, and the
+ * cold parts and clones of sampled functions, since a row's work includes theirs.
+ */
+static void add_unsampled(struct counting *counting, uint32_t module)
+{
+	struct profile *profile = counting->profile;
+	AUTO_INTERNER struct interner stems = {0};
+	AUTO_MAP struct map is_hot_stem = {0};
+	AUTO_MAP struct map is_hot_start = {0};
+	ARRAY_EACH(hot, &counting->hot) {
+		const struct profile_function *function = profile_outermost(profile, hot->frame);
+		if (hot->module != module || !is_wanted(counting, hot, 0))
+			continue;
+		AUTO_FREE char *stem = xstrndup(function->name, stem_length(function->name));
+		*map_at(&is_hot_stem, (uintptr_t)intern(&stems, stem)) = true;
+		*map_at(&is_hot_start, function->address) = true;
+	}
+	if (!is_hot_stem.count)
+		return;
+	AUTO_MAP struct map stored = {0};
+	for (uint32_t i = 0; i < profile->functions.count; i++)
+		if (profile->functions.items[i].module == module &&
+		    profile->functions.items[i].kind == FUNCTION_SYMBOL)
+			*map_at(&stored, profile->functions.items[i].address) = i;
+	ARRAY_EACH(symbol, &resolver_open(&counting->resolver, module)->symtab.symbols) {
+		AUTO_FREE char *stem = xstrndup(symbol->name, stem_length(symbol->name));
+		bool is_part = map_get(&is_hot_stem, (uintptr_t)intern(&stems, stem)) != NONE;
+		if (!(is_part || clock_is_stub(symbol->name)) ||
+		    map_get(&is_hot_start, symbol->range.start) != NONE)
+			continue;
+		uint32_t function = map_get(&stored, symbol->range.start);
+		if (function == NONE)
+			function = resolver_symbol_function(&counting->resolver, module, symbol);
+		ARRAY_PUSH(&counting->hot,
+			   (struct hot_function){
+				   .frame = resolver_frame(&counting->resolver, function, NONE, 0),
+				   .module = module});
+	}
+}
+
 /** Give each function that is to be counted its range, and the others that are wanted a refusal. */
 static struct error *choose_functions(struct counting *counting, double total_ns)
 {
@@ -162,7 +213,7 @@ static struct error *choose_functions(struct counting *counting, double total_ns
 			continue;
 		if (path_exists(module->path))
 			return counting_other_build(module);
-		if (is_program(module))
+		if (module_is_program(module))
 			return error_advise(
 				error_new("%s, which was recorded, is gone", module->path),
 				"Put it back, or name its new path in the command.");
@@ -170,55 +221,16 @@ static struct error *choose_functions(struct counting *counting, double total_ns
 	return NULL;
 }
 
-struct function_range {
-	struct range range;
-	struct counted_function *function;
-};
-
-typedef ARRAY(struct function_range) function_range_list;
-
-static void note_jump(uint64_t source, uint64_t target, void *argument)
-{
-	const function_range_list *ranges = argument;
-	if (target < ranges->items[0].range.start ||
-	    target >= ranges->items[ranges->count - 1].range.end)
-		return;
-	const struct function_range *found = RANGE_FIND(ranges, target);
-	if (found && (source < found->range.start || source >= found->range.end))
-		counted_function_add_entry(found->function, target);
-}
-
-/** A function's cold part jumps back into it, and hand-written functions jump into one another. */
-static void find_entries(const struct resolver_module *module, function_range_list *ranges)
-{
-	ARRAY_SORT(ranges, range_compare);
-	bool short_too = library_is_glibc(base_name(module->recorded.path));
-	range_list code = {0};
-	binary_code_ranges(&module->binary, &code);
-	ARRAY_EACH(range, &code) {
-		const uint8_t *bytes =
-			binary_bytes(&module->binary, range->start, range->end - range->start);
-		if (bytes)
-			ranges->items[0].function->machine->find_jumps(
-				bytes, range->start, range->end - range->start, short_too,
-				note_jump, ranges);
-	}
-	free(code.items);
-}
-
-/** Give maps to the hot loops. This also checks that each sample lies at an instruction. */
-static void place_samples(struct counting *counting, struct counted_function *function,
-			  double total_ns)
+static void place_maps(struct counting *counting, struct counted_function *function,
+		       double total_ns)
 {
 	const struct flow *flow = &function->flow;
 	AUTO_FREE double *loop_ns = xcalloc(flow->blocks.count, sizeof *loop_ns);
 	ARRAY_EACH(id, &function->hot->addresses) {
 		const struct address *address = &counting->resolver.addresses.items[*id];
-		uint32_t op = flow_find(flow, address->value);
-		if (op == NONE)
-			function->refusal = "its code could not be disassembled";
-		else if (flow_loop_of(flow, flow->block_of[op]) != NONE)
-			loop_ns[flow_loop_of(flow, flow->block_of[op])] += (double)address->self_ns;
+		uint32_t loop = flow_loop_of(flow, flow->block_of[flow_find(flow, address->value)]);
+		if (loop != NONE)
+			loop_ns[loop] += (double)address->self_ns;
 	}
 	for (uint32_t header = 0;
 	     header < flow->blocks.count && counting->map_count < COUNT_MAX_MAPS; header++)
@@ -230,33 +242,80 @@ static void place_samples(struct counting *counting, struct counted_function *fu
 				function->blocks[flow_loop_of(flow, block)].map;
 }
 
-static void copy_module(struct counting *counting, struct planned_module *planned, double total_ns)
+/** Disassemble the code on either side of @functions, as though each piece were a function. */
+static struct error *read_margins(struct counting *counting, const counted_function_list *functions,
+				  hot_function_list *margins)
+{
+	uint32_t module = functions->items[0]->hot->module;
+	AUTO_ARRAY range_list code = {0};
+	binary_code_ranges(&counting->resolver.modules.items[module].binary, &code);
+	ARRAY_SORT(&code, range_compare);
+	ARRAY_EACH(function, functions) {
+		struct range own = (*function)->hot->range;
+		const struct range *all = RANGE_FIND(&code, own.start);
+		if (!all || own.end > all->end || (*function)->machine->has_fixed_size)
+			continue;
+		uint64_t start =
+			own.start - all->start > MARGIN_SIZE ? own.start - MARGIN_SIZE : all->start;
+		uint64_t end = all->end - own.end > MARGIN_SIZE ? own.end + MARGIN_SIZE : all->end;
+		ARRAY_PUSH(margins,
+			   (struct hot_function){.module = module, .range = {start, own.start}});
+		ARRAY_PUSH(margins,
+			   (struct hot_function){.module = module, .range = {own.end, end}});
+	}
+	return hot_functions_disassemble(margins, &counting->resolver, binary_native_machine(),
+					 &counting->texts);
+}
+
+/** Cut @functions into blocks, and drop those that are refused after all. */
+static void cut_functions(struct counting *counting, counted_function_list *functions)
+{
+	const uint32_t most_per_op = 1, most_per_block = 8;
+	uint32_t kept = 0, counters = counting->counter_count;
+	ARRAY_EACH(each, functions) {
+		struct counted_function *function = *each;
+		counted_function_cut(function, &counting->resolver);
+		uint32_t most = most_per_op * function->flow.count +
+				most_per_block * function->flow.blocks.count;
+		if (counters + most > COUNT_MAX_COUNTERS)
+			function->refusal = "other functions have reached the limit on counters";
+		if (function->refusal)
+			continue;
+		counters += most;
+		functions->items[kept++] = function;
+	}
+	functions->count = kept;
+}
+
+static struct error *copy_module(struct counting *counting, struct planned_module *planned,
+				 double total_ns)
 {
 	const struct resolver_module *module = &counting->resolver.modules.items[planned->module];
-	AUTO_ARRAY function_range_list ranges = {0};
+	AUTO_ARRAY counted_function_list functions = {0};
 	ARRAY_EACH(function, &counting->functions) {
 		if (function->hot->module != planned->module || function->refusal)
 			continue;
 		counted_function_init(function, function->hot, module);
 		if (!function->refusal)
-			ARRAY_PUSH(&ranges,
-				   (struct function_range){function->hot->range, function});
+			ARRAY_PUSH(&functions, function);
 	}
-	if (!ranges.count)
-		return;
-	find_entries(module, &ranges);
-	ARRAY_EACH(range, &ranges) {
-		const uint32_t most_per_instruction = 8;
-		struct counted_function *function = range->function;
-		counted_function_cut(function);
-		probes_choose(function, module);
-		place_samples(counting, function, total_ns);
-		if (counting->counter_count + most_per_instruction * function->flow.count >
-		    COUNT_MAX_COUNTERS)
-			function->refusal = "other functions have reached the limit on counters";
-		if (!function->refusal)
-			copy_function(function, &planned->out, &counting->counter_count);
+	if (!functions.count)
+		return NULL;
+	AUTO(hot_functions_fini) hot_function_list margins = {0};
+	TRY(read_margins(counting, &functions, &margins));
+	entries_find(&functions, module, &margins);
+	cut_functions(counting, &functions);
+
+	AUTO(probe_room_fini) struct probe_room room;
+	probe_room_init(&room, module, &margins, &planned->out,
+			MAX_STUB_PAGES - counting->stub_page_count);
+	probes_choose(&functions, &room);
+	counting->stub_page_count += planned->out.stub_pages.count;
+	ARRAY_EACH(function, &functions) {
+		place_maps(counting, *function, total_ns);
+		copy_function(*function, &module->binary, &planned->out, &counting->counter_count);
 	}
+	return NULL;
 }
 
 struct error *counting_init(struct counting *counting, struct profile *profile, const char *path,
@@ -266,6 +325,8 @@ struct error *counting_init(struct counting *counting, struct profile *profile, 
 	TRY(resolver_reopen(&counting->resolver, profile, path));
 	TRY(find_programs(counting, words));
 	double total_ns = (double)hot_functions_list(&counting->hot, &counting->resolver);
+	for (uint32_t module = 0; module < profile->modules.count; module++)
+		add_unsampled(counting, module);
 	TRY(choose_functions(counting, total_ns));
 	struct error *error = hot_functions_disassemble(&counting->hot, &counting->resolver,
 							binary_native_machine(), &counting->texts);
@@ -274,7 +335,7 @@ struct error *counting_init(struct counting *counting, struct profile *profile, 
 				    "Install binutils, or name its objdump in " OBJDUMP_VARIABLE
 				    ".");
 	ARRAY_EACH(planned, &counting->modules)
-		copy_module(counting, planned, total_ns);
+		TRY(copy_module(counting, planned, total_ns));
 	if (counting->counter_count > COUNT_FIRST_COUNTER)
 		return NULL;
 	return error_advise(error_new("none of the recorded code can be counted: %s",
@@ -295,51 +356,4 @@ void counting_fini(struct counting *counting)
 	hot_functions_fini(&counting->hot);
 	interner_fini(&counting->texts);
 	resolver_fini(&counting->resolver);
-}
-
-static struct count_array add_array(struct buffer *file, const void *items, size_t count,
-				    size_t size)
-{
-	buffer_add_bytes(file, (const char[8]){0}, -file->length % 8);
-	struct count_array array = {file->length, count};
-	if (count)
-		buffer_add_bytes(file, items, count * size);
-	return array;
-}
-
-#define ADD_ARRAY(file, array) add_array(file, (array).items, (array).count, sizeof *(array).items)
-
-struct error *counting_write_plan(const struct counting *counting, const char *path,
-				  uint32_t roof_threads, const struct buffer *cpus)
-{
-	AUTO_FREE struct count_plan *plan = xcalloc(1, sizeof *plan);
-	AUTO_BUFFER struct buffer file = {0};
-	buffer_add_bytes(&file, plan, sizeof *plan);
-	ARRAY_EACH(planned, &counting->modules) {
-		const struct resolver_module *module =
-			&counting->resolver.modules.items[planned->module];
-		struct count_module *entry = &plan->modules[plan->module_count++];
-		snprintf(entry->name, sizeof entry->name, "%s", base_name(module->recorded.path));
-		snprintf(entry->build_id, sizeof entry->build_id, "%.40s",
-			 module->recorded.build_id);
-		entry->file_size = module->recorded.file_size;
-		entry->modified_s = module->recorded.modified_ns / 1000000000u;
-		entry->is_program = is_program(&counting->profile->modules.items[planned->module]);
-		entry->has_hook =
-			module->binary.elf && binary_imports(&module->binary, "__gmon_start__");
-		entry->code =
-			add_array(&file, planned->out.code.bytes, planned->out.code.length, 1);
-		entry->fixups = ADD_ARRAY(&file, planned->out.fixups);
-		entry->patches = ADD_ARRAY(&file, planned->out.patches);
-		entry->origins = ADD_ARRAY(&file, planned->out.origins);
-	}
-	plan->magic = COUNT_MAGIC;
-	plan->size = file.length;
-	plan->counter_count = counting->counter_count;
-	plan->map_count = counting->map_count;
-	plan->roof_threads = roof_threads;
-	memcpy(plan->roof_cpus, buffer_text(cpus),
-	       cpus->length < sizeof plan->roof_cpus ? cpus->length : sizeof plan->roof_cpus);
-	memcpy(file.bytes, plan, sizeof *plan);
-	return file_write(path, &file);
 }

@@ -1,10 +1,28 @@
 // Counting how often each block of a run's hot code runs, in a second run of the same binaries.
 //
-//	plan.c		chooses the functions, and writes the plan for collector/count/
-//	blocks.c	cuts each into blocks, and probes.c finds where they can be patched
-//	copy.c		writes their counting copies, with x86.c or aarch64.c
+// Each hot function gets a copy with a counter in every block, and patches lead into the copy:
+//
+//	original, before	original, after		copy
+//
+//	mov  rbx, rax		mov  rbx, rax
+//	mov  edi, 100  ------>	jmp  copy  ---------->	mov  edi, 100
+//	sub  edi, ebp		sub  edi, ebp		inc  gs:[counter]	flags are dead here
+//	call next		call next  <------+	sub  edi, ebp
+//						  +---	jmp  original
+//
+// Harm does not depend on this analysis being complete. A patch lies within one instruction, and
+// does what that instruction did. All other bytes stay, so code that is entered in an unforeseen
+// place runs as it always did, uncounted until it meets a patch. Calls are made from the original,
+// so return addresses, exceptions and shadow stacks are as they were.
+//
+//	plan.c		chooses the functions, and plan_file.c writes the plan for collector/count/
+//	entries.c	finds where control may enter them, with landing_pads.c
+//	blocks.c	cuts each into blocks, and probes.c chooses the instructions to patch
+//	copy.c		writes the copies, with the processor's file in arch/
 //	results.c	adds up what the processes report
 //	solve.c		infers the counts that no counter saw
+//	samples.c	checks them against the samples of the counting run
+//	same_work.c	judges whether that run did the work that was recorded, with clocks.c
 //	totals.c	turns counts into the work of frames and, with passes.c, of loops
 #pragma once
 
@@ -27,6 +45,7 @@ struct counting {
 	ARRAY(struct planned_module) modules;
 	uint32_t counter_count;
 	uint32_t map_count;
+	uint32_t stub_page_count;
 };
 
 /**
@@ -37,9 +56,10 @@ struct error *counting_init(struct counting *counting, struct profile *profile, 
 			    const string_list *words);
 void counting_fini(struct counting *counting);
 
-/** Write the plan to @path. It asks for roofs with @roof_threads, unless that is 0, on @cpus. */
-struct error *counting_write_plan(const struct counting *counting, const char *path,
-				  uint32_t roof_threads, const struct buffer *cpus);
+static inline bool module_is_program(const struct profile_module *module)
+{
+	return module->kind == MODULE_BINARY || module->kind == MODULE_PROGRAM;
+}
 
 /** The error for a file that is another build of @module. */
 struct error *counting_other_build(const struct profile_module *module);

@@ -1,13 +1,12 @@
 // Choosing where a function's original code is patched.
 //
-// A patch over one whole instruction is safe whatever jumps there are. One over several, or in code
-// that is thought never to run again, is safe only if every entry is known. So those are a last
-// resort, and are not used in a function whose indirect jumps are not understood.
+// Each block that has an instruction with room for a jump gets a probe there, even if no entry is
+// known to lead to it: should one have been missed, control soon returns to the copy, and the
+// probe's count shows it. The other kinds cost time or memory, and go only where a count needs
+// them.
 #pragma once
 
-#include "count/blocks.h"
+#include "count/short_probes.h"
 
-#define HOP_SIZE 2
-
-/** Give probes to the blocks of @function, which has been cut and lies in @module. */
-void probes_choose(struct counted_function *function, const struct resolver_module *module);
+/** Give probes to the blocks of @functions, which are cut. The first ones get the first choice. */
+void probes_choose(const counted_function_list *functions, struct probe_room *room);

@@ -3,16 +3,39 @@
 #include "base/files.h"
 #include "base/text.h"
 
+static const char *const status_reasons[COUNT_STATUSES] = {
+	[COUNT_NOT_LOADED] = "the counting run did not load its library",
+	[COUNT_TOO_LATE] = "its library was loaded in a way that counting cannot follow",
+	[COUNT_NO_ROOM] = "there was no free memory near its code",
+	[COUNT_NOT_WRITABLE] = "the system does not let its code be made writable",
+	[COUNT_CODE_DIFFERS] = "something else had changed its code in memory",
+	[COUNT_OTHER_BUILD] = "the counting run had another build of its library",
+};
+
 /** Add one process's report. False if these @size @bytes are none. */
 static bool add_report(struct count_results *results, uint32_t counter_count, const char *bytes,
 		       size_t size, int64_t *rank)
 {
 	struct count_result own;
-	if (size != sizeof own + counter_count * sizeof(uint64_t))
+	size_t samples_at = sizeof own + counter_count * sizeof(uint64_t);
+	if (size < samples_at)
 		return false;
 	memcpy(&own, bytes, sizeof own);
-	if (own.magic != COUNT_MAGIC)
+	if (own.magic != COUNT_MAGIC ||
+	    size != samples_at + own.sample_count * sizeof(struct count_sample))
 		return false;
+	for (uint32_t i = 0; i < own.sample_count; i++) {
+		struct count_sample sample;
+		memcpy(&sample, bytes + samples_at + i * sizeof sample, sizeof sample);
+		uint32_t *count =
+			map_at(&results->samples,
+			       count_sample_key(sample.module, sample.kind, sample.address));
+		*count = *count == NONE ? 1 : *count + 1;
+	}
+	results->lacks_samples |= own.lacks_samples || own.shares_counters || own.has_forks;
+	results->has_forks |= own.has_forks;
+	results->cpu_ns += own.cpu_ns;
+	results->wall_ns = own.wall_ns > results->wall_ns ? own.wall_ns : results->wall_ns;
 	for (uint32_t i = 0; i < counter_count; i++) {
 		uint64_t count;
 		memcpy(&count, bytes + sizeof own + i * sizeof count, sizeof count);
@@ -43,7 +66,7 @@ static void read_file(const char *folder, const char *name, size_t limit, struct
 	error_free(file_read(path, limit, content));
 }
 
-struct error *count_results_read(struct count_results *results, const struct counting *counting,
+struct error *count_results_read(struct count_results *results, struct counting *counting,
 				 const char *folder)
 {
 	results->counters = xcalloc(counting->counter_count, sizeof(uint64_t));
@@ -55,7 +78,8 @@ struct error *count_results_read(struct count_results *results, const struct cou
 		if (!starts_with(*name, COUNT_RESULT_PREFIX))
 			continue;
 		read_file(folder, *name,
-			  sizeof(struct count_result) + COUNT_MAX_COUNTERS * sizeof(uint64_t),
+			  sizeof(struct count_result) + COUNT_MAX_COUNTERS * sizeof(uint64_t) +
+				  COUNT_PROCESS_SAMPLES * sizeof(struct count_sample),
 			  &content);
 		int64_t rank;
 		if (!add_report(results, counting->counter_count, buffer_text(&content),
@@ -65,6 +89,10 @@ struct error *count_results_read(struct count_results *results, const struct cou
 			*map_at(&ranks, (uint64_t)rank) = true;
 	}
 	results->ranks = (uint32_t)ranks.count;
+	ARRAY_EACH(function, &counting->functions)
+		if (!function->refusal)
+			function->refusal = status_reasons[results->statuses[counting_module_of(
+				counting, function->hot->module)]];
 	read_file(folder, COUNT_ROOFS_FILE, sizeof results->roofs, &content);
 	if (content.length == sizeof results->roofs)
 		memcpy(&results->roofs, content.bytes, sizeof results->roofs);
@@ -74,4 +102,5 @@ struct error *count_results_read(struct count_results *results, const struct cou
 void count_results_fini(struct count_results *results)
 {
 	free(results->counters);
+	map_fini(&results->samples);
 }

@@ -1,6 +1,8 @@
 #include "count/totals.h"
 
+#include "count/clocks.h"
 #include "count/passes.h"
+#include "count/samples.h"
 #include "loops/nest.h"
 #include "names/regions.h"
 #include "profile/reader.h"
@@ -9,14 +11,9 @@
 
 #define SVE_GRANULE 16
 
-static const char *const status_reasons[COUNT_STATUSES] = {
-	[COUNT_NOT_LOADED] = "the counting run did not load its library",
-	[COUNT_TOO_LATE] = "its library was loaded in a way that counting cannot follow",
-	[COUNT_NO_ROOM] = "there was no free memory near its code",
-	[COUNT_NOT_WRITABLE] = "the system does not let its code be made writable",
-	[COUNT_CODE_DIFFERS] = "something else had changed its code in memory",
-	[COUNT_OTHER_BUILD] = "the counting run had another build of its library",
-};
+// A function keeps its rates, as lower bounds, while the code that may have run uncounted holds no
+// more than this share of its samples.
+#define MOST_UNCOUNTED_SHARE 0.02
 
 /** A record that is being added up. */
 struct sum {
@@ -29,6 +26,7 @@ typedef ARRAY(struct sum) sum_list;
 struct totals {
 	struct counting *counting;
 	const struct count_results *results;
+	const struct work_comparison *comparison;
 	struct sources sources;
 	sum_list frames;
 	struct map by_frame;
@@ -43,12 +41,38 @@ static void totals_fini(struct totals *totals)
 	free(totals->loops.items);
 }
 
+/** What makes all counts of one function, or of the whole run, doubtful. */
+struct caveat {
+	const char *reason; // NULL if nothing does
+	bool is_large;      // Much may be missing, so there are no rates.
+	bool may_be_high;
+	bool is_other_work;
+};
+
+static void add_caveat(struct profile_work *work, struct caveat caveat)
+{
+	if (!caveat.reason)
+		return;
+	if (!work->reason || (caveat.is_other_work && !work->is_other_work))
+		work->reason = caveat.reason;
+	work->may_lack_flops = true;
+	work->lacks_flops |= caveat.is_large;
+	work->lacks_bytes |= caveat.is_large;
+	work->is_masked |= caveat.may_be_high;
+	work->is_other_work |= caveat.is_other_work;
+}
+
 static struct sum new_sum(const struct totals *totals, uint32_t frame, uint64_t address)
 {
-	const char *shortfall = totals->results->shortfall;
-	return (struct sum){.work = {frame, address, .counted = true, .reason = shortfall,
-				     .lacks_flops = shortfall, .lacks_bytes = shortfall,
-				     .calls = UNKNOWN, .iterations = UNKNOWN, .entries = UNKNOWN}};
+	struct sum sum = {.work = {.frame = frame,
+				   .address = address,
+				   .counted = true,
+				   .calls = UNKNOWN,
+				   .iterations = UNKNOWN,
+				   .entries = UNKNOWN}};
+	add_caveat(&sum.work,
+		   (struct caveat){.reason = totals->results->shortfall, .is_large = true});
+	return sum;
 }
 
 static struct sum *frame_sum(struct totals *totals, uint32_t frame)
@@ -60,7 +84,7 @@ static struct sum *frame_sum(struct totals *totals, uint32_t frame)
 }
 
 static void add_op(const struct totals *totals, struct sum *sum, const struct op *op, uint64_t runs,
-		   bool is_exact, uint32_t map)
+		   uint32_t map)
 {
 	struct profile_work *work = &sum->work;
 	uint64_t units =
@@ -79,18 +103,68 @@ static void add_op(const struct totals *totals, struct sum *sum, const struct op
 			(uint64_t)(totals->results->footprint_bytes[map] /
 				   fmax((double)totals->counting->profile->summary.hosts, 1));
 	}
-	if (!is_exact) {
-		work->lacks_flops |= op->work.flops > 0;
-		work->lacks_bytes |= op->work.loaded || op->work.stored;
-		work->reason = work->reason ? work->reason
-					    : "it has a block that is too short to be counted";
-	} else if (runs && op->work.moves_more) {
-		work->lacks_bytes = true;
+	if (!runs || !(op->work.moves_more || op->work.flops_unknown))
+		return;
+	work->lacks_flops |= op->work.flops_unknown;
+	work->lacks_bytes |= op->work.moves_more;
+	if (!work->reason)
 		work->reason =
-			work->reason
-				? work->reason
-				: "it copies or fills whole stretches of memory in one instruction";
+			op->work.flops_unknown
+				? "it has an instruction whose operations are not known"
+				: "it has an instruction that moves a varying number of bytes";
+}
+
+/** Note that @op may have run more often than was counted; by much if @is_large. */
+static void add_gap(struct profile_work *work, const struct op *op, bool is_large)
+{
+	bool has_flops = op->work.flops || op->work.flops_unknown;
+	work->may_lack_flops |= has_flops;
+	work->lacks_flops |= has_flops && is_large;
+	work->lacks_bytes |=
+		(op->work.loaded || op->work.stored || op->work.moves_more) && is_large;
+	work->reason =
+		work->reason ? work->reason : "it has a block that is too short to be counted";
+}
+
+/** The share of @function's recorded time in blocks whose runs are not known. */
+static double share_in_gaps(const struct counting *counting,
+			    const struct counted_function *function,
+			    const struct function_counts *counts)
+{
+	double gaps_ns = 0;
+	ARRAY_EACH(id, &function->hot->addresses) {
+		const struct address *address = &counting->resolver.addresses.items[*id];
+		uint32_t block =
+			function->flow.block_of[flow_find(&function->flow, address->value)];
+		gaps_ns += counts->original[block].runs == UNKNOWN ? (double)address->self_ns : 0;
 	}
+	return gaps_ns / fmax((double)function->hot->self_ns, 1);
+}
+
+static struct caveat caveat_of(const struct totals *totals, const struct counted_function *function,
+			       const struct function_counts *counts)
+{
+	const struct counting *counting = totals->counting;
+	struct function_samples samples = samples_of_function(counting, totals->results, function);
+	const char *other_work =
+		work_comparison_judge(totals->comparison, function, counts, &samples);
+	if (other_work)
+		return (struct caveat){
+			.reason = other_work, .is_large = true, .is_other_work = true};
+	double strays = samples_astray(counting, totals->results, function, counts);
+	// A block that is entered in its middle is counted whole, or not at all.
+	if (strays > 0)
+		return (struct caveat){.reason = "samples show that some of it ran uncounted",
+				       .may_be_high = true,
+				       .is_large = strays > MOST_UNCOUNTED_SHARE * samples.all};
+	if (samples.has_faults)
+		return (struct caveat){.reason =
+					       "a signal handler left it in the middle of a block",
+				       .may_be_high = true};
+	if (function->has_unknown_entries || counts->contradicts_entries)
+		return (struct caveat){.reason = "not every way into its code is known",
+				       .may_be_high = true};
+	return (struct caveat){.reason = totals->comparison->may_do_less};
 }
 
 /** The frame of a scope, which is added to the profile if no sample fell in it. */
@@ -145,59 +219,84 @@ static struct sum **find_loops(struct totals *totals, const struct counted_funct
 	return sums;
 }
 
-static void add_function(struct totals *totals, const struct counted_function *function)
+/** A stub that was counted only to see how often the job reads the clock belongs to no row. */
+static bool has_row(const struct counting *counting, const struct counted_function *function)
+{
+	return function->hot->self_ns ||
+	       !clock_is_stub(profile_outermost(counting->profile, function->hot->frame)->name);
+}
+
+static struct caveat add_function(struct totals *totals, const struct counted_function *function)
 {
 	struct counting *counting = totals->counting;
 	const struct flow *flow = &function->flow;
-	AUTO_FREE struct block_count *counts = solve_counts(function, totals->results->counters);
-	AUTO_FREE uint64_t *weights = xcalloc(flow->blocks.count, sizeof *weights);
-	for (uint32_t block = 0; block < flow->blocks.count; block++)
-		weights[block] = counts[block].runs;
+	AUTO(function_counts_fini) struct function_counts counts;
+	function_counts_init(&counts, function, totals->results->counters);
 	AUTO(places_fini) struct places places;
 	places_init(&places, &counting->resolver, function->hot->module, function->hot->frame);
 	AUTO(nest_fini) struct nest nest;
-	nest_init(&nest, flow, weights, &places, &totals->sources);
-	AUTO_FREE struct sum **loops = find_loops(totals, function, &nest, counts);
+	nest_init(&nest, flow, counts.least_runs, &places, &totals->sources);
+	AUTO_FREE struct sum **loops = find_loops(totals, function, &nest, counts.all);
+	struct caveat caveat = caveat_of(totals, function, &counts);
+	for (uint32_t loop = 0; loop < nest.loops.count; loop++)
+		if (loops[loop])
+			add_caveat(&loops[loop]->work, caveat);
 
+	bool has_large_gaps = share_in_gaps(counting, function, &counts) > MOST_UNCOUNTED_SHARE;
 	AUTO_MAP struct map frames = {0};
 	uint64_t runs = 0;
 	for (uint32_t i = 0; i < flow->count; i++) {
 		uint32_t block = flow->block_of[i];
-		bool is_exact = counts[block].runs != UNKNOWN;
+		bool is_gap = counts.original[block].runs == UNKNOWN;
 		if (i == flow->blocks.items[block].first)
-			runs = is_exact ? counts[block].runs : counts[block].seen;
-		if (function->first_side_counter != NONE)
+			runs = counts.least_runs[block];
+		if (function->probes_every_op)
 			runs += totals->results->counters[function->first_side_counter + i];
-		if (is_exact && !runs)
+		if (!is_gap && !runs)
 			continue;
 		uint32_t scope = places_scope_at(&places, flow->instructions[i].address);
 		struct sum *sums[] = {frame_sum(totals, frame_of_scope(counting, function, &places,
 								       scope, &frames)),
 				      nest.loop_of[i] == NONE ? NULL : loops[nest.loop_of[i]]};
-		for (size_t j = 0; j < COUNT_OF(sums) && sums[j]; j++)
-			add_op(totals, sums[j], &function->ops[i], runs, is_exact,
+		for (size_t j = 0; j < COUNT_OF(sums) && sums[j]; j++) {
+			add_op(totals, sums[j], &function->ops[i], runs,
 			       function->blocks[block].map);
+			if (is_gap)
+				add_gap(&sums[j]->work, &function->ops[i], has_large_gaps);
+		}
 	}
 	if (takes_calls(profile_outermost(counting->profile, function->hot->frame)))
-		frame_sum(totals, function->hot->frame)->work.calls = counts[0].entered;
+		frame_sum(totals, function->hot->frame)->work.calls = counts.original[0].entered;
+	return caveat;
 }
 
-/** Give a record to each frame of a chosen function, so that readers can tell 0 from NA. */
-static void add_remaining_frames(struct totals *totals, const struct map *by_frame)
+/**
+ * Give a record to each frame of a chosen function, so that readers can tell 0 from NA, and mark it
+ * with that function's refusal or its entry of @caveats.
+ */
+static void finish_frames(struct totals *totals, const struct caveat *caveats)
 {
 	const struct counting *counting = totals->counting;
 	const struct profile *profile = counting->profile;
+	AUTO_MAP struct map by_frame = {0};
+	for (uint32_t index = 0; index < counting->functions.count; index++)
+		if (has_row(counting, &counting->functions.items[index]))
+			*map_at(&by_frame, counting->functions.items[index].hot->frame) = index;
 	for (uint32_t frame = 0; frame < profile->frames.count; frame++) {
 		const struct profile_frame *outermost =
 			profile_outermost_frame(profile, &profile->frames.items[frame]);
-		uint32_t index = map_get(by_frame, (uint64_t)(outermost - profile->frames.items));
+		uint32_t index = map_get(&by_frame, (uint64_t)(outermost - profile->frames.items));
 		if (index == NONE)
 			continue;
 		struct profile_work *work = &frame_sum(totals, frame)->work;
+		add_caveat(work, caveats[index]);
 		const char *refusal = counting->functions.items[index].refusal;
 		if (refusal)
-			*work = (struct profile_work){frame, .reason = refusal, .calls = UNKNOWN,
-						      .iterations = UNKNOWN, .entries = UNKNOWN};
+			*work = (struct profile_work){.frame = frame,
+						      .reason = refusal,
+						      .calls = UNKNOWN,
+						      .iterations = UNKNOWN,
+						      .entries = UNKNOWN};
 	}
 }
 
@@ -222,22 +321,19 @@ static struct profile_roofs roofs_of(const struct count_roofs *found)
 	return roofs;
 }
 
-struct error *count_totals_fill(struct counting *counting, const struct count_results *results)
+struct error *count_totals_fill(struct counting *counting, const struct count_results *results,
+				const struct work_comparison *comparison)
 {
 	struct profile *profile = counting->profile;
-	AUTO(totals_fini) struct totals totals = {counting, .results = results};
+	AUTO(totals_fini)
+	struct totals totals = {.counting = counting, .results = results, .comparison = comparison};
 	TRY(profile_each_spot(counting->path, profile, SPOT_LOOP, list_loop, &totals));
-	AUTO_MAP struct map by_frame = {0};
-	ARRAY_EACH(function, &counting->functions) {
-		if (!function->refusal)
-			function->refusal = status_reasons[results->statuses[counting_module_of(
-				counting, function->hot->module)]];
-		if (!function->refusal)
-			add_function(&totals, function);
-		*map_at(&by_frame, function->hot->frame) =
-			(uint32_t)(function - counting->functions.items);
-	}
-	add_remaining_frames(&totals, &by_frame);
+	AUTO_FREE struct caveat *caveats = xcalloc(counting->functions.count, sizeof *caveats);
+	for (uint32_t index = 0; index < counting->functions.count; index++)
+		if (!counting->functions.items[index].refusal &&
+		    has_row(counting, &counting->functions.items[index]))
+			caveats[index] = add_function(&totals, &counting->functions.items[index]);
+	finish_frames(&totals, caveats);
 
 	profile->counting.frames.count = profile->counting.loops.count = 0;
 	ARRAY_EACH(sum, &totals.frames)

@@ -21,9 +21,11 @@ struct profile_work {
 	uint64_t iterations;
 	uint64_t entries;
 	uint64_t footprint_bytes; // that its busiest loop was seen to use on a host; 0 if unknown
-	bool lacks_flops;
+	bool lacks_flops;         // These two say that much may be missing.
 	bool lacks_bytes;
-	bool is_masked; // lanes that were switched off count too
+	bool is_masked;      // The counts may be too high, as when lanes are switched off.
+	bool may_lack_flops; // A few may be missing.
+	bool is_other_work;  // The counting run did other work here than the recorded one.
 };
 
 typedef ARRAY(struct profile_work) work_list;

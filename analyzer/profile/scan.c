@@ -104,21 +104,33 @@ void profile_reader_fini(struct profile_reader *reader)
 	interner_fini(&reader->strings);
 }
 
+/** Whether the file has @table, and in it @column unless that is NULL. */
+static bool has_column(const struct profile_reader *reader, const char *table, const char *column)
+{
+	return sqlite3_table_column_metadata(reader->database, NULL, table, column, NULL, NULL,
+					     NULL, NULL, NULL) == SQLITE_OK;
+}
+
+static bool has_field(const struct profile_reader *reader, const struct record_type *type,
+		      const struct field *field)
+{
+	return field->since <= reader->version && (!(field->flags & FIELD_MAY_BE_ABSENT) ||
+						   has_column(reader, type->table, field->column));
+}
+
 struct record_scan record_scan_start(struct profile_reader *reader, const struct record_type *type,
 				     size_t size, struct interner *strings)
 {
 	assert(size == type->size);
 	struct record_scan scan = {reader, type, .strings = strings};
 	if (reader->error || type->since > reader->version ||
-	    (type->is_optional &&
-	     sqlite3_table_column_metadata(reader->database, NULL, type->table, NULL, NULL, NULL,
-					   NULL, NULL, NULL) != SQLITE_OK))
+	    (type->is_optional && !has_column(reader, type->table, NULL)))
 		return scan;
 	AUTO_BUFFER struct buffer sql = {0};
 	for (uint32_t i = 0; i < type->field_count; i++)
 		buffer_format(&sql, "%s %s", i ? "," : "SELECT",
-			      type->fields[i].since > reader->version ? "NULL"
-								      : type->fields[i].column);
+			      has_field(reader, type, &type->fields[i]) ? type->fields[i].column
+									: "NULL");
 	buffer_format(&sql, " FROM %s", type->table);
 	if (sqlite3_prepare_v2(reader->database, sql.bytes, -1, &scan.statement, NULL) != SQLITE_OK)
 		profile_reader_fail(reader, sqlite3_errmsg(reader->database));
@@ -154,7 +166,7 @@ static bool read_number(const struct record_scan *scan, const struct field *fiel
 	else
 		*(uint64_t *)value = none ? UNKNOWN : number;
 	if (null)
-		return field->flags & (FIELD_OPTIONAL | FIELD_ZERO_IS_NULL) ||
+		return field->flags & (FIELD_OPTIONAL | FIELD_ZERO_IS_NULL | FIELD_MAY_BE_ABSENT) ||
 		       field->since > scan->reader->version;
 	return field->type == FIELD_U32 ? number <= UINT32_MAX
 					: number <= INT64_MAX || field->flags & FIELD_ANY_BITS;

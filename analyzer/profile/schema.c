@@ -449,6 +449,8 @@ static const struct field work_fields[] = {
 	{FIELD(lacks_flops)},
 	{FIELD(lacks_bytes)},
 	{FIELD(is_masked)},
+	{FIELD(may_lack_flops), .flags = FIELD_MAY_BE_ABSENT},
+	{FIELD(is_other_work), .flags = FIELD_MAY_BE_ABSENT},
 };
 const struct record_type work_records = {TABLE("work", work_fields), .is_optional = true};
 const struct record_type loop_work_records = {TABLE("loop_work", work_fields), .is_optional = true};

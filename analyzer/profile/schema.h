@@ -25,9 +25,10 @@ enum field_type {
 
 enum field_flag {
 	FIELD_KEY = 1,
-	FIELD_OPTIONAL = 2,     // NULL stands for NONE, UNKNOWN or a null pointer
-	FIELD_ZERO_IS_NULL = 4, // NULL stands for 0
-	FIELD_ANY_BITS = 8,     // an address, which SQLite may take for a negative number
+	FIELD_OPTIONAL = 2,       // NULL stands for NONE, UNKNOWN or a null pointer
+	FIELD_ZERO_IS_NULL = 4,   // NULL stands for 0
+	FIELD_ANY_BITS = 8,       // an address, which SQLite may take for a negative number
+	FIELD_MAY_BE_ABSENT = 16, // in a table that a later version may add to an older profile
 };
 
 struct field {

@@ -88,7 +88,7 @@ static void add_header(const struct sheet *sheet)
 			add_text(out, sheet->shape->columns[*column].key);
 	}
 	buffer_add(out, sheet->flags_answers ? "wrong_answer," : "");
-	buffer_add(out, sheet->outcomes ? "gflops_source," : "");
+	buffer_add(out, sheet->outcomes ? "gflops_source,gflops_bound," : "");
 	end_line(out);
 }
 
@@ -130,6 +130,10 @@ static void add_line(const struct sheet *sheet, const struct view *view, const s
 		add_text(out, sheet->outcomes[variant].gflops_source
 				      ? gflops_source_names[sheet->outcomes[variant].gflops_source]
 				      : "NA");
+	if (sheet->outcomes) {
+		enum bound bound = view_value(row, variant, COLUMN_GFLOPS).bound;
+		add_text(out, bound ? bound_names[bound] : "NA");
+	}
 	end_line(out);
 }
 

@@ -163,8 +163,9 @@ static json_t *function_cell_json(struct html_names *names, const struct view *f
 		json_array_append_new(listed,
 				      json_pack("[o, o]", html_name(names, symbols->items[i].name),
 						html_number(symbols->items[i].coverage_pct)));
-	return json_pack("[o, o, i]", values, listed,
-			 (int)(symbols->count - json_array_size(listed)));
+	const char *mark = render_bound_mark(row->cells[variant][COLUMN_GFLOPS].bound);
+	return json_pack("[o, o, i, s*]", values, listed,
+			 (int)(symbols->count - json_array_size(listed)), *mark ? mark : NULL);
 }
 
 json_t *html_functions(struct html_names *names, const struct view *functions)

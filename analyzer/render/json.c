@@ -198,6 +198,11 @@ static json_t *cell_json(const struct view *view, const struct view_row *row, ui
 		json_t *value = value_json(view, row, variant, column);
 		json_object_set_new(unit == UNIT_EVENTS ? group : cell, key, value);
 		group = unit == UNIT_GROUP ? value : group;
+		enum bound bound = row->cells[variant][column].bound;
+		if (bound) {
+			AUTO_FREE char *bound_key = xformat("%s_bound", key);
+			json_object_set_new(cell, bound_key, json_string(bound_names[bound]));
+		}
 	}
 	return cell;
 }

@@ -32,6 +32,15 @@ static bool in_oneview(const struct view *view, uint32_t column)
 	       strcmp(view->columns[column].key, VECTOR_KEY) != 0;
 }
 
+/** Readers of this layout expect bare numbers, so one that would need a mark is left out. */
+static const char *oneview_value(const struct view *view, const struct view_row *row,
+				 uint32_t variant, uint32_t column, char text[NUMBER_SIZE])
+{
+	return view_value(row, variant, column).bound > BOUND_EXACT
+		       ? "NA"
+		       : render_value(view, row, variant, column, false, text);
+}
+
 void render_oneview(const struct report *report, const struct render_options *options,
 		    struct buffer *out)
 {
@@ -52,7 +61,7 @@ void render_oneview(const struct report *report, const struct render_options *op
 		char text[NUMBER_SIZE];
 		for (uint32_t column = 0; column < view->column_count; column++)
 			for (uint32_t i = 0; in_oneview(view, column) && i < view->variants; i++)
-				add_cell(out, render_value(view, row, i, column, false, text), "");
+				add_cell(out, oneview_value(view, row, i, column, text), "");
 		buffer_add_char(out, '\n');
 	}
 }

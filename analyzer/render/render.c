@@ -121,6 +121,14 @@ static void shorten_count(double count, char text[NUMBER_SIZE])
 	snprintf(text, NUMBER_SIZE, "%.*f%c", (count < 9.995) + (count < 99.95), count, *prefix);
 }
 
+const char *render_bound_mark(enum bound bound)
+{
+	return bound == BOUND_UPPER         ? "<"
+	       : bound == BOUND_LOWER       ? ">"
+	       : bound == BOUND_APPROXIMATE ? "~"
+					    : "";
+}
+
 const char *render_value(const struct view *view, const struct view_row *row, uint32_t variant,
 			 uint32_t column, bool brief, char text[NUMBER_SIZE])
 {
@@ -135,7 +143,7 @@ const char *render_value(const struct view *view, const struct view_row *row, ui
 	else if (unit == UNIT_EVENTS && brief && value.number >= 1e5)
 		shorten_count(value.number, text);
 	else
-		snprintf(text, NUMBER_SIZE, "%.*f",
+		snprintf(text, NUMBER_SIZE, "%s%.*f", render_bound_mark(value.bound),
 			 unit == UNIT_COUNT || unit == UNIT_EVENTS ? 0 : 2, value.number);
 	return text;
 }

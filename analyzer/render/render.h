@@ -29,6 +29,9 @@ renderer render_text, render_oneview, render_markdown, render_csv, render_json;
 #define NUMBER_SIZE 48
 #define SENTENCE_NAME_COLUMNS 60 // for a function's name, where no terminal limits it
 
+/** What stands before a number that has @bound. It is empty for an exact one. */
+const char *render_bound_mark(enum bound bound);
+
 /** A value for people, or NA. A @brief count is like 1.23G. Returns @text, or a string of the
  * view's. */
 const char *render_value(const struct view *view, const struct view_row *row, uint32_t variant,

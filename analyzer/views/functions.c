@@ -52,6 +52,10 @@ static void add_row(struct view *view, const struct report *report, const struct
 		struct view_value *value = view_cell(view, index, variant);
 		for (uint32_t column = 0; column < FIXED_COLUMNS; column++)
 			value++->number = table_value(row, variant, column);
+		if (table->outcomes[variant].gflops_source == GFLOPS_COUNTED &&
+		    !isnan(table_value(row, variant, COLUMN_GFLOPS)))
+			view_cell(view, index, variant)[COLUMN_GFLOPS].bound =
+				work_flops_bound(&row->cells[variant].work);
 		value->symbols = &row->cells[variant].symbols;
 		value += 2;
 		for (uint32_t column = FIXED_COLUMNS; column < table_columns(table); column++)
@@ -94,9 +98,14 @@ static void note_counted(struct view *view, const struct table *table)
 		buffer_add(&names, count++ ? ", " : " for ");
 		buffer_add(&names, table->variants->items[variant].name);
 	}
+	bool has_marks = false;
+	ARRAY_EACH(row, &view->rows)
+		for (uint32_t variant = 0; variant < view->variants; variant++)
+			has_marks |= view_value(row, variant, COLUMN_GFLOPS).bound > BOUND_EXACT;
 	if (count)
-		view_note(view, "GFLOP/s is counted in a second run%s.",
-			  count < view->variants ? names.bytes : "");
+		view_note(view, "GFLOP/s is counted in a second run%s%s.",
+			  count < view->variants ? names.bytes : "",
+			  has_marks ? "; <, > and ~ mark what is not exact" : "");
 }
 
 struct error *functions_add(struct report *report)
@@ -109,11 +118,11 @@ struct error *functions_add(struct report *report)
 	view->legend = intern_owned(&view->strings, legend_of(table));
 	view->hidden_pct = xcalloc(view->variants, sizeof *view->hidden_pct);
 	add_columns(view, table, report->code.all.count);
+	ARRAY_EACH(row, &table->rows)
+		add_row(view, report, row);
 	note_counted(view, table);
 	if (table->variants->stretch.is_cut)
 		view_note(view, "In a stretch, only Coverage and Time are known: the other columns "
 				"are NA.");
-	ARRAY_EACH(row, &table->rows)
-		add_row(view, report, row);
 	return NULL;
 }

@@ -92,7 +92,7 @@ struct rates rates_of(const struct table *table, uint32_t variant, const struct 
 		      double time_s)
 {
 	struct rates rates = {NAN, NAN, NAN, NAN, LIMIT_UNKNOWN};
-	if (!work->is_counted || !(time_s > 0))
+	if (!work->is_counted || work->is_other_work || !(time_s > 0))
 		return rates;
 	rates.gflops = work->flops / time_s / 1e9;
 	rates.gb_per_s = work_bytes(work) / time_s / 1e9;

@@ -44,7 +44,8 @@ typedef ARRAY(struct named_part {
 
 struct view_value {
 	double number; // NAN for NA
-	union {        // NULL for NA
+	enum bound bound;
+	union { // NULL for NA
 		const char *text;
 		const struct change *change;
 		const symbol_list *symbols;

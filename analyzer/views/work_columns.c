@@ -50,9 +50,7 @@ void work_columns_fill(struct view_value *values, const struct table *table, uin
 	values[WORK_INTENSITY].number = rates.intensity;
 	values[WORK_ROOF].number = rates.roof_pct;
 	values[WORK_LIMIT].text = limit_names[rates.limit];
-	values[WORK_BOUND].text = work->lacks_flops || work->lacks_bytes ? "lower"
-				  : work->is_masked                      ? "upper"
-									 : "exact";
+	values[WORK_BOUND].text = bound_names[work_bound(work)];
 	values[WORK_FLOPS].number = work->flops;
 	values[WORK_LOADED].number = work->bytes_loaded;
 	values[WORK_STORED].number = work->bytes_stored;
@@ -71,8 +69,8 @@ static void note_reasons(struct view *view, uint32_t first)
 				continue;
 			AUTO_FREE char *safe = printable(view_label(row));
 			AUTO_FREE char *name = shorten_name(safe, NAME_COLUMNS);
-			view_note(view, "%s is %s: %s.", name,
-				  cell[first + WORK_BOUND].text ? "a lower bound" : "not counted",
+			view_note(view, "%s is not %s: %s.", name,
+				  cell[first + WORK_BOUND].text ? "exact" : "counted",
 				  cell[first + WORK_REASON].text);
 			named++;
 			break;
@@ -84,12 +82,12 @@ void work_columns_note(struct view *view, uint32_t first, const struct table *ta
 {
 	if (!table_has_counts(table))
 		return;
-	bool has_upper = false, has_lower = false;
+	bool has_upper = false, has_inexact = false;
 	ARRAY_EACH(row, &view->rows) {
 		for (uint32_t variant = 0; variant < view->variants; variant++) {
 			const char *bound = view_value(row, variant, first + WORK_BOUND).text;
-			has_upper |= compare_optional(bound, "upper") == 0;
-			has_lower |= compare_optional(bound, "lower") == 0;
+			has_upper |= bound == bound_names[BOUND_UPPER];
+			has_inexact |= bound && bound != bound_names[BOUND_EXACT];
 		}
 	}
 	view_note(view, "Operations and bytes are counted in a second run; the bytes are those "
@@ -99,7 +97,7 @@ void work_columns_note(struct view *view, uint32_t first, const struct table *ta
 				"NA where no roof is near.");
 	if (has_upper)
 		view_note(view, "An upper bound counts masked lanes in full.");
-	if (!has_upper && !has_lower)
+	if (!has_inexact)
 		view->own_columns[first + WORK_BOUND].title = NULL;
 	note_reasons(view, first);
 }

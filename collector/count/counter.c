@@ -2,6 +2,7 @@
 
 #include "job.h"
 #include "settings.h"
+#include "sigsafe/sys.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -41,12 +42,6 @@ static bool write_all(int fd, const void *bytes, size_t size)
 	return true;
 }
 
-static void *allocate(size_t size)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	return memory == MAP_FAILED ? NULL : memory;
-}
-
 /** The first object that the loader lists is the program. */
 static int is_planned_program(struct dl_phdr_info *program, size_t size, void *argument)
 {
@@ -67,8 +62,8 @@ static const struct count_plan *read_plan(void)
 	static struct count_plan header;
 	void *whole = NULL;
 	if (read_all(fd, &header, sizeof header) && header.magic == COUNT_MAGIC &&
-	    dl_iterate_phdr(is_planned_program, &header) > 0 && (whole = allocate(header.size)) &&
-	    !read_all(fd, whole, header.size))
+	    dl_iterate_phdr(is_planned_program, &header) > 0 &&
+	    (whole = memory_reserve(header.size, false)) && !read_all(fd, whole, header.size))
 		whole = NULL;
 	close(fd);
 	return whole;
@@ -107,10 +102,14 @@ void counter_start(void)
 		bool is_rank = rank.rank && rank_digest(&rank) != settings.outer_rank;
 		own_rank = is_rank ? strtol(rank.rank, NULL, 10) : -1;
 		roofs_measure_once(settings.run);
-		if (announce() && !has_other_threads() && pool_init())
+		sys_page_size = (size_t)sysconf(_SC_PAGESIZE);
+		if (announce() && !redirect_status() && !has_other_threads() && pool_init()) {
+			leave_init();
+			faults_init();
 			install_new_modules(false);
-		else
+		} else {
 			plan = NULL;
+		}
 	}
 	errno = saved_errno;
 }
@@ -134,32 +133,35 @@ __attribute__((constructor)) static void start(void)
 	counter_start();
 }
 
-static bool write_result(const struct count_result *result, size_t size)
+static bool write_result(const struct count_result *result, size_t size,
+			 const struct count_sample *samples)
 {
 	// A fork may report at the same time, so each writes under a name of its own.
 	char aside[PATH_MAX + 32];
 	snprintf(aside, sizeof aside, "%s/part.%d.%s", settings.run, (int)getpid(),
 		 strrchr(result_path, '/') + 1);
 	int fd = open(aside, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-	bool is_written = fd >= 0 && write_all(fd, result, size);
+	bool is_written = fd >= 0 && write_all(fd, result, size) &&
+			  write_all(fd, samples, result->sample_count * sizeof *samples);
 	return fd >= 0 && close(fd) == 0 && is_written && rename(aside, result_path) == 0;
 }
 
 void counter_report(void)
 {
 	size_t size = sizeof(struct count_result) + plan->counter_count * sizeof(uint64_t);
-	struct count_result *result = allocate(size);
+	struct count_result *result = sys_allocate(size);
 	if (!result)
 		return;
 	pool_sum(result, (uint64_t *)(result + 1));
+	const struct count_sample *samples = samples_list(result);
 	result->rank = own_rank;
-	if (!write_result(result, size) && errno == EMFILE) {
+	if (!write_result(result, size, samples) && errno == EMFILE) {
 		// The program has used every descriptor. A child, which sends no signal as it ends,
 		// can close one of its own.
 		long child = syscall(SYS_clone, 0, 0, 0, 0, 0);
 		if (child == 0) {
 			close(STDIN_FILENO);
-			syscall(SYS_exit_group, !write_result(result, size));
+			syscall(SYS_exit_group, !write_result(result, size, samples));
 		}
 		while (child > 0 && waitpid((pid_t)child, NULL, __WALL) < 0 && errno == EINTR)
 			;

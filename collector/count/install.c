@@ -8,20 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#if defined(__x86_64__)
-#define REACH (2040ul << 20)
-#else
-#define REACH (127ul << 20)
-#endif
-
 #define SEARCH_STEP (1ul << 20)
 
-/** A module's copies. They stay when it is unloaded, for it usually comes back at the same place.
- */
-static struct installed {
-	uint8_t *code; // NULL if there are none
-	uintptr_t bias;
-} installed[COUNT_MAX_MODULES];
+struct installed installed[COUNT_MAX_MODULES];
 
 struct scan {
 	bool is_first;
@@ -95,20 +84,26 @@ static uint8_t *map_within(uintptr_t hint, size_t size, uintptr_t low, uintptr_t
 	return NULL;
 }
 
-/** Map @size bytes from which all of @object's file can be reached, and which it can reach. */
-static uint8_t *map_near(const struct dl_phdr_info *object, size_t size)
+static void find_extent(const struct dl_phdr_info *object, struct installed *own)
 {
-	uintptr_t start = UINTPTR_MAX, end = 0;
+	own->start = UINTPTR_MAX;
 	for (const ElfW(Phdr) *segment = object->dlpi_phdr;
 	     segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
 		uintptr_t address = object->dlpi_addr + segment->p_vaddr;
-		if (segment->p_type == PT_LOAD && address < start)
-			start = address;
+		if (segment->p_type == PT_LOAD && address < own->start)
+			own->start = address;
 		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
-			end = address + segment->p_memsz;
+			own->end = address + segment->p_memsz;
 	}
-	const uintptr_t lowest = 1 << 16;
-	uintptr_t low = end > REACH + lowest ? end - REACH : lowest, high = start + REACH;
+}
+
+/** Map @size bytes from which all of @object's file can be reached, and which it can reach. */
+static uint8_t *map_near(const struct dl_phdr_info *object, const struct installed *own,
+			 size_t size)
+{
+	const uintptr_t lowest = 1 << 16, reach = count_arch.reach, start = own->start,
+			end = own->end;
+	uintptr_t low = end > reach + lowest ? end - reach : lowest, high = start + reach;
 	uint8_t *code = NULL;
 	for (uintptr_t top = start; !code && top >= low + size;
 	     top -= top < SEARCH_STEP ? top : SEARCH_STEP)
@@ -129,9 +124,12 @@ static enum count_status map_copies(const struct count_module *module,
 	uint8_t *old = own->code;
 	__atomic_store_n(&own->code, NULL, __ATOMIC_RELEASE);
 	size_t size = module->code.count;
-	if (old)
+	if (old) {
 		munmap(old, size);
-	uint8_t *code = map_near(object, size);
+		puns_unmap_stubs(module, own);
+	}
+	find_extent(object, own);
+	uint8_t *code = map_near(object, own, size);
 	if (!code)
 		return COUNT_NO_ROOM;
 	memcpy(code, PLAN_ARRAY(module->code), size);
@@ -140,7 +138,7 @@ static enum count_status map_copies(const struct count_module *module,
 	for (uint64_t i = 0; i < module->fixups.count; i++, fixup++)
 		reaches &= count_fix(
 			code + fixup->offset, fixup->kind, (uintptr_t)code + fixup->offset,
-			fixup->kind == COUNT_FIXUP_TLS ? pool_pointer_offset()
+			fixup->kind == COUNT_FIXUP_TLS ? count_arch_pointer_offset()
 						       : object->dlpi_addr + fixup->target);
 	__builtin___clear_cache((char *)code, (char *)code + size);
 	if (!reaches || mprotect(code, size, PROT_READ | PROT_EXEC) < 0) {
@@ -149,6 +147,7 @@ static enum count_status map_copies(const struct count_module *module,
 	}
 	own->bias = object->dlpi_addr;
 	__atomic_store_n(&own->code, code, __ATOMIC_RELEASE);
+	puns_map_stubs(module, own);
 	return COUNT_INSTALLED;
 }
 
@@ -172,20 +171,17 @@ static bool allow_writing(const struct dl_phdr_info *object, bool allow)
 static void encode_patch(const struct count_patch *patch, const struct installed *own,
 			 uint8_t bytes[COUNT_PATCH_SIZE])
 {
-	uintptr_t address = own->bias + patch->address,
-		  target = (uintptr_t)own->code + patch->target;
-#if defined(__x86_64__)
-	if (patch->kind == COUNT_PATCH_HOP) {
-		bytes[0] = 0xeb;
-		bytes[1] = (uint8_t)patch->target;
-		return;
-	}
-	bytes[0] = patch->kind == COUNT_PATCH_CALL ? 0xe8 : 0xe9;
-	count_fix(bytes + 1, COUNT_FIXUP_REL32, address + 1, target);
-#else
-	bytes[3] = patch->kind == COUNT_PATCH_CALL ? 0x94 : 0x14;
-	count_fix(bytes, COUNT_FIXUP_BRANCH, address, target);
-#endif
+	count_arch_encode(patch, own->bias + patch->address, (uintptr_t)own->code + patch->target,
+			  bytes);
+}
+
+void install_write(uintptr_t address, const uint8_t *bytes, size_t size)
+{
+	// This must not become a call of memcpy(), which may be the very code being patched.
+	volatile uint8_t *site = (uint8_t *)address;
+	for (size_t i = 0; i < size; i++)
+		site[i] = bytes[i];
+	__builtin___clear_cache((char *)address, (char *)address + size);
 }
 
 static bool is_patched(const struct count_module *module, const struct dl_phdr_info *object,
@@ -194,7 +190,10 @@ static bool is_patched(const struct count_module *module, const struct dl_phdr_i
 	if (!own->code || own->bias != object->dlpi_addr)
 		return false;
 	const struct count_patch *patch = PLAN_ARRAY(module->patches);
+	const struct count_pun *pun = PLAN_ARRAY(module->puns);
 	uint8_t bytes[COUNT_PATCH_SIZE] = {0};
+	if (!module->patches.count)
+		return memcmp((const void *)(own->bias + pun->address), pun->jump, pun->size) == 0;
 	encode_patch(patch, own, bytes);
 	return memcmp((const void *)(own->bias + patch->address), bytes, patch->size) == 0;
 }
@@ -212,16 +211,14 @@ static enum count_status install(const struct count_module *module,
 	if (status != COUNT_INSTALLED)
 		return status;
 	bool is_writable = allow_writing(object, true);
+	// Until all patches are written, nothing here may call into the module. It could be libc.
 	for (const struct count_patch *patch = patches; is_writable && patch < end; patch++) {
 		uint8_t bytes[COUNT_PATCH_SIZE] = {0};
 		encode_patch(patch, own, bytes);
-		// This must not become a call of memcpy(), which may be the very code being
-		// patched.
-		volatile uint8_t *site = (uint8_t *)(own->bias + patch->address);
-		for (int i = 0; i < patch->size; i++)
-			site[i] = bytes[i];
-		__builtin___clear_cache((char *)site, (char *)site + patch->size);
+		install_write(own->bias + patch->address, bytes, patch->size);
 	}
+	if (is_writable)
+		puns_install(module, own);
 	allow_writing(object, false);
 	return is_writable ? COUNT_INSTALLED : COUNT_NOT_WRITABLE;
 }
@@ -238,7 +235,7 @@ static int visit(struct dl_phdr_info *object, size_t size, void *argument)
 	enum count_status status = COUNT_INSTALLED;
 	if (!is_same_build)
 		status = COUNT_OTHER_BUILD;
-	else if (!module->patches.count || is_patched(module, object, own))
+	else if (!(module->patches.count || module->puns.count) || is_patched(module, object, own))
 		status = COUNT_INSTALLED;
 	// One set of copies cannot serve a module that is loaded twice.
 	else if (scan->seen[index] || scan->may_run || !(scan->is_first || module->has_hook))
@@ -264,27 +261,7 @@ void install_new_modules(bool may_run)
 	if (scan.loads == known_loads)
 		return;
 	known_loads = scan.loads;
+	uint64_t *counters = pool_pause();
 	dl_iterate_phdr(visit, &scan);
-}
-
-const struct count_origin *install_find_origin(uintptr_t pc, uintptr_t *bias)
-{
-	for (uint32_t i = 0; plan && i < plan->module_count; i++) {
-		const struct count_module *module = &plan->modules[i];
-		uintptr_t code = (uintptr_t)__atomic_load_n(&installed[i].code, __ATOMIC_ACQUIRE);
-		if (!code || pc - code >= module->code.count)
-			continue;
-		const struct count_origin *origins = PLAN_ARRAY(module->origins);
-		uint64_t low = 0;
-		for (uint64_t high = module->origins.count; high - low > 1;) {
-			uint64_t middle = low + (high - low) / 2;
-			if (origins[middle].offset <= pc - code)
-				low = middle;
-			else
-				high = middle;
-		}
-		*bias = installed[i].bias;
-		return &origins[low];
-	}
-	return NULL;
+	pool_resume(counters);
 }

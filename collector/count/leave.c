@@ -2,7 +2,6 @@
 
 #include "count/counter.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -11,22 +10,21 @@
 
 typedef int exec_function(const char *, char *const[], char *const[]);
 
-static exec_function *real_execvpe;
-
-/** The child of a fork may not ask the loader. */
-__attribute__((constructor)) static void find_real(void)
-{
-	real_execvpe = dlsym(RTLD_NEXT, "execvpe");
-}
-
-__attribute__((destructor)) static void finish(void)
+static void finish(int status, void *argument)
 {
 	int saved_errno = errno;
-	if (plan && pool_leave()) {
+	if (pool_leave()) {
 		install_new_modules(true);
 		counter_report();
 	}
 	errno = saved_errno;
+}
+
+void leave_init(void)
+{
+	// This comes before the loader's own handler, which runs the destructors, and so runs after
+	// it.
+	on_exit(finish, NULL);
 }
 
 EXPORTED void _exit(int status)
@@ -56,10 +54,8 @@ EXPORTED int execve(const char *path, char *const argv[], char *const environmen
 
 EXPORTED int execvpe(const char *file, char *const argv[], char *const environment[])
 {
-	if (!real_execvpe)
-		find_real();
 	prepare_exec();
-	return real_execvpe(file, argv, environment);
+	return ORIGINAL(execvpe)(file, argv, environment);
 }
 
 EXPORTED int execv(const char *path, char *const argv[])

@@ -4,14 +4,14 @@
 
 #include "count/counter.h"
 
-#include <dlfcn.h>
+#include "sigsafe/sys.h"
+
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <sys/mman.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -27,7 +27,10 @@
 
 static struct pool {
 	atomic_uint threads;
+	atomic_uint forks; // that have not started another program
 	atomic_uint used_slots;
+	uint64_t cpu_ns;
+	uint64_t wall_ns;
 	atomic_bool shares_counters;
 	atomic_bool first_has_left;
 	atomic_bool is_taken[MAX_SLOTS];
@@ -35,9 +38,11 @@ static struct pool {
 } * pool;
 
 static uint8_t *maps, *slots;
+static uint64_t *ignored_counters; // for the time in which a thread is paused
 static size_t slot_size;
 static uint32_t slot_count;
 static pid_t first_pid, own_pid;
+static uint64_t start_ns, start_cpu_ns;
 
 /** This process's threads, by their slots. */
 static struct thread {
@@ -45,74 +50,13 @@ static struct thread {
 	void *argument;
 	clockid_t clock;
 	atomic_bool is_running;
+	atomic_bool is_collecting; // Somebody is reading or closing its ring.
+	struct ring ring;
 } threads[MAX_SLOTS];
 
 static pthread_key_t ending_key;
 static atomic_ullong ended_ns;
 static atomic_uint ended_threads;
-
-#if defined(__x86_64__)
-#include <asm/prctl.h>
-
-// A thread that has no slot keeps the GS of the thread that started it.
-static uint64_t *const spare_counters = NULL;
-
-static bool use_counters(uint64_t *counters)
-{
-	return syscall(SYS_arch_prctl, ARCH_SET_GS, counters) == 0;
-}
-
-static bool may_use_counters(void)
-{
-	unsigned long base = 0;
-	return syscall(SYS_arch_prctl, ARCH_GET_GS, &base) == 0 && !base;
-}
-
-uint64_t pool_pointer_offset(void)
-{
-	return 0;
-}
-
-static uint32_t vector_bytes(void)
-{
-	return 0;
-}
-#else
-// These serve the threads that have no slot.
-static uint64_t spare_counters[COUNT_MAX_COUNTERS];
-static __thread uint64_t *volatile own_counters __attribute__((tls_model("initial-exec"))) =
-	spare_counters;
-
-static bool use_counters(uint64_t *counters)
-{
-	own_counters = counters;
-	return true;
-}
-
-static bool may_use_counters(void)
-{
-	spare_counters[0] = (uintptr_t)maps;
-	return true;
-}
-
-uint64_t pool_pointer_offset(void)
-{
-	return (uintptr_t)&own_counters - (uintptr_t)__builtin_thread_pointer();
-}
-
-static uint32_t vector_bytes(void)
-{
-	int length = prctl(PR_SVE_GET_VL);
-	return length < 0 ? 0 : (uint32_t)length & PR_SVE_VL_LEN_MASK;
-}
-#endif
-
-static uint64_t clock_ns(clockid_t clock)
-{
-	struct timespec now = {0};
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
-}
 
 static struct thread *take_slot(void)
 {
@@ -137,14 +81,33 @@ static bool enter_slot(struct thread *thread)
 	pthread_getcpuclockid(pthread_self(), &thread->clock);
 	thread->is_running = true;
 	pthread_setspecific(ending_key, thread);
-	return use_counters(counters);
+	if (own_pid == first_pid)
+		samples_start(&thread->ring);
+	return count_arch_use_counters(counters);
+}
+
+static void collect_samples(struct thread *thread, bool is_last)
+{
+	if (atomic_exchange(&thread->is_collecting, true))
+		return;
+	samples_collect(&thread->ring);
+	if (is_last)
+		ring_close(&thread->ring);
+	thread->is_collecting = false;
 }
 
 static void leave_slot(void *argument)
 {
 	struct thread *thread = argument;
+	// The destructors of other keys may still do counted work, so the slot is left in a later
+	// round.
+	static THREAD_LOCAL int rounds;
+	if (++rounds < PTHREAD_DESTRUCTOR_ITERATIONS - 1 &&
+	    pthread_setspecific(ending_key, thread) == 0)
+		return;
+	collect_samples(thread, true);
 	thread->is_running = false;
-	ended_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	ended_ns += sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 	ended_threads++;
 	pool->is_taken[thread - threads] = false;
 }
@@ -153,8 +116,11 @@ static void enter_fork(void)
 {
 	int saved_errno = errno;
 	own_pid = getpid();
-	for (uint32_t slot = 0; slot < pool->used_slots; slot++)
+	pool->forks++;
+	for (uint32_t slot = 0; slot < pool->used_slots; slot++) {
 		threads[slot].is_running = false;
+		threads[slot].ring.page = NULL; // A fork does not inherit the mapping.
+	}
 	pthread_setspecific(ending_key, NULL);
 	struct thread *thread = take_slot();
 	if (thread)
@@ -172,21 +138,43 @@ bool pool_init(void)
 	slot_size = whole_pages(plan->counter_count * sizeof(uint64_t));
 	size_t count = USUAL_POOL_SIZE / slot_size,
 	       least = 2 * (size_t)sysconf(_SC_NPROCESSORS_CONF) + 16;
-	count = count < least ? least : count;
+	struct rlimit limit;
+	if (count < least || (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY))
+		count = least;
 	slot_count = count < MAX_SLOTS ? (uint32_t)count : MAX_SLOTS;
 	size_t head_size = whole_pages(sizeof *pool),
 	       maps_size = (size_t)plan->map_count * COUNT_MAP_SIZE;
 	uint8_t *memory =
-		mmap(NULL, head_size + maps_size + slot_count * slot_size, PROT_READ | PROT_WRITE,
-		     MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	if (memory == MAP_FAILED)
+		memory_reserve(head_size + maps_size + (slot_count + 1) * slot_size, true);
+	if (!memory || !samples_init())
 		return false;
 	pool = (struct pool *)memory;
 	maps = memory + head_size;
 	slots = maps + maps_size;
+	ignored_counters = (uint64_t *)(slots + slot_count * slot_size);
+	ignored_counters[0] = (uintptr_t)maps;
 	first_pid = own_pid = getpid();
-	return may_use_counters() && pthread_key_create(&ending_key, leave_slot) == 0 &&
+	start_ns = sys_now_ns();
+	start_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	return count_arch_init(maps) && pthread_key_create(&ending_key, leave_slot) == 0 &&
 	       pthread_atfork(NULL, NULL, enter_fork) == 0 && enter_slot(take_slot());
+}
+
+void pool_count(uint32_t counter)
+{
+	__atomic_fetch_add((uint64_t *)slots + counter, 1, __ATOMIC_RELAXED);
+}
+
+uint64_t *pool_pause(void)
+{
+	uint64_t *counters = count_arch_counters();
+	count_arch_use_counters(ignored_counters);
+	return counters;
+}
+
+void pool_resume(uint64_t *counters)
+{
+	count_arch_use_counters(counters);
 }
 
 void pool_note_status(int module, enum count_status status)
@@ -205,9 +193,7 @@ static void *run_thread(void *argument)
 EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes, void *(*start)(void *),
 			    void *argument)
 {
-	static __typeof__(pthread_create) *_Atomic real;
-	if (!real)
-		real = dlsym(RTLD_NEXT, "pthread_create");
+	__typeof__(pthread_create) *real = ORIGINAL(pthread_create);
 	// A library's constructor may start threads before ours has run.
 	counter_start();
 	struct thread *thread = plan ? take_slot() : NULL;
@@ -223,11 +209,12 @@ EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes, voi
 
 static bool has_unseen_threads(void)
 {
-	double all_s = 1e-9 * (double)clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	double all_s = 1e-9 * (double)sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	double known_s = 0;
 	for (uint32_t slot = 0; slot < pool->used_slots; slot++)
-		known_s +=
-			threads[slot].is_running ? 1e-9 * (double)clock_ns(threads[slot].clock) : 0;
+		known_s += threads[slot].is_running
+				   ? 1e-9 * (double)sys_clock_ns(threads[slot].clock)
+				   : 0;
 	known_s += 1e-9 * (double)ended_ns + THREAD_END_S * ended_threads;
 	return all_s - known_s > UNSEEN_LEAST_S + UNSEEN_SHARE * all_s;
 }
@@ -239,6 +226,11 @@ bool pool_leave(void)
 		return false;
 	if (own_pid == first_pid) {
 		pool->shares_counters = pool->shares_counters || has_unseen_threads();
+		for (uint32_t slot = 0; slot < pool->used_slots; slot++)
+			if (threads[slot].is_running)
+				collect_samples(&threads[slot], false);
+		pool->cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - start_cpu_ns;
+		pool->wall_ns = sys_now_ns() - start_ns;
 		pool->first_has_left = true;
 		return true;
 	}
@@ -255,19 +247,24 @@ bool pool_prepare_exec(void)
 	if (getpid() == own_pid && own_pid != first_pid && excused_pid != own_pid) {
 		excused_pid = own_pid;
 		pool->threads--;
+		pool->forks--;
 	}
 	return getpid() == first_pid && pool_leave();
 }
 
 void pool_sum(struct count_result *result, uint64_t *counters)
 {
-	*result = (struct count_result){COUNT_MAGIC, .threads = pool->threads,
-					.vector_bytes = vector_bytes(),
-					.shares_counters = pool->shares_counters};
+	*result = (struct count_result){.magic = COUNT_MAGIC,
+					.threads = pool->threads,
+					.vector_bytes = count_arch_vector_bytes(),
+					.shares_counters = pool->shares_counters,
+					.has_forks = pool->forks > 0,
+					.cpu_ns = pool->cpu_ns,
+					.wall_ns = pool->wall_ns};
 	memcpy(result->statuses, pool->statuses, sizeof result->statuses);
 	for (uint32_t slot = 0, used = pool->used_slots; slot <= used; slot++) {
-		const uint64_t *own =
-			slot < used ? (uint64_t *)(slots + slot * slot_size) : spare_counters;
+		const uint64_t *own = slot < used ? (uint64_t *)(slots + slot * slot_size)
+						  : count_arch_spare_counters();
 		for (uint32_t i = COUNT_FIRST_COUNTER; own && i < plan->counter_count; i++)
 			counters[i] += own[i];
 	}

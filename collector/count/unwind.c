@@ -8,14 +8,6 @@
 #include <dlfcn.h>
 #include <stddef.h>
 
-#if defined(__x86_64__)
-#define SP_COLUMN 7
-#define RETURN_COLUMN 16
-#else
-#define SP_COLUMN 31
-#define RETURN_COLUMN 96 // libgcc's own for signal frames, which leaves the link register alone
-#endif
-
 // libgcc tells frames apart by their CFA, so ours must differ a little from the stack pointer.
 #define CFA_EXCESS 2
 
@@ -63,29 +55,29 @@ static fde_finder *find_real(const void *caller)
 
 const void *_Unwind_Find_FDE(void *pc, struct bases *bases)
 {
-	uintptr_t bias;
-	const struct count_origin *origin = install_find_origin((uintptr_t)pc, &bias);
-	if (!origin) {
+	struct origin origin;
+	if (!origin_find((uintptr_t)pc, &origin) || !origin.is_ours) {
 		static fde_finder *_Atomic real;
 		if (!real)
 			real = find_real(__builtin_return_address(0));
 		return real ? real(pc, bases) : NULL;
 	}
 	static __thread struct frame frame __attribute__((tls_model("initial-exec")));
-	uint32_t offset = origin->stack_bytes + CFA_EXCESS;
+	uint32_t offset = origin.stack_bytes + CFA_EXCESS;
 	frame = (struct frame){
 		.cie_length = offsetof(struct frame, fde_length) - sizeof frame.cie_length,
 		// Version 1, a signal frame, code aligned to 1 and data to -1.
-		.cie = {1, 'z', 'S', 0, 1, 0x7f, RETURN_COLUMN, 0},
+		.cie = {1, 'z', 'S', 0, 1, 0x7f, count_arch.return_column, 0},
 		.fde_length = offsetof(struct frame, origin) + sizeof frame.origin -
 			      offsetof(struct frame, cie_distance),
 		.cie_distance = offsetof(struct frame, cie_distance),
 		.start = (uintptr_t)pc,
 		.size = 1,
-		.rules = {0, CFA_DEF_CFA, SP_COLUMN, (uint8_t)(offset | 0x80),
-			  (uint8_t)(offset >> 7), CFA_VAL_OFFSET, SP_COLUMN, CFA_EXCESS,
-			  CFA_VAL_EXPRESSION, RETURN_COLUMN, 1 + sizeof frame.origin, OP_CONST8U},
-		.origin = bias + origin->address,
+		.rules = {0, CFA_DEF_CFA, count_arch.sp_column, (uint8_t)(offset | 0x80),
+			  (uint8_t)(offset >> 7), CFA_VAL_OFFSET, count_arch.sp_column, CFA_EXCESS,
+			  CFA_VAL_EXPRESSION, count_arch.return_column, 1 + sizeof frame.origin,
+			  OP_CONST8U},
+		.origin = origin.address,
 	};
 	*bases = (struct bases){.function = pc};
 	return (const char *)&frame + offsetof(struct frame, fde_length);

@@ -4,10 +4,12 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "compare/table.h"
+#include "count/plan_file.h"
+#include "count/reused_files.h"
 #include "count/totals.h"
+#include "job/count_folder.h"
 #include "job/leftovers.h"
 #include "job/program.h"
-#include "job/recorded.h"
 #include "job/start.h"
 #include "profile/reader.h"
 #include "profile/writer.h"
@@ -21,8 +23,11 @@
 struct count_run {
 	const char *name; // of the run, as typed
 	char *path;       // of the profile that gets the counts
-	char *folder;     // where the job finds its plan, and reports
+	struct count_folder folder;
+	struct reused_files reused_files;
 	struct profile profile;
+	uint32_t stored_functions; // Counting adds to these two lists of the profile.
+	uint32_t stored_frames;
 	struct recorded_job recorded;
 	struct counting counting;
 	struct job job;
@@ -30,14 +35,29 @@ struct count_run {
 
 static void count_run_fini(struct count_run *run)
 {
-	if (run->folder)
-		error_free(tree_remove(run->folder));
+	count_folder_fini(&run->folder);
+	reused_files_fini(&run->reused_files);
 	job_fini(&run->job);
 	counting_fini(&run->counting);
 	recorded_job_fini(&run->recorded);
 	profile_fini(&run->profile);
-	free(run->folder);
 	free(run->path);
+}
+
+/** Watch the files that any of the recorded runs may have written. */
+static void watch_files(struct count_run *run, const variant_list *variants)
+{
+	uint64_t first_ns = UINT64_MAX, last_ns = 0;
+	ARRAY_EACH(each, &variants->runs) {
+		const struct profile_summary *summary = &each->profile.summary;
+		uint64_t end_ns = summary->date_ns + (summary->wall_ns > summary->timeline_ns
+							      ? summary->wall_ns
+							      : summary->timeline_ns);
+		if (summary->date_ns && summary->date_ns < first_ns)
+			first_ns = summary->date_ns;
+		last_ns = end_ns > last_ns ? end_ns : last_ns;
+	}
+	reused_files_init(&run->reused_files, first_ns, last_ns);
 }
 
 /** Among repeats, the one that has counts already keeps them; else the first gets them. */
@@ -51,6 +71,12 @@ static struct error *choose_profile(struct count_run *run)
 			"In a sweep, name one variant's folder, or add `count: true` to its file.");
 	const struct run *counted = variant_counted_run(&variants, 0);
 	run->path = xstrdup((counted ? counted : variants.runs.items)->path);
+	// An unfinished run that may not be written to has been finished into a temporary file.
+	if (path_is_folder(run->name) && strcmp(base_name(run->path), RUN_PROFILE) != 0)
+		return error_advise(
+			error_new("%s is read-only, so it cannot take counts", run->name),
+			COUNT_FOLDER_REMEDY);
+	watch_files(run, &variants);
 	return profile_load(run->path, &run->profile);
 }
 
@@ -81,12 +107,14 @@ static struct error *prepare(struct count_run *run, const struct arguments *argu
 			     const char *program)
 {
 	TRY(choose_profile(run));
+	run->stored_functions = run->profile.functions.count;
+	run->stored_frames = run->profile.frames.count;
 	TRY(recorded_job_init(&run->recorded, &run->profile, run->path));
-	AUTO_FREE char *folder = xformat("%.*s.count.%08x", (int)(base_name(run->path) - run->path),
-					 run->path, (unsigned)random_id());
+	TRY(count_folder_init(&run->folder, run->path));
 	run->job.settings = (struct settings){.rate_hz = 1, .counts = true};
 	char **argv = arguments->words.items + 1;
-	TRY(job_prepare(&run->job, argv, program, folder, !option_value(arguments, "--no-agent")));
+	TRY(job_prepare(&run->job, argv, program, run->folder.path,
+			!option_value(arguments, "--no-agent")));
 
 	AUTO(string_list_fini) string_list words = {0};
 	ARRAY_PUSH(&words, xstrdup(program));
@@ -94,16 +122,9 @@ static struct error *prepare(struct count_run *run, const struct arguments *argu
 		ARRAY_PUSH(&words, xstrdup(*word));
 	TRY(counting_init(&run->counting, &run->profile, run->path, &words));
 
-	struct error *error = folder_make(folder);
-	if (error)
-		return error_advise(error,
-				    "Copy the run to a folder that you and the job can write to.");
-	run->folder = TAKE(folder);
-	AUTO_FREE char *plan = xformat("%s/" COUNT_PLAN_FILE, run->folder);
-	return counting_write_plan(
-		&run->counting, plan,
-		option_value(arguments, "--no-roofs") ? 0 : run->recorded.roof_threads,
-		&run->recorded.cpus);
+	AUTO_FREE char *plan = xformat("%s/" COUNT_PLAN_FILE, run->folder.path);
+	return plan_file_write(&run->counting, &run->recorded,
+			       !option_value(arguments, "--no-roofs"), plan);
 }
 
 static bool has_leftovers(const struct job *job)
@@ -116,21 +137,32 @@ static bool has_leftovers(const struct job *job)
 static struct error *store(struct count_run *run, double wall_s)
 {
 	struct profile *profile = &run->profile;
-	uint32_t functions = profile->functions.count, frames = profile->frames.count;
 	bool is_unfinished = has_leftovers(&run->job);
 	AUTO(count_results_fini) struct count_results results = {0};
-	TRY(count_results_read(&results, &run->counting, run->folder));
+	TRY(count_results_read(&results, &run->counting, run->folder.path));
 	if (is_unfinished)
 		results.shortfall = "the command left a program running";
+	bool had_rates = false;
+	ARRAY_EACH(work, &profile->counting.frames)
+		had_rates |= work->counted && !work->is_other_work;
 	warning_list_fini(&profile->counting.warnings);
 	profile->counting.warnings = (warning_list){0};
 	profile->counting.command = run->job.command;
 	profile->counting.wall_ns = (uint64_t)(1e9 * wall_s);
 	TRY(recorded_job_compare(&run->recorded, &run->counting, &results));
-	TRY(count_totals_fill(&run->counting, &results));
+	struct work_comparison comparison = work_comparison_new(
+		&run->counting, &run->recorded, &results, reused_files_find(&run->reused_files));
+	if (comparison.difference && had_rates) {
+		const warning_list *warnings = &profile->counting.warnings;
+		const struct warning *last = &warnings->items[warnings->count - 1];
+		return error_advise(error_new("%.*s", (int)strlen(last->cause) - 1, last->cause),
+				    "%s", last->remedy);
+	}
+	TRY(count_totals_fill(&run->counting, &results, &comparison));
 	ARRAY_EACH(work, &profile->counting.frames)
 		if (work->counted)
-			return profile_store_counting(run->path, profile, functions, frames);
+			return profile_store_counting(run->path, profile, run->stored_functions,
+						      run->stored_frames);
 	return error_advise(
 		error_new("the program ran uncounted, since %s",
 			  profile->counting.frames.items[0].reason),
@@ -170,7 +202,9 @@ static int run_command(const struct arguments *arguments)
 	AUTO_FREE char *program = program_find(name, getenv("PATH"));
 	if (!program)
 		return report_cannot_run(name);
-	AUTO(count_run_fini) struct count_run run = {.name = arguments->words.items[0]};
+	AUTO(count_run_fini)
+	struct count_run run = {
+		.name = arguments->words.items[0], .folder.lock = -1, .reused_files.events = -1};
 	AUTO_ARRAY index_list inherited = {0};
 	list_inheritable(&inherited);
 	struct error *error = prepare(&run, arguments, program);
@@ -215,7 +249,8 @@ const struct command count_command = {
 		"Run COMMAND, which must be the job that RUN recorded, and count how often each\n"
 		"block of its hot code runs. That gives GFLOP/s, GB/s, loop counts and limits\n"
 		"without hardware counters. RUN may be a folder of repeats. The command's input,\n"
-		"output, signals and exit status pass through untouched.",
+		"output, signals and exit status pass through untouched. The job writes its own\n"
+		"files again, and must start from the state that the recording began in.",
 	.options = {options},
 	.takes_command = true,
 	.own_words = 1,

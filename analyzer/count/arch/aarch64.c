@@ -15,12 +15,24 @@
 #define IS_CBZ(word) (((word)&0x7e000000) == 0x34000000)
 #define IS_TBZ(word) (((word)&0x7e000000) == 0x36000000)
 
+// Branches, traps and system instructions share a group. Those of its members that start with 0xd4
+// to 0xd7 have no offset from the PC.
+#define IS_IN_BRANCH_GROUP(word) (((word)&0x1c000000) == 0x14000000)
+#define HAS_NO_OFFSET(word) (((word)&0xfc000000) == 0xd4000000)
+
+/** Whether @word may use the PC in a way that a copy would not keep. */
+static bool is_unknown_branch(uint32_t word)
+{
+	return IS_IN_BRANCH_GROUP(word) && !IS_B_OR_BL(word) && !IS_B_COND(word) && !IS_CBZ(word) &&
+	       !IS_TBZ(word) && !HAS_NO_OFFSET(word);
+}
+
 static void describe(struct op *op)
 {
 	struct words words = words_of(op->listed->text);
 	uint32_t word = word_at(op->bytes);
 	op->work = aarch64_work(op->listed);
-	op->sets_flags = true; // so that they always count as free
+	op->dead_register = NONE;
 	op->is_direct_call = words_are(&words, "bl");
 	op->reference = IS_ADR(word) ? op->listed->address + adr_offset(word) : NO_TARGET;
 	if (op->is_direct_call || starts_with_any(words.mnemonic, "blr svc brk udf hlt"))
@@ -28,13 +40,15 @@ static void describe(struct op *op)
 	else if (words_are(&words, "bti paciasp pacibsp"))
 		op->role = OP_LANDING;
 	// A store between an exclusive load and its partner may make the pair fail for ever.
-	if (IS_LITERAL_LOAD(word) ||
+	// The signatures of FEAT_PAuth_LR depend on the PC.
+	if (IS_LITERAL_LOAD(word) || is_unknown_branch(word) || strstr(words.mnemonic, "sppc") ||
+	    words_are(&words, "pacm") ||
 	    starts_with_any(words.mnemonic, ". ldxr ldxp ldaxr ldaxp tstart"))
 		op->role = OP_UNFIT;
 }
 
-static void find_jumps(const uint8_t *bytes, uint64_t address, uint64_t size, bool short_too,
-		       target_visitor *visit, void *argument)
+static void find_jumps(const uint8_t *bytes, uint64_t address, uint64_t size, target_visitor *visit,
+		       void *argument)
 {
 	for (uint64_t i = 0; i + 4 <= size; i += 4) {
 		uint32_t word = word_at(bytes + i);
@@ -120,7 +134,7 @@ static void increment(struct output *out, uint32_t counter)
 	output_word(out, 0xf9000211 | counter % in_reach << 10);        // str x17, [x16, #counter]
 }
 
-static void count(struct output *out, uint32_t counter, bool flags_are_free)
+static void count(struct output *out, uint32_t counter, struct scratch scratch)
 {
 	save(out);
 	increment(out, counter);
@@ -172,6 +186,18 @@ static void mark_address(struct output *out, const struct op *op, uint32_t map)
 	restore(out);
 }
 
-const struct machine aarch64_machine = {4,     describe,    find_jumps, NULL,  copy,
-					jump,  branch,      align,      count, count_and_sample,
-					carry, mark_address};
+const struct machine aarch64_machine = {
+	.patch_size = 4,
+	.has_fixed_size = true,
+	.counts_without_flags = true,
+	.describe = describe,
+	.find_jumps = find_jumps,
+	.copy = copy,
+	.jump = jump,
+	.branch = branch,
+	.align = align,
+	.count = count,
+	.count_and_sample = count_and_sample,
+	.carry = carry,
+	.mark_address = mark_address,
+};

@@ -26,6 +26,13 @@ enum op_role {
 	OP_UNFIT,    // it cannot be copied safely
 };
 
+/** What an instruction does with the flags that an increment changes. */
+enum flag_use {
+	FLAGS_READ, // An instruction that is not known is taken to read them.
+	FLAGS_NOT_READ,
+	FLAGS_OVERWRITTEN, // It sets all of them, and reads none.
+};
+
 /** An instruction, with its bytes. */
 struct op {
 	const struct instruction *listed;
@@ -35,43 +42,47 @@ struct op {
 	// The rest is filled in by machine.describe().
 	struct op_work work;
 	enum op_role role;
-	bool is_direct_call; // which a patch can lead elsewhere
-	bool reads_flags;    // those that an increment changes
-	bool sets_flags;     // all of them
+	bool is_direct_call; // A patch can lead such a call elsewhere.
+	enum flag_use flags;
+	uint32_t dead_register; // one that it overwrites and does not read; or NONE
 	uint64_t reference;  // an address that it forms or uses, other than to jump; or NO_TARGET
-	bool uses_reference; // it loads or stores there
+	bool uses_reference; // It loads or stores there.
+};
+
+/** What the code for a count may change, at the place where it stands. */
+struct scratch {
+	bool has_flags;
+	uint32_t dead_register; // or NONE
 };
 
 typedef void target_visitor(uint64_t source, uint64_t target, void *argument);
 
 struct machine {
 	uint32_t patch_size;
+	bool has_fixed_size; // Every instruction has room for a patch.
+	bool counts_without_flags;
 	void (*describe)(struct op *op);
 
-	/** Visit whatever may be a direct jump or call in @size bytes at @address. Some are not. */
-	void (*find_jumps)(const uint8_t *bytes, uint64_t address, uint64_t size, bool short_too,
-			   target_visitor *visit, void *argument);
-
 	/**
-	 * Visit where a jump table at @op's reference may lead, within @function. This is NULL for
-	 * a machine on which every instruction can be patched instead.
+	 * Visit whatever may be a direct jump or call in @size bytes at @address. Some are not.
+	 * Jumps that are too short to be told from other bytes are left out.
 	 */
-	void (*read_table)(const struct binary *binary, const struct op *op, struct range function,
+	void (*find_jumps)(const uint8_t *bytes, uint64_t address, uint64_t size,
 			   target_visitor *visit, void *argument);
 
-	// The rest append code. It keeps every register, and the flags unless they are free.
+	// The rest append code. It keeps every register and flag that is not given as scratch.
 	void (*copy)(struct output *out, const struct op *op);
 	void (*jump)(struct output *out, struct target target);
 	void (*branch)(struct output *out, const struct op *op, struct target target);
 	void (*align)(struct output *out);
-	void (*count)(struct output *out, uint32_t counter, bool flags_are_free);
+	void (*count)(struct output *out, uint32_t counter, struct scratch scratch);
 
-	/** Count with free flags, and every 256th time go to @label, where carry() must come next.
+	/** Count with the flags as scratch. Every 256th time go to @label, where carry() must be.
 	 */
 	void (*count_and_sample)(struct output *out, uint32_t counter, uint32_t label);
 	void (*carry)(struct output *out, uint32_t counter);
 
-	/** Mark the address that @op is about to use in @map, if it has a plain one off the stack.
+	/** Mark in @map the address that @op is about to use, if it has a plain one off the stack.
 	 */
 	void (*mark_address)(struct output *out, const struct op *op, uint32_t map);
 };

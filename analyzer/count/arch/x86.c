@@ -7,8 +7,10 @@
 // A function may keep data in this many bytes below its stack pointer.
 #define RED_ZONE 128
 
-#define MAX_TABLE_ENTRIES 8192
+#define RAX 0
 #define RSP 4
+#define RBP 5
+#define EVEX 0x62
 
 #define EMIT(out, ...)                                                                             \
 	buffer_add_bytes(&(out)->code, (const uint8_t[]){__VA_ARGS__},                             \
@@ -53,71 +55,90 @@ static bool is_known_branch(const struct op *op)
 	       (*opcode == 0x67 && op->size == 3);
 }
 
+/** The number of the general register of 32 or 64 bits that @name starts with, or NONE. */
+static uint32_t register_number(const char *name)
+{
+	static const char *const names[] = {"rax eax",  "rcx ecx",  "rdx edx",  "rbx ebx",
+					    "rsp esp",  "rbp ebp",  "rsi esi",  "rdi edi",
+					    "r8 r8d",   "r9 r9d",   "r10 r10d", "r11 r11d",
+					    "r12 r12d", "r13 r13d", "r14 r14d", "r15 r15d"};
+	for (uint32_t number = 0; number < COUNT_OF(names); number++)
+		if (is_one_of(name, strcspn(name, ",*+-]"), names[number]))
+			return number;
+	return NONE;
+}
+
+/** Counting changes the flags that INC does: all but the carry. */
+static enum flag_use flag_use_of(const struct op *op, const struct words *words)
+{
+	if (words_are(words, "comisd comiss ucomisd ucomiss vcomisd vcomiss vucomisd vucomiss"))
+		return FLAGS_OVERWRITTEN;
+	if (strstr(words->operands, "xmm") || strstr(words->operands, "ymm") ||
+	    strstr(words->operands, "zmm"))
+		return FLAGS_NOT_READ;
+	// Under APX's prefixes, the old mnemonics may leave the flags alone or test them.
+	if (strchr(op->listed->text, '{') || *op->bytes == EVEX)
+		return FLAGS_READ;
+	if (words_are(words, "cmp test add sub and or xor neg inc dec"))
+		return FLAGS_OVERWRITTEN;
+	return op->listed->control == CONTROL_JUMP ||
+			       words_are(words,
+					 "mov movabs movzx movsx movsxd lea push pop nop xchg not "
+					 "imul mul div idiv shl shr sar rol ror shlx shrx sarx "
+					 "cdq cdqe cqo leave endbr64 vzeroupper prefetcht0 "
+					 "prefetcht1 prefetcht2 prefetchnta prefetchw")
+		       ? FLAGS_NOT_READ
+		       : FLAGS_READ;
+}
+
+/** Only instructions that cannot fault qualify, and unwinders need the stack's two registers. */
+static uint32_t dead_register_of(const struct words *words)
+{
+	const char *source = strchr(words->operands, ',');
+	uint32_t number = register_number(words->operands);
+	if (!source || number == RSP || number == RBP ||
+	    !(words_are(words, "lea") || (words_are(words, "mov") && !strpbrk(source, "[:"))))
+		return NONE;
+	for (; source; source = strpbrk(source + 1, "[+-"))
+		if (register_number(source + 1) == number)
+			return NONE;
+	return number;
+}
+
 static void describe(struct op *op)
 {
 	const char *text = op->listed->text;
 	struct words words = x86_words(text);
 	op->work = x86_work(op->listed);
-	op->reads_flags = op->listed->control == CONTROL_BRANCH ||
-			  starts_with_any(words.mnemonic, "set cmov fcmov adc adox sbb pushf lahf");
-	op->sets_flags = words_are(
-		&words, "cmp test add sub and or xor neg inc dec call comisd comiss ucomisd "
-			"ucomiss vcomisd vcomiss vucomisd vucomiss");
+	op->flags = flag_use_of(op, &words);
+	op->dead_register = dead_register_of(&words);
 	op->is_direct_call = *op->bytes == 0xe8;
 
-	const char *relative = strstr(text, "[rip"), *indexed = strstr(text, "*8+0x");
+	const char *relative = strstr(text, "[rip");
 	op->reference = relative ? op->listed->address + op->size + strtoull(relative + 4, NULL, 16)
-			: indexed ? strtoull(indexed + 3, NULL, 16)
-				  : NO_TARGET;
+				 : NO_TARGET;
 	op->uses_reference = relative && !words_are(&words, "lea");
 
-	if (words_are(&words, "call syscall sysenter int ud2 hlt"))
+	if (words_are(&words, "call syscall sysenter int int3 int1 icebp ud0 ud1 ud2 hlt"))
 		op->role = OP_IN_PLACE;
 	else if (words_are(&words, "endbr64"))
 		op->role = OP_LANDING;
 	if (strstr(text, "(bad)") || strstr(text, "gs:") || strstr(text, "[eip") ||
 	    strstr(text, "FWORD") ||
-	    starts_with_any(words.mnemonic, ". xbegin retf iret wrgsbase jmpw callw") ||
+	    starts_with_any(words.mnemonic, ". xbegin retf iret uiret wrgsbase jmpw callw") ||
 	    !*words.mnemonic || (relative && !find_displacement(op)) ||
 	    (op->listed->control == CONTROL_BRANCH && !is_known_branch(op)))
 		op->role = OP_UNFIT;
 }
 
-static void find_jumps(const uint8_t *bytes, uint64_t address, uint64_t size, bool short_too,
-		       target_visitor *visit, void *argument)
+static void find_jumps(const uint8_t *bytes, uint64_t address, uint64_t size, target_visitor *visit,
+		       void *argument)
 {
-	for (uint64_t i = 0; i + 5 <= size; i++) {
+	for (uint64_t i = 0; i + 5 <= size; i++)
 		if ((bytes[i] & 0xfe) == 0xe8 ||
 		    (i && bytes[i - 1] == 0x0f && (bytes[i] & 0xf0) == 0x80))
 			visit(address + i,
 			      address + i + 5 + sign_extend(word_at(bytes + i + 1), 32), argument);
-		else if (short_too && (bytes[i] == 0xeb || (bytes[i] & 0xf0) == 0x70))
-			visit(address + i, address + i + 2 + sign_extend(bytes[i + 1], 8),
-			      argument);
-	}
-}
-
-/** A table has offsets from its own start, or whole addresses. Some lead to a function's cold part.
- */
-static void read_table(const struct binary *binary, const struct op *op, struct range function,
-		       target_visitor *visit, void *argument)
-{
-	const int most_strays = 16;
-	for (uint64_t size = 4; size <= 8; size += 4) {
-		const uint8_t *entry;
-		for (int i = 0, strays = 0;
-		     i < MAX_TABLE_ENTRIES && strays < most_strays &&
-		     (entry = binary_bytes(binary, op->reference + (uint64_t)i * size, size));
-		     i++) {
-			uint64_t target =
-				size == 4 ? op->reference + sign_extend(word_at(entry), 32)
-					  : word_at(entry) | (uint64_t)word_at(entry + 4) << 32;
-			bool is_inside = target >= function.start && target < function.end;
-			strays = is_inside ? 0 : strays + 1;
-			if (is_inside)
-				visit(0, target, argument);
-		}
-	}
 }
 
 static void copy(struct output *out, const struct op *op)
@@ -187,20 +208,30 @@ static void restore_rax(struct output *out)
 	output_lower_stack(out, 0);
 }
 
-static void count(struct output *out, uint32_t counter, bool flags_are_free)
+/** Add one to @counter by way of the register @number, which leaves the flags alone. */
+static void count_through(struct output *out, uint32_t counter, uint32_t number)
 {
-	if (flags_are_free) {
+	uint8_t low = number & 7, high = (uint8_t)(number >> 3);
+	EMIT(out, 0x65, 0x48 | high << 2, 0x8b, low << 3 | 4, 0x25); // mov REG, gs:[counter]
+	add_counter(out, counter);
+	EMIT(out, 0x48 | high << 2 | high, 0x8d, low << 3 | 0x44, 0x20 | low,
+	     1);                                                     // lea REG, [REG+1]
+	EMIT(out, 0x65, 0x48 | high << 2, 0x89, low << 3 | 4, 0x25); // mov gs:[counter], REG
+	add_counter(out, counter);
+}
+
+static void count(struct output *out, uint32_t counter, struct scratch scratch)
+{
+	if (scratch.has_flags) {
 		EMIT(out, 0x65, 0x48, 0xff, 0x04, 0x25); // inc qword gs:[counter]
 		add_counter(out, counter);
-		return;
+	} else if (scratch.dead_register != NONE) {
+		count_through(out, counter, scratch.dead_register);
+	} else {
+		save_rax(out);
+		count_through(out, counter, RAX);
+		restore_rax(out);
 	}
-	save_rax(out);
-	EMIT(out, 0x65, 0x48, 0x8b, 0x04, 0x25); // mov rax, gs:[counter]
-	add_counter(out, counter);
-	EMIT(out, 0x48, 0x8d, 0x40, 1);          // lea rax, [rax + 1]
-	EMIT(out, 0x65, 0x48, 0x89, 0x04, 0x25); // mov gs:[counter], rax
-	add_counter(out, counter);
-	restore_rax(out);
 }
 
 static void count_and_sample(struct output *out, uint32_t counter, uint32_t label)
@@ -211,11 +242,11 @@ static void count_and_sample(struct output *out, uint32_t counter, uint32_t labe
 	add_distance(out, to_label(label));
 }
 
+/** ADD would change the carry flag, so this increments the bytes above the lowest. */
 static void carry(struct output *out, uint32_t counter)
 {
-	EMIT(out, 0x65, 0x48, 0x81, 0x04, 0x25); // add qword gs:[counter], 256
-	add_counter(out, counter);
-	output_word(out, 256);
+	EMIT(out, 0x65, 0x48, 0xff, 0x04, 0x25); // inc qword gs:[counter + 1]
+	output_word(out, counter * (uint32_t)sizeof(uint64_t) + 1);
 }
 
 struct address_parts {
@@ -228,9 +259,6 @@ struct address_parts {
 /** Read an operand such as [rax+rbx*8-0x10]. False if it has any other kind of part. */
 static bool parse_address(const char *open, struct address_parts *parts)
 {
-	static const char *const registers[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp",
-						"rsi", "rdi", "r8",  "r9",  "r10", "r11",
-						"r12", "r13", "r14", "r15"};
 	*parts = (struct address_parts){.base = -1, .index = -1};
 	for (const char *at = open; *at != ']'; at += 1 + strcspn(at + 1, "+-]")) {
 		if (!*at)
@@ -240,17 +268,14 @@ static bool parse_address(const char *open, struct address_parts *parts)
 			continue;
 		}
 		size_t length = strcspn(at + 1, "*+-]");
-		int number = 0;
-		while (number < (int)COUNT_OF(registers) &&
-		       !is_one_of(at + 1, length, registers[number]))
-			number++;
-		if (number == COUNT_OF(registers) || number == RSP)
+		uint32_t number = register_number(at + 1);
+		if (number == NONE || number == RSP)
 			return false;
 		if (at[1 + length] == '*') {
-			parts->index = number;
+			parts->index = (int)number;
 			parts->scale = __builtin_ctz((unsigned)at[2 + length] | 8);
 		} else {
-			parts->base = number;
+			parts->base = (int)number;
 		}
 	}
 	return true;
@@ -281,6 +306,16 @@ static void mark_address(struct output *out, const struct op *op, uint32_t map)
 	restore_rax(out);
 }
 
-const struct machine x86_machine = {5,     describe,    find_jumps, read_table, copy,
-				    jump,  branch,      align,      count,      count_and_sample,
-				    carry, mark_address};
+const struct machine x86_machine = {
+	.patch_size = COUNT_PATCH_SIZE,
+	.describe = describe,
+	.find_jumps = find_jumps,
+	.copy = copy,
+	.jump = jump,
+	.branch = branch,
+	.align = align,
+	.count = count,
+	.count_and_sample = count_and_sample,
+	.carry = carry,
+	.mark_address = mark_address,
+};

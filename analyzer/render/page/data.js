@@ -26,7 +26,8 @@ import { chosenValues, followAddress } from "./address.js";
  * @property {Record<string, Value> | null} roofs As in the JSON report.
  *
  * @typedef {{key: string, title: string | null, unit: Unit}} Column
- * @typedef {[values: Value[], symbols: [Name, number][], more_symbols: number] | null} Cell
+ * @typedef {[values: Value[], symbols: [Name, number][], more_symbols: number, mark?: string] | null} Cell
+ *   The mark stands before a GFLOP/s that is not exact.
  * @typedef {{name: Name, module: Name, file: Name | null, line: number, cells: Cell[]}} Row
  *
  * @typedef {object} ViewRow

@@ -41,9 +41,11 @@ function plainMeasures() {
     const hasBars = whole > 0 && BARRED_COLUMNS.includes(key);
     /** @type {Measure["value"]} */
     const value = (row, variant) => data.functions[row].cells[variant]?.[0][column] ?? null;
+    /** @type {(row: number, variant: number) => string} */
+    const mark = (row, variant) => (key === "gflops" && data.functions[row].cells[variant]?.[3]) || "";
     return {
       key, title: title ?? "", shown: true, isChange: false, value,
-      cell: (row, variant) => numberCell(formatValue(value(row, variant), unit),
+      cell: (row, variant) => numberCell(mark(row, variant) + formatValue(value(row, variant), unit),
         hasBars ? (value(row, variant) ?? 0) / whole : 0),
     };
   });

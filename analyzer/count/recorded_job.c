@@ -1,7 +1,31 @@
-#include "job/recorded.h"
+#include "count/recorded_job.h"
 
 #include "base/text.h"
 #include "profile/thread_list.h"
+
+#include <math.h>
+
+// The counting run is sampled no faster than this, which would cost it over 1% of its time.
+#define LEAST_PERIOD_NS 1e6
+
+// Its samples have room for this many times the recorded time.
+#define SAMPLE_ROOM 4
+
+static uint64_t choose_period(const struct profile *profile, const struct thread_list *list)
+{
+	if (strcmp(profile->summary.engine, "perf") != 0)
+		return 0;
+	AUTO_FREE double *process_ns = xcalloc(list->processes.count, sizeof *process_ns);
+	double period_ns = LEAST_PERIOD_NS;
+	ARRAY_EACH(thread, &list->threads) {
+		process_ns[thread->process] += (double)thread->cpu_ns;
+		period_ns = fmax(period_ns,
+				 SAMPLE_ROOM *
+					 fmax((double)thread->cpu_ns / COUNT_THREAD_SAMPLES,
+					      process_ns[thread->process] / COUNT_PROCESS_SAMPLES));
+	}
+	return (uint64_t)period_ns;
+}
 
 static void add_cpus(struct buffer *cpus, const struct buffer *mask)
 {
@@ -23,10 +47,13 @@ struct error *recorded_job_init(struct recorded_job *job, const struct profile *
 	bool was_paused = false;
 	ARRAY_EACH(process, &list.processes) {
 		was_paused |= process->was_paused;
+		if (process->end_ns > process->start_ns + job->wall_ns)
+			job->wall_ns = process->end_ns - process->start_ns;
 		if (process->rank != NONE)
 			*map_at(&ranks, process->rank) = true;
 	}
 	job->ranks = (uint32_t)ranks.count;
+	job->sample_period_ns = choose_period(profile, &list);
 	ARRAY_EACH(thread, &list.threads) {
 		job->threads += thread->is_real;
 		if (thread->number != NONE && list.processes.items[thread->process].host == 0)
@@ -81,6 +108,18 @@ static struct error *check_processes(const struct recorded_job *job,
 	return NULL;
 }
 
+static bool is_other_command(const struct profile *profile)
+{
+	return *profile->summary.command &&
+	       strcmp(profile->summary.command, profile->counting.command) != 0;
+}
+
+bool recorded_job_differs(const struct recorded_job *job, const struct profile *profile,
+			  const struct count_results *results)
+{
+	return is_other_command(profile) || results->threads != job->threads;
+}
+
 struct error *recorded_job_compare(const struct recorded_job *job, const struct counting *counting,
 				   const struct count_results *results)
 {
@@ -89,8 +128,7 @@ struct error *recorded_job_compare(const struct recorded_job *job, const struct 
 	warning_list *warnings = &profile->counting.warnings;
 	const char *remedy =
 		"If the work differs too, so do the rates: count again as it was recorded.";
-	if (*profile->summary.command &&
-	    strcmp(profile->summary.command, profile->counting.command) != 0)
+	if (is_other_command(profile))
 		warning_advise(warning_add(warnings, "counted_other_command",
 					   "the counts are of another command than the times: %s.",
 					   profile->counting.command),

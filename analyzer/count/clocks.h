@@ -1,0 +1,11 @@
+// Whether a job looks at a clock often enough to be running to a deadline. The stubs through which
+// its own modules call the clock functions are counted like any other function.
+#pragma once
+
+#include "count/results.h"
+
+/** Whether the symbol @name is such a stub. */
+bool clock_is_stub(const char *name);
+
+/** False only if the counts show that the job could not have stopped by the clock. */
+bool clock_may_end_job(const struct counting *counting, const struct count_results *results);

@@ -1,0 +1,156 @@
+#include "count/same_work.h"
+
+#include "base/text.h"
+#include "count/clocks.h"
+
+#include <math.h>
+
+/** The ratios of time, counted over recorded, within which work is taken to be the same. */
+struct tolerance {
+	double least;
+	double most; // once the time that the samples put down to counting is taken off
+};
+
+// On a shared virtual machine, the CPU time of one program varies by up to a factor of 1.6.
+// Counting also slows code by more than its samples show, and a single small function by most.
+static const struct tolerance usual_tolerance = {.least = 0.5, .most = 2.5};
+static const struct tolerance function_tolerance = {.least = 0.4, .most = 6};
+
+// A run that was started in another way gets less benefit of the doubt.
+static const struct tolerance strict_tolerance = {.least = 0.75, .most = 1.5};
+
+// Without samples, all the time of the processes is compared: waiting and counting included.
+static const struct tolerance unsampled_tolerance = {.least = 0.5, .most = 5};
+
+// A number of samples may be off by this many standard deviations, about once in 30,000 times.
+#define SIGMAS 4
+
+// Starting a process takes this much more or less time when it is recorded than when it is counted.
+#define START_NS 5e6
+
+// Counting makes a fixed amount of work take longer. So where it took much of the time, and the run
+// was no longer all the same, a clock must have ended it. Where it took little, chance can do that.
+#define LARGE_OVERHEAD 0.25
+#define SMALL_OVERHEAD 0.03
+#define CLOSE_SHARE 0.04
+#define VERY_CLOSE_SHARE 0.005
+
+/** Whether the two runs took the same CPU time, or the same wall time, to within @share. */
+static bool take_as_long(const struct profile *profile, const struct recorded_job *job,
+			 const struct count_results *results, double share)
+{
+	double cpu_ns = profile_total_ns(profile), wall_ns = (double)job->wall_ns;
+	return fabs((double)results->cpu_ns - cpu_ns) <= share * cpu_ns + START_NS ||
+	       fabs((double)results->wall_ns - wall_ns) <= share * wall_ns + START_NS;
+}
+
+/**
+ * Whether @samples are too few or too many for the @expected number. Each of @threads may have
+ * ended just before its next sample.
+ */
+static bool is_outside(struct tolerance tolerance, const struct function_samples *samples,
+		       double expected, double threads)
+{
+	double error = SIGMAS * sqrt(fmax(samples->all, 1));
+	return samples->all + error + threads < tolerance.least * expected ||
+	       samples->all - samples->added - error >
+		       tolerance.most * (expected + SIGMAS * sqrt(expected + 1));
+}
+
+static char *describe_times(const char *what, double counted_ns, double recorded_ns)
+{
+	return xformat("%s took %.3g s of CPU time when counted, and %.3g s when recorded", what,
+		       1e-9 * counted_ns, 1e-9 * recorded_ns);
+}
+
+/** Returns how the times differ too much, or NULL. The caller frees it. */
+static char *compare_times(struct work_comparison *comparison, const struct counting *counting,
+			   const struct recorded_job *job, const struct count_results *results)
+{
+	const struct profile *profile = counting->profile;
+	struct function_samples samples = {0};
+	double recorded_ns = 0, period_ns = (double)job->sample_period_ns;
+	ARRAY_EACH(function, &counting->functions) {
+		if (function->refusal)
+			continue;
+		struct function_samples own = samples_of_function(counting, results, function);
+		samples.all += own.all;
+		samples.added += own.added;
+		recorded_ns += (double)function->hot->self_ns;
+	}
+	bool differs = recorded_job_differs(job, profile, results);
+	// The counting run is sampled in user mode only, so recorded times must not hold the
+	// kernel's.
+	if (period_ns && !results->lacks_samples &&
+	    !is_one_of(profile->summary.kernel_time, strlen(profile->summary.kernel_time),
+		       "callers mixed")) {
+		comparison->period_ns = period_ns;
+		comparison->pace = samples.all * period_ns / fmax(recorded_ns, 1);
+		if (is_outside(differs ? strict_tolerance : usual_tolerance, &samples,
+			       recorded_ns / period_ns, comparison->threads))
+			return describe_times("its hot code", samples.all * period_ns, recorded_ns);
+	} else {
+		double all_ns = profile_total_ns(profile), start_ns = START_NS * results->processes;
+		double least = differs ? strict_tolerance.least : unsampled_tolerance.least;
+		if ((!results->has_forks && (double)results->cpu_ns + start_ns < least * all_ns) ||
+		    (double)results->cpu_ns - start_ns > unsampled_tolerance.most * all_ns)
+			return describe_times("it", (double)results->cpu_ns, all_ns);
+	}
+
+	// Without samples, the overhead is not known to be either large or none.
+	double overhead = samples.all > 0 ? samples.added / samples.all : SMALL_OVERHEAD;
+	if (overhead >= LARGE_OVERHEAD && take_as_long(profile, job, results, CLOSE_SHARE) &&
+	    clock_may_end_job(counting, results))
+		return xformat("it seems to run for a fixed time, of which counting took %.0f%%",
+			       100 * overhead);
+	if (overhead >= SMALL_OVERHEAD && take_as_long(profile, job, results, VERY_CLOSE_SHARE) &&
+	    clock_may_end_job(counting, results))
+		comparison->may_do_less =
+			"the job may run for a fixed time, and so do less when counted";
+	return NULL;
+}
+
+struct work_comparison work_comparison_new(struct counting *counting,
+					   const struct recorded_job *job,
+					   const struct count_results *results,
+					   const char *reused_file)
+{
+	struct work_comparison comparison = {.threads = (double)results->threads};
+	AUTO_FREE char *cause =
+		reused_file ? xformat("it read %s, which the recorded run had written", reused_file)
+			    : compare_times(&comparison, counting, job, results);
+	if (!cause)
+		return comparison;
+	comparison.difference = "the counting run did other work than the recorded one";
+	warning_advise(
+		warning_add(&counting->profile->counting.warnings, "counted_other_work",
+			    "the counting run did other work than the recorded one, and so gives "
+			    "no rates: %s.",
+			    cause),
+		"Count again from the state that the recording began in, with a fixed number "
+		"of steps.");
+	return comparison;
+}
+
+const char *work_comparison_judge(const struct work_comparison *comparison,
+				  const struct counted_function *function,
+				  const struct function_counts *counts,
+				  const struct function_samples *samples)
+{
+	if (comparison->difference)
+		return comparison->difference;
+	bool may_have_run = function->has_unknown_entries;
+	for (uint32_t block = 0; block < function->flow.blocks.count; block++)
+		may_have_run |= counts->least_runs[block] || counts->original[block].runs;
+	if (function->hot->self_ns && !may_have_run)
+		return "it ran when recorded, and not when counted";
+	if (!comparison->period_ns)
+		return NULL;
+	struct tolerance tolerance = {.least = function_tolerance.least * fmin(comparison->pace, 1),
+				      .most = function_tolerance.most};
+	return is_outside(tolerance, samples,
+			  (double)function->hot->self_ns / comparison->period_ns,
+			  comparison->threads)
+		       ? "its time in the counting run is far from the recorded one"
+		       : NULL;
+}
