@@ -150,6 +150,27 @@ static void search_all(struct source_search *search, const struct resolver *reso
 	}
 }
 
+/**
+ * Fill @source with the lines of @path that a finished profile keeps. Counting must find the loops
+ * that finishing found, and is not told where the sources were.
+ */
+static void use_stored_lines(const struct hot_code *code, const char *path, struct source *source)
+{
+	AUTO_ARRAY ARRAY(const char *) lines = {0};
+	ARRAY_EACH(record, &code->source) {
+		if (!record->line || record->line > MAX_FILE_SIZE ||
+		    strcmp(record->file, path) != 0)
+			continue;
+		ARRAY_EXTEND(&lines, record->line);
+		lines.items[record->line - 1] = record->text;
+	}
+	AUTO_BUFFER struct buffer text = {0};
+	ARRAY_EACH(line, &lines)
+		buffer_format(&text, "%s\n", *line ? *line : "");
+	if (lines.count)
+		source_set_text(source, text.bytes);
+}
+
 const struct source *sources_find(struct sources *sources, const struct resolver *resolver,
 				  struct resolver_module *module, const char *path)
 {
@@ -163,6 +184,8 @@ const struct source *sources_find(struct sources *sources, const struct resolver
 					       .built_ns = binary_built_ns(&module->recorded)};
 		search.binary_was_copied = was_copied(module->recorded.path);
 		search_all(&search, resolver);
+		if (!search.found.starts.count)
+			use_stored_lines(&resolver->stored_code, path, &search.found);
 		*index = ARRAY_PUSH(&sources->files, search.found);
 	}
 	const struct source *source = &sources->files.items[*index];

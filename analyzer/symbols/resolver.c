@@ -30,6 +30,7 @@ void resolver_fini(struct resolver *resolver)
 	map_fini(&resolver->frame_by_call);
 	map_fini(&resolver->nameless);
 	map_fini(&resolver->stored_inlined);
+	hot_code_fini(&resolver->stored_code);
 }
 
 static const char *keep_string(struct resolver *resolver, const char *string)
@@ -109,6 +110,7 @@ struct error *resolver_reopen(struct resolver *resolver, struct profile *profile
 	for (uint32_t i = 0; i < profile->frames.count; i++)
 		*map_at(&resolver->frame_by_call, map_pair(profile->frames.items[i].function,
 							   profile->frames.items[i].outer)) = i;
+	TRY(hot_code_load(&resolver->stored_code, path, profile, true));
 	return profile_each_address(path, profile, take_address, resolver);
 }
 

@@ -67,6 +67,30 @@ def test_finishing_again_keeps_counts_with_their_code(folder: Path) -> None:
     assert [path.name for path in (folder / "run").iterdir()] == ["profile.db"]
 
 
+def test_loops_are_counted_whole_with_sources_that_are_elsewhere(folder: Path) -> None:
+    """Only the source shows that the loop's last, scalar pass belongs to it."""
+    (folder / "app.c").write_text("""double xs[1003], ys[1003];
+        volatile int size = 1003;
+        int main(void) {
+            int n = size;
+        #pragma omp parallel num_threads(1)
+            for (int round = 0; round < 100000; round++) {
+        #pragma omp for nowait
+                for (int i = 0; i < n; i++) {
+                    double v = xs[i] * xs[i];
+                    ys[i] = v * v + 1;
+                }
+            }
+        }""")
+    compile_to(folder / "app", "gcc", "-O3", "-g", "-fopenmp", "app.c", cwd=folder)
+    (folder / "moved").mkdir()
+    (folder / "app.c").rename(folder / "moved/app.c")
+    record(folder, ["./app"], "--sources", "moved")
+    run([*COUNT, "./app"], folder)
+    loop = compare(folder, "run", "--view", "loops").data["loops"][0]
+    assert (loop["name"], loop["cells"][0]["flops"]) == ("app.c:8", 3 * 1003 * 100000)
+
+
 def test_counts_do_not_cover_a_job_that_is_merged_in(folder: Path) -> None:
     make(folder)
     for name in ["run", "other"]:
