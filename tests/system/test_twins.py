@@ -104,6 +104,14 @@ def test_folded_regions(compiler: str, flags: str, folder: Path) -> None:
     assert all(table.rows[0]["cells"]), table
 
 
+def test_a_shortened_row_still_shows_both_twins(folder: Path) -> None:
+    (folder / "table.md").write_text(
+        "Name|Module|Coverage (%)\nonly\n"
+        f"{'grid::' * 20}pack(int) or {'grid::' * 20}unpack(int)|exec|100\n")
+    text = run(["crossprof", "report", "table.md"], folder, {"COLUMNS": 70}).out
+    assert re.search(r"pack\S* or \S*unpack", text), text
+
+
 def entry_run(compiler: str, flags: str) -> Path:
     folder = new_folder()
     sources = [WORKLOADS / "names" / name for name in ["entry_points.f90", "entry_calls.F90"]]
