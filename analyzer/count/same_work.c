@@ -13,7 +13,7 @@ struct tolerance {
 
 // On a shared virtual machine, the CPU time of one program varies by up to a factor of 1.6.
 // Counting also slows code by more than its samples show, and a single small function by most.
-static const struct tolerance usual_tolerance = {.least = 0.5, .most = 2.5};
+static const struct tolerance usual_tolerance = {.least = 0.5, .most = 3};
 static const struct tolerance function_tolerance = {.least = 0.4, .most = 6};
 
 // A run that was started in another way gets less benefit of the doubt.
@@ -28,12 +28,18 @@ static const struct tolerance unsampled_tolerance = {.least = 0.5, .most = 5};
 // Starting a process takes this much more or less time when it is recorded than when it is counted.
 #define START_NS 5e6
 
-// Counting makes a fixed amount of work take longer. So where it took much of the time, and the run
-// was no longer all the same, a clock must have ended it. Where it took little, chance can do that.
-#define LARGE_OVERHEAD 0.25
-#define SMALL_OVERHEAD 0.03
-#define CLOSE_SHARE 0.04
-#define VERY_CLOSE_SHARE 0.005
+// Counting makes a fixed amount of work take longer. If a job that reads the clock was no longer all
+// the same, the clock may have ended it. The more of the samples fall to counting, the less likely
+// it is that chance made the times agree. That share overstates the cost, since much of it overlaps.
+static const struct deadline_sign {
+	double least_overhead;
+	double most_time_difference;
+	bool is_sure; // Else the counts are only marked as lower bounds.
+} deadline_signs[] = {
+	{.least_overhead = 0.3, .most_time_difference = 0.03, .is_sure = true},
+	{.least_overhead = 0.15, .most_time_difference = 0.002, .is_sure = true},
+	{.least_overhead = 0.03, .most_time_difference = 0.005, .is_sure = false},
+};
 
 /** Whether the two runs took the same CPU time, or the same wall time, to within @share. */
 static bool take_as_long(const struct profile *profile, const struct recorded_job *job,
@@ -98,15 +104,18 @@ static char *compare_times(struct work_comparison *comparison, const struct coun
 	}
 
 	// Without samples, the overhead is not known to be either large or none.
-	double overhead = samples.all > 0 ? samples.added / samples.all : SMALL_OVERHEAD;
-	if (overhead >= LARGE_OVERHEAD && take_as_long(profile, job, results, CLOSE_SHARE) &&
-	    clock_may_end_job(counting, results))
-		return xformat("it seems to run for a fixed time, of which counting took %.0f%%",
-			       100 * overhead);
-	if (overhead >= SMALL_OVERHEAD && take_as_long(profile, job, results, VERY_CLOSE_SHARE) &&
-	    clock_may_end_job(counting, results))
-		comparison->may_do_less =
-			"the job may run for a fixed time, and so do less when counted";
+	const struct deadline_sign *weakest = &deadline_signs[COUNT_OF(deadline_signs) - 1];
+	double overhead = samples.all > 0 ? samples.added / samples.all : weakest->least_overhead;
+	const struct deadline_sign *sign = deadline_signs;
+	while (sign <= weakest && (overhead < sign->least_overhead ||
+				   !take_as_long(profile, job, results, sign->most_time_difference)))
+		sign++;
+	if (sign > weakest || !clock_may_end_job(counting, results))
+		return NULL;
+	if (sign->is_sure)
+		return xstrdup("it reads the clock, and took just as long although counting slowed it, "
+			       "so it seems to run for a fixed time");
+	comparison->may_do_less = "the job may run for a fixed time, and so do less when counted";
 	return NULL;
 }
 
