@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from generated_programs import check, recipe_of
 from guest import Guest
 from harness import PASSIVE, Table, Word, build, compare
 from hostile import CASES
@@ -53,3 +54,9 @@ def test_awkward_programs(guest: Guest, name: str, folder: Path) -> None:
     case, = (case for case in CASES if case.name == name)
     table = counted(guest, folder, case.shell_command(), "--no-roofs")
     assert work_of(table, "work")["instructions"] > 0
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2, 3])
+def test_generated_programs(guest: Guest, seed: int, folder: Path) -> None:
+    assert not check(recipe_of(seed, cross=True), folder, [False, True],
+                     runner=guest.run_generated, scale=40).faults
