@@ -79,6 +79,10 @@ target_link_libraries(counter PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(counter PRIVATE -ffunction-sections)
 target_link_options(counter PRIVATE LINKER:--gc-sections)
 
+foreach(target collector collector_waits counter)
+  target_sources(${target} PRIVATE launcher_hook.c)
+endforeach()
+
 foreach(target collector collector_waits collector_common collector_redirect collector_sigsafe
     collector_timing counter counter_objects)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)

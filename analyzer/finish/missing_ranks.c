@@ -150,10 +150,9 @@ static char *explain(const struct processes *processes, const struct launch *lau
 			 : "If ld.so could not preload the collector, it is not "
 			   "installed there: " HINT_INSTALL ".";
 	const char *forwarding =
-		open_mpi
-			? "With --no-agent, or an agent on a script's mpirun line, the environment "
-			  "is not forwarded: " HINT_EXEC "."
-			: "If the environment is not forwarded, " HINT_EXEC ".";
+		open_mpi ? "With --no-agent, or where mpirun warned of its agent, the environment "
+			   "is not forwarded: " HINT_EXEC "."
+			 : "If the environment is not forwarded, " HINT_EXEC ".";
 	if (evidence.one_host && shared)
 		return xformat(
 			"Other hosts wrote, but not in this launch, so the cause is likely in "

@@ -1,13 +1,17 @@
 // crossprof-exec: runs inside the launcher, once for each rank, and becomes the rank's program.
-// Open MPI starts it as an agent, with the settings that `record` made.
+// Open MPI starts it as an agent, with the settings that `record` made. It also amends the
+// options of the job's launchers; see include/launcher_hook.h.
 
 #include "base/files.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "cli/messages.h"
 #include "cli/sampling_options.h"
+#include "job/agent.h"
+#include "job/launchers.h"
 #include "job/program.h"
 #include "job/sampling.h"
+#include "launcher_hook.h"
 #include "profile/profile.h"
 #include "raw/run.h"
 #include "raw_format.h"
@@ -65,9 +69,10 @@ static int run(const struct arguments *arguments)
 {
 	if (!arguments->words.count)
 		return usage_error(arguments, error_new("there is no program to run after --"));
-	const char *given = option_value(arguments, "--settings");
-	if (given)
+	if (option_value(arguments, "--settings")) {
+		AUTO_FREE char *given = agent_settings(option_value(arguments, "--settings"));
 		return exec_program(arguments, given, true);
+	}
 
 	static struct settings settings;
 	const char *folder = option_value(arguments, "--output");
@@ -116,5 +121,9 @@ int main(int argc, char **argv)
 {
 	if (argc == 2 && strcmp(argv[1], "--version") == 0)
 		return puts("crossprof " CROSSPROF_VERSION) < 0;
+	if (argc > 4 && strcmp(argv[1], HOOK_OPTION) == 0) {
+		launcher_exec(argv[2], argv[3], argv + 4);
+		return report_cannot_run(argv[2]);
+	}
 	return command_main(&command, argv + (argc > 0));
 }

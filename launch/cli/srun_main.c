@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "cli/messages.h"
 #include "job/program.h"
+#include "job/sampling.h"
 #include "job/slurm.h"
 
 #include <unistd.h>
@@ -14,7 +15,8 @@ int main(int argc, char **argv)
 	slurm_leave_path();
 	AUTO_FREE char *real = program_find("srun", getenv("PATH"));
 	if (real && argc > 0) {
-		slurm_forward_collector(argv);
+		AUTO_FREE char *folder = installed_path(""); // This program is one level below it.
+		slurm_forward_collector(folder, argv);
 		execvp(real, argv);
 	}
 	return report_cannot_run("srun");

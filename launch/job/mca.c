@@ -1,131 +1,145 @@
 #include "job/mca.h"
 
 #include "base/files.h"
+#include "base/subprocess.h"
 #include "base/text.h"
-#include "job.h"
-#include "job/program.h"
+#include "job/launcher_options.h"
+
+#include <ctype.h>
+#include <unistd.h>
+
+// The tool takes about 10 ms. This allows for a parallel file system on a bad day.
+#define TIME_LIMIT_S 30
 
 #define MAX_FILE_SIZE (1 << 20)
-#define BLANKS " \t\r"
 
-static bool is_option(const char *word, const char *names)
+bool mca_is_option(char *const *option)
 {
-	const char *name = word + strspn(word, "-");
-	return name > word && is_one_of(name, strcspn(name, BLANKS), names);
+	return option_is(option[0], "mca gmca prtemca") && option[1] && option[2];
 }
 
-static bool is_mca_option(const char *word)
+/** The tools take none of the launcher's options, but each that names files has a variable. */
+static void export_file_options(const void *argv)
 {
-	return is_option(word, "mca gmca prtemca");
-}
-
-char **mca_find_option(const struct mca_parameter *parameter, char **words)
-{
-	for (; words[0] && words[1] && words[2]; words++)
-		if (is_mca_option(words[0]) && strcmp(words[1], parameter->name) == 0)
-			return words + 2;
-	return NULL;
-}
-
-/** The value in `NAME = VALUE` or `--mca NAME VALUE`, if @line is one of those. */
-static char *value_in_line(const char *line, const char *name)
-{
-	line += strspn(line, BLANKS);
-	bool as_option = is_mca_option(line);
-	if (as_option) {
-		line += strcspn(line, BLANKS);
-		line += strspn(line, BLANKS);
-	}
-	if (!is_one_of(line, strcspn(line, BLANKS "="), name))
-		return NULL;
-	line += strlen(name);
-	line += strspn(line, BLANKS "=");
-	if (as_option && (*line == '"' || *line == '\''))
-		return xstrndup(line + 1, (size_t)(strchrnul(line + 1, *line) - line - 1));
-	size_t length = as_option ? strcspn(line, BLANKS) : strlen(line);
-	while (length && strchr(BLANKS, line[length - 1]))
-		length--;
-	return xstrndup(line, length);
-}
-
-static char *value_in_file(const char *path, const char *name)
-{
-	// Reading a pipe would take its text from Open MPI.
-	AUTO_CLOSE int regular = file_open_regular(path);
-	AUTO_BUFFER struct buffer content = {0};
-	if (regular >= 0)
-		error_free(file_read(path, MAX_FILE_SIZE, &content));
-	char *value = NULL;
-	for (char *rest = content.bytes; rest;) {
-		char *later = value_in_line(strsep(&rest, "\n"), name);
-		if (later) {
-			free(value);
-			value = later;
+	EACH_OPTION(option, (char **)argv) {
+		if (option_is(*option, "tune") && option[1])
+			setenv("OMPI_MCA_mca_base_envar_file_prefix", option[1], true);
+		if (option_is(*option, "am") && option[1])
+			setenv("OMPI_MCA_mca_base_param_file_prefix", option[1], true);
+		if (mca_is_option(option) && starts_with(option[1], "mca_")) {
+			AUTO_FREE char *variable = xformat("OMPI_MCA_%s", option[1]);
+			setenv(variable, option[2], true);
 		}
 	}
-	return value;
+	// Loading the components would take a quarter of a second, and may open devices.
+	setenv("OMPI_MCA_mca_base_component_path", "/nonexistent", true);
 }
 
-static void add_listed(string_list *files, const char *list)
+/** Under Open MPI's personality, prte_info would take only mpirun's options. */
+static void drop_personality(const void *unused)
 {
-	AUTO_FREE char *copy = list ? xstrdup(list) : NULL;
-	for (char *rest = copy; rest;)
-		ARRAY_PUSH(files, xstrdup(strsep(&rest, ",:")));
+	unsetenv("PRTE_MCA_schizo_proxy");
 }
 
-/** If @word is Open MPI's launcher, add the files of its installation. */
-static bool add_installed(string_list *files, const char *word)
+static char *find_tool(const char *executable, enum open_mpi version)
 {
-	if (!starts_with_any(name_without_ompi_prefix(base_name(word)),
-			     "mpirun mpiexec orterun prterun"))
-		return false;
-	AUTO_FREE char *found = program_find(word, getenv("PATH"));
-	AUTO_FREE char *path = found ? realpath(found, NULL) : NULL;
-	char *bin = path ? strrchr(path, '/') : NULL;
-	if (!bin)
-		return false;
-	*bin = '\0';
-	bool packaged = strcmp(path, "/usr/bin") == 0;
-	AUTO_FREE char *folder = packaged ? xstrdup("/etc/openmpi") : xformat("%s/../etc", path);
-	ARRAY_PUSH(files, xformat("%s/prte-mca-params.conf", folder));
-	ARRAY_PUSH(files, xformat("%s/openmpi-mca-params.conf", folder));
-	return true;
-}
-
-/** List Open MPI's parameter files, with the one that overrides the others first. */
-static void list_files(string_list *files, char *const *argv)
-{
-	for (char *const *word = argv; word[0] && word[1]; word++)
-		if (is_option(word[0], "tune am"))
-			add_listed(files, word[1]);
-	const char *chosen = getenv("OMPI_MCA_mca_base_param_files");
-	add_listed(files, chosen);
-	if (chosen)
-		return;
-
-	const char *home = getenv("HOME");
-	if (home) {
-		ARRAY_PUSH(files, xformat("%s/.prte/mca-params.conf", home));
-		ARRAY_PUSH(files, xformat("%s/.openmpi/mca-params.conf", home));
-	}
-	for (char *const *word = argv; *word; word++)
-		if (add_installed(files, *word))
-			return;
-	add_installed(files, "mpirun"); // what a script is likely to start
-}
-
-char *mca_value(const struct mca_parameter *parameter, char *const *argv)
-{
-	AUTO_FREE char *variable = xformat("%s%s", parameter->prefix, parameter->name);
-	const char *exported = getenv(variable);
-	if (exported)
-		return xstrdup(exported);
-	AUTO(string_list_fini) string_list files = {0};
-	list_files(&files, argv);
-	ARRAY_EACH(file, &files) {
-		char *value = value_in_file(*file, parameter->name);
-		if (value)
-			return value;
+	static const char *const names[][2] = {[OPEN_MPI_4] = {"ompi_info", "orte-info"},
+					       [OPEN_MPI_5] = {"ompi-prte_info", "prte_info"}};
+	int folder_length = (int)(base_name(executable) - executable);
+	for (size_t i = 0; i < COUNT_OF(names[version]); i++) {
+		AUTO_FREE char *path =
+			xformat("%.*s%s", folder_length, executable, names[version][i]);
+		if (access(path, X_OK) == 0)
+			return TAKE(path);
 	}
 	return NULL;
+}
+
+/** prte_info has no format for programs to read, and wraps its lines. Make them one again. */
+static void join_lines(struct buffer *text)
+{
+	size_t length = 0;
+	for (size_t i = 0; i < text->length; i++)
+		if (!isspace((unsigned char)text->bytes[i]))
+			text->bytes[length++] = text->bytes[i];
+		else if (length && text->bytes[length - 1] != ' ')
+			text->bytes[length++] = ' ';
+	buffer_truncate(text, length);
+}
+
+bool mca_list(struct mca_listing *listing, const char *executable, char **argv)
+{
+	AUTO_FREE char *tool = find_tool(executable, listing->version);
+	if (!tool)
+		return false;
+	bool is_old = listing->version == OPEN_MPI_4;
+	char *old_words[] = {tool, "--parsable", "--param", "orte", "all", "--level", "9", NULL};
+	char *new_words[] = {tool, "--all", NULL};
+	if (ends_with(tool, "/orte-info"))
+		old_words[COUNT_OF(old_words) - 3] = NULL; // It has no levels.
+	struct subprocess child = {
+		.program = tool,
+		.argv = is_old ? old_words : new_words,
+		.streams = (int[]){STREAM_DEV_NULL, STREAM_INHERITED, STREAM_DEV_NULL},
+		.prepare = is_old ? export_file_options : drop_personality,
+		.argument = argv,
+	};
+	// What it printed counts, even if it went on to fail.
+	error_free(subprocess_read(child, TIME_LIMIT_S, &listing->text));
+	if (!is_old && listing->text.length)
+		join_lines(&listing->text);
+	return listing->text.length;
+}
+
+void mca_listing_fini(struct mca_listing *listing)
+{
+	free(listing->text.bytes);
+}
+
+static char *text_between(const struct mca_listing *listing, const char *before, const char *after)
+{
+	const char *start = strstr(buffer_text(&listing->text), before);
+	const char *end = start ? strstr(start += strlen(before), after) : NULL;
+	return end ? xstrndup(start, (size_t)(end - start)) : NULL;
+}
+
+char *mca_value(const struct mca_listing *listing, const char *name)
+{
+	if (listing->version == OPEN_MPI_5) {
+		AUTO_FREE char *before = xformat("\"%s\" (current value: \"", name);
+		return text_between(listing, before, "\", data source");
+	}
+	AUTO_FREE char *before = xformat(":param:%s:value:", name);
+	AUTO_FREE char *value = text_between(listing, before, "\n");
+	bool is_quoted = value && *value == '"' && strchr(value, ':');
+	return is_quoted ? xstrndup(value + 1, strlen(value) - 2) : TAKE(value);
+}
+
+bool mca_is_fixed(const struct mca_listing *listing, const char *name)
+{
+	AUTO_FREE char *before = xformat(":param:%s:source:", name);
+	AUTO_FREE char *source = text_between(listing, before, "\n");
+	return source && strstr(source, "mca-params-override.conf");
+}
+
+static bool file_sets(const char *folder, const char *file, const char *name)
+{
+	AUTO_FREE char *path = xformat("%s/%s", folder ? folder : "", file);
+	AUTO_CLOSE int regular = file_open_regular(path);
+	AUTO_BUFFER struct buffer content = {0};
+	if (folder && regular >= 0)
+		error_free(file_read(path, MAX_FILE_SIZE, &content));
+	for (char *rest = content.bytes; rest;) {
+		const char *line = strsep(&rest, "\n");
+		if (starts_with(line + strspn(line, " \t"), name))
+			return true;
+	}
+	return false;
+}
+
+bool mca_may_be_translated(const char *name)
+{
+	AUTO_FREE char *variable = xformat("OMPI_MCA_%s", name);
+	return getenv(variable) || file_sets(getenv("HOME"), ".openmpi/mca-params.conf", name) ||
+	       file_sets(getenv("OMPIHOME"), "etc/openmpi-mca-params.conf", name);
 }

@@ -98,18 +98,3 @@ void sampling_export(const char *collector, const char *settings)
 	add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0");
 	setenv(SETTINGS_VARIABLE, settings, true);
 }
-
-void sampling_extend_preload_options(const char *collector, char **argv)
-{
-	for (char **word = argv; word[0] && word[1]; word++) {
-		const char *option = word[0] + strspn(word[0], "-");
-		if (option == word[0] || !is_one_of(option, strlen(option), "env genv x"))
-			continue;
-		char **value = starts_with(word[1], "LD_PRELOAD=")                    ? word + 1
-			       : *option != 'x' && strcmp(word[1], "LD_PRELOAD") == 0 ? word + 2
-										      : NULL;
-		if (value && *value && **value && !ends_with(*value, "=") &&
-		    !strstr(*value, collector))
-			*value = xformat("%s:%s", *value, collector);
-	}
-}

@@ -24,9 +24,3 @@ const char *collector_name(const struct settings *settings);
 
 /** Add the collector and its @settings to this process's environment, for what it starts. */
 void sampling_export(const char *collector, const char *settings);
-
-/**
- * Add @collector to each LD_PRELOAD that the launcher's options in @argv set, which would replace
- * ours. Call this in the child that is about to run @argv.
- */
-void sampling_extend_preload_options(const char *collector, char **argv);

@@ -50,7 +50,7 @@ static char *amend_export_list(const char *list, const char *collector)
 {
 	struct buffer amended = {0};
 	AUTO_FREE char *copy = xstrdup(list);
-	bool all = false, preloads = false;
+	bool all = false, preloads = false, has_settings = false;
 	for (char *rest = copy; rest;) {
 		const char *item = strsep(&rest, ",");
 		if (strcasecmp(item, "NONE") == 0 || strcasecmp(item, "NIL") == 0)
@@ -61,12 +61,15 @@ static char *amend_export_list(const char *list, const char *collector)
 		if (assigns && !strstr(item, collector))
 			buffer_format(&amended, ":%s", collector);
 		preloads |= assigns || strcmp(item, PRELOAD) == 0;
+		has_settings |= strcmp(item, SETTINGS_VARIABLE) == 0;
 		all |= strcasecmp(item, "ALL") == 0;
 	}
 	if (all)
 		return buffer_take(&amended);
-	buffer_separate(&amended, ",");
-	buffer_add(&amended, SETTINGS_VARIABLE);
+	if (!has_settings) {
+		buffer_separate(&amended, ",");
+		buffer_add(&amended, SETTINGS_VARIABLE);
+	}
 	if (!preloads)
 		buffer_format(&amended, "," PRELOAD "=%s", collector);
 	return buffer_take(&amended);
@@ -99,14 +102,14 @@ static void amend_options(char **argv, const char *collector)
 	}
 }
 
-void slurm_forward_collector(char **argv)
+void slurm_forward_collector(const char *folder, char **argv)
 {
 	const char *preloaded = getenv(PRELOAD);
 	static struct settings settings;
 	const char *text = getenv(SETTINGS_VARIABLE);
 	if (!text || !settings_parse(text, &settings))
 		return;
-	AUTO_FREE char *collector = installed_path(collector_name(&settings));
+	AUTO_FREE char *collector = xformat("%s%s", folder, collector_name(&settings));
 	// A script may have switched recording off, and an export list cannot spell a comma.
 	if (!preloaded || !strstr(preloaded, collector) || strchr(collector, ','))
 		return;

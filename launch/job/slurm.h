@@ -19,5 +19,8 @@ struct error *slurm_check_command(char *const *argv);
 /** Take the stand-in out of PATH, so that a site's wrapper that looks for srun does not find it. */
 void slurm_leave_path(void);
 
-/** Add the collector and its settings to each export list, in srun's @argv or in a variable. */
-void slurm_forward_collector(char **argv);
+/**
+ * Add the collector and its settings to each export list, in srun's @argv or in a variable. The
+ * collector's @folder ends in a slash. Doing this twice adds nothing more.
+ */
+void slurm_forward_collector(const char *folder, char **argv);

@@ -6,9 +6,11 @@
 #include "job.h"
 #include "job/agent.h"
 #include "job/claim.h"
+#include "job/launchers.h"
 #include "job/program.h"
 #include "job/sampling.h"
 #include "job/slurm.h"
+#include "launcher_hook.h"
 
 #include <unistd.h>
 
@@ -60,12 +62,15 @@ void job_fini(struct job *job)
 static void export_environment(const void *argument)
 {
 	const struct job *job = argument;
+	if (job->agent)
+		launcher_amend_if_out_of_reach(job->agent, job->settings_text, job->argv);
 	if (!program_is_32_bit(job->program))
 		sampling_export(job->library, job->settings_text);
-	sampling_extend_preload_options(job->library, job->argv);
+	launcher_extend_preload_options(job->library, job->argv);
+	unsetenv(HOOK_AGENT_VARIABLE);
 	if (!job->agent)
 		return;
-	agent_export(job->agent, job->settings_text, job->argv);
+	setenv(HOOK_AGENT_VARIABLE, job->agent, true);
 	slurm_export();
 }
 

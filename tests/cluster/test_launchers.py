@@ -1,5 +1,6 @@
 """One `record` line reaches every rank on three hosts, whatever else the user's line does."""
 
+import shlex
 import shutil
 from pathlib import Path
 
@@ -39,21 +40,57 @@ def test_users_list_of_variables(name: str, hosts: Hosts, folder: Path) -> None:
     expect_whole(folder, {"work": 0.3})
 
 
-@pytest.mark.parametrize("name, place", [
-    *((name, place) for name in OPEN_MPIS for place in ["environment", "option", "file"]),
-    ("openmpi4", "tune")])
-def test_users_agent_still_runs(name: str, place: str, hosts: Hosts, folder: Path) -> None:
+# A script's lines before the launcher, and the launcher's options. AGENT sets OWN=agent.
+WAYS = {
+    "environment": ('export {prefix}{parameter}="$AGENT"', ""),
+    "default_of_variable": ('export {prefix}{parameter}="${{{prefix}{parameter}:-$AGENT}}"', ""),
+    "option": ("", '{option} {parameter} "$AGENT"'),
+    "file": ('echo "{parameter} = $AGENT" >> {home}/mca-params.conf', ""),
+}
+OWN_WAYS = {
+    "openmpi4": {
+        "tune": ("""echo "--mca {parameter} \\"$AGENT\\" --mca btl self,tcp" > $HOME/t""",
+                 "--tune $HOME/t"),
+        "list_of_files": ('echo "{parameter} = $AGENT" > f', "--mca mca_base_param_files $HOME/f"),
+    },
+    "openmpi5": {
+        "runtime_option": ("", '--runtime-options "show-progress=false,exec-agent=$AGENT"'),
+        "short_runtime_option": ("", '"--rtos=exec-agent=$AGENT"'),
+        "default_runtime_option": ('echo "prte_rtos = exec-agent=$AGENT" > {home}/mca-params.conf',
+                                   ""),
+        "file_of_pmix": ('rm -r {home}; mkdir .pmix; '
+                         'echo "{parameter} = $AGENT" > .pmix/mca-params.conf', ""),
+    },
+}
+
+
+@pytest.mark.parametrize("name, way", [(name, way) for name in OPEN_MPIS
+                                       for way in {**WAYS, **OWN_WAYS[name]}])
+def test_users_agent_still_runs(name: str, way: str, hosts: Hosts, folder: Path) -> None:
     mpi = Mpi(name)
-    prefix, option, parameter, home = AGENTS[name]
-    agent = "/usr/bin/env OWN=agent"
-    (folder / home).mkdir()
-    (folder / home / "mca-params.conf").write_text(
-        f"# {parameter} = false\n{parameter} = {agent if place == 'file' else 'env OWN=weaker'}\n")
-    (folder / "tuned").write_text(f'--mca {parameter} "{agent}"\n')
-    options = {"option": [option, parameter, agent], "tune": ["--tune", "tuned"]}.get(place, [])
-    result = hosts.record(folder, [*mpi.on(), *options, mpi.program()],
-                          env={prefix + parameter: agent} if place == "environment" else {})
+    names = dict(zip(["prefix", "option", "parameter", "home"], AGENTS[name]))
+    (folder / names["home"]).mkdir()
+    (folder / names["home"] / "mca-params.conf").write_text(
+        f"{names['parameter']} = env OWN=weaker\n")
+    before, options = (text.format(**names) for text in {**WAYS, **OWN_WAYS[name]}[way])
+    job = write_script(folder / "job", before,
+                       f"{shlex.join(map(str, mpi.on()))} {options} {mpi.program()}")
+    result = hosts.record(folder, [job], env={"AGENT": "/usr/bin/env OWN=agent"})
     assert [rank["own"] for rank in reports(result.out)] == ["agent"] * 3
+    expect_whole(folder, {"work": 0.3})
+
+
+@pytest.mark.parametrize("name", ["mpich", "intelmpi"])
+@pytest.mark.parametrize("options", ["-genvnone", "-envnone", "-genvlist HOME",
+                                     "-genv LD_PRELOAD {own}"])
+def test_script_that_limits_what_hydra_forwards(name: str, options: str, hosts: Hosts,
+                                                folder: Path) -> None:
+    mpi = Mpi(name)
+    options = options.format(own=library("plugin.c"))
+    job = write_script(folder / "job", [*mpi.on(), *options.split(), "env", "UCX_TLS=self,tcp",
+                                        "I_MPI_OFI_PROVIDER=tcp", mpi.program()])
+    ranks = reports(hosts.record(folder, [job], env={"OWN": "local"}).out)
+    assert (ranks[1]["own"] == "local") == ("LD_PRELOAD" in options)
     expect_whole(folder, {"work": 0.3})
 
 

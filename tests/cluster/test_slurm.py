@@ -56,7 +56,7 @@ def test_restricted_exports_gain_only_the_collector(slurm: Slurm, folder: Path) 
     job = write_script(
         folder / "job",
         [*SRUN, "--export=NONE", "-l", show, "none", "--export=NONE"],
-        [*SRUN, "--export", f"OWN,LD_PRELOAD={own}", show, "list"],
+        [tool("srun"), *SRUN[1:], "--export", f"OWN,LD_PRELOAD={own}", show, "list"],
         "export SLURM_EXPORT_ENV=OWN", [*SRUN, show, "variable"])
     result = slurm.run(["salloc", "-N", 2, *recorded(job)], folder, {"OWN": "own", "SECRET": "s"})
     assert [line.split() for line in re.sub(r"(?m)^\d: ", "", result.out).splitlines()[::2]] == [

@@ -162,6 +162,29 @@ def test_agent_reaches_ranks_without_the_environment_and_chains_the_users(folder
     assert "nothing was recorded" in record(folder, command, "--no-agent", name="b", status=1).err
 
 
+def test_agent_in_a_file_that_only_a_script_names(folder: Path) -> None:
+    (folder / "tuned").write_text('--mca orte_fork_agent "env OWN=agent" --mca btl self\n')
+    script = 'spin=$1; shift; "$@" --tune tuned sh -c "$spin 0.05; printenv OWN"'
+    result = record(folder, ["sh", "-c", script, "sh", build("spin.c"), *mpirun("openmpi", 1)])
+    assert result.out == "done\nagent\n"
+
+
+def test_programs_own_arguments_are_not_the_launchers(folder: Path) -> None:
+    (folder / "tuned").write_text("orte_fork_agent = env OWN=agent\n")
+    words = ["--tune", "tuned", "--rtos", "exec-agent=a", "-x", "LD_PRELOAD=b"]
+    script = '"$0" 0.05; echo "$OWN$*"; cat /proc/$PPID/comm'
+    result = record(folder, [*mpirun("openmpi", 1), "sh", "-c", script, build("spin.c"), *words])
+    assert result.out == f"done\n{' '.join(words)}\nmpirun.openmpi\n"
+
+
+def test_agent_that_the_site_has_fixed_is_left_alone(folder: Path) -> None:
+    (folder / "openmpi-mca-params-override.conf").write_text("orte_fork_agent = env OWN=site\n")
+    result = record(folder, [*mpirun("openmpi", 1), "sh", "-c", '"$0" 0.05; printenv OWN',
+                             build("spin.c")], env={"OPAL_SYSCONFDIR": folder})
+    assert result.out == "done\nsite\n" and "override file fixes" in result.err
+    assert "was ignored" not in result.err
+
+
 def test_run_notes_its_facts_but_not_the_environment(folder: Path) -> None:
     env = {"OMP_PROC_BIND": "false", "ACCESS_TOKEN": "not-for-the-profile"}
     record(folder, [build("spin.c"), "0.1", "0", "two words"], "--keep-raw", env=env)
