@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "compare/import/variants.h"
+#include "compare/main_program.h"
 #include "compare/repeats.h"
 #include "profile/reader.h"
 
@@ -90,6 +91,8 @@ struct error *variant_read_run(variant_list *variants, const char *path)
 	struct error *error = profile_load(file, &variant_add_run(variants, file)->profile);
 	if (error)
 		variant_drop_run(variants);
+	else
+		main_program_align(variants);
 	return error;
 }
 

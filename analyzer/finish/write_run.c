@@ -2,7 +2,9 @@
 
 #include "base/text.h"
 #include "finish/rhythm.h"
+#include "job.h"
 #include "loops/annotate.h"
+#include "names/programs.h"
 #include "symbols/debuginfod.h"
 #include "symbols/relatives.h"
 
@@ -10,15 +12,29 @@
 
 #define MAX_SETTINGS 200
 
+// A program of the system, such as the Python that plots a solver's results, must have this many
+// times the time of the user's own to be taken for the main one. A file tool never is.
+#define SYSTEM_PROGRAM_HANDICAP 10
+
 static void mark_main_binary(struct profile_builder *builder)
 {
-	const uint64_t *largest = NULL;
-	ARRAY_EACH(program_ns, &builder->program_ns)
-		if (*program_ns && (!largest || *program_ns > *largest))
-			largest = program_ns;
-	if (largest)
-		builder->profile->modules.items[largest - builder->program_ns.items].kind =
-			MODULE_BINARY;
+	struct profile_module *best = NULL;
+	bool best_is_tool = true;
+	double best_ns = 0;
+	ARRAY_EACH(program_ns, &builder->program_ns) {
+		struct profile_module *module =
+			&builder->profile->modules.items[program_ns - builder->program_ns.items];
+		bool is_tool = program_is_file_tool(module->path);
+		double weight_ns = (double)*program_ns /
+				   (path_is_system(module->path) ? SYSTEM_PROGRAM_HANDICAP : 1);
+		if (!*program_ns || (is_tool == best_is_tool ? weight_ns <= best_ns : is_tool))
+			continue;
+		best = module;
+		best_is_tool = is_tool;
+		best_ns = weight_ns;
+	}
+	if (best)
+		best->kind = MODULE_BINARY;
 }
 
 static bool check_missing_files(struct profile_builder *builder)
