@@ -26,11 +26,21 @@ struct error *error_new(const char *format, ...)
 	return with_cause(FORMATTED(format));
 }
 
+const char *errno_remedy(int number)
+{
+	return number == ENOSPC   ? "Make room on that disk, or use another."
+	       : number == EDQUOT ? "Make room within your quota, or use another disk."
+	       : number == EFBIG  ? "Raise the limit on a file's size, `ulimit -f`."
+	       : number == EMFILE ? "Raise the limit on open files, `ulimit -n`."
+				  : NULL;
+}
+
 struct error *error_from_errno(const char *format, ...)
 {
 	int number = errno;
 	AUTO_FREE char *what = FORMATTED(format);
-	return with_cause(xformat("%s: %s", what, strerror(number)));
+	struct error *error = with_cause(xformat("%s: %s", what, strerror(number)));
+	return errno_remedy(number) ? error_advise(error, "%s", errno_remedy(number)) : error;
 }
 
 void error_free(struct error *error)

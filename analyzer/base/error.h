@@ -10,7 +10,10 @@ struct error {
 
 struct error *error_new(const char *format, ...) ERROR_FORMAT(1);
 
-/** The text, then what errno says. */
+/** The remedy for an errno that has the same one whatever failed, as a full disk has; or NULL. */
+const char *errno_remedy(int number);
+
+/** The text, then what errno says, with errno_remedy(). */
 struct error *error_from_errno(const char *format, ...) ERROR_FORMAT(1);
 void error_free(struct error *error);
 

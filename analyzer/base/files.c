@@ -73,11 +73,20 @@ int file_open_regular(const char *path)
 	return -1;
 }
 
+/** The error for errno, after failing to do @what to @path. */
+static struct error *cannot_read(const char *what, const char *path)
+{
+	bool is_denied = errno == EACCES;
+	struct error *error = error_from_errno("cannot %s %s", what, path);
+	return is_denied ? error_advise(error, "Check its permissions, and those of its folders.")
+			 : error;
+}
+
 struct error *file_read(const char *path, size_t limit, struct buffer *content)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
 	if (fd < 0)
-		return error_from_errno("cannot open %s", path);
+		return cannot_read("open", path);
 	char block[65536];
 	ssize_t got;
 	while ((got = read(fd, block, sizeof block)) > 0) {
@@ -130,6 +139,15 @@ struct error *file_write(const char *path, const struct buffer *content)
 	return error;
 }
 
+void file_overwrite(const char *path, const struct buffer *content)
+{
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
+	// Growing it is what may fail, so that comes before any of the old bytes are lost.
+	if (fd >= 0 && posix_fallocate(fd, 0, (off_t)content->length) == 0 &&
+	    write(fd, content->bytes, content->length) == (ssize_t)content->length)
+		(void)!ftruncate(fd, (off_t)content->length);
+}
+
 struct error *folder_make(const char *path)
 {
 	AUTO_FREE char *part = xstrdup(path);
@@ -137,9 +155,10 @@ struct error *folder_make(const char *path)
 		end = strchrnul(end + 1, '/');
 		char kept = *end;
 		*end = '\0';
-		if (!path_is_folder(part) && mkdir(part, 0777) < 0 &&
-		    !(errno == EEXIST && path_is_folder(part)))
+		if (!path_is_folder(part) && mkdir(part, 0777) < 0 && errno != EEXIST)
 			return error_from_errno("cannot make the folder %s", part);
+		if (!path_is_folder(part))
+			return error_new("cannot make the folder %s: that is a file's name", part);
 		*end = kept;
 	}
 	return NULL;
@@ -149,7 +168,7 @@ struct error *folder_list(const char *path, string_list *names)
 {
 	DIR *folder = opendir(path);
 	if (!folder)
-		return error_from_errno("cannot read the folder %s", path);
+		return cannot_read("read the folder", path);
 	for (struct dirent *entry; errno = 0, entry = readdir(folder);)
 		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
 			ARRAY_PUSH(names, xstrdup(entry->d_name));

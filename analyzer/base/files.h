@@ -37,6 +37,9 @@ struct error *file_publish(const char *aside, const char *path);
 /** Replace @path, or leave it as it was. Devices, pipes and links are written through. */
 struct error *file_write(const char *path, const struct buffer *content);
 
+/** Try to write @content over the file @path itself, which a full disk may still allow. */
+void file_overwrite(const char *path, const struct buffer *content);
+
 /** Make the folder and any that lead to it, as `mkdir -p` does. */
 struct error *folder_make(const char *path);
 

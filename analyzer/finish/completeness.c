@@ -130,25 +130,35 @@ static void warn_of_unrecorded(const char *run, const struct processes *processe
 			    "%u more programs of the job were not sampled.", count - most_named);
 }
 
-/** Returns whether some process that outlived the command may still be running. */
-static bool check_leftovers(const struct processes *processes, const struct manifest *manifest,
-			    warning_list *warnings)
+static bool has_written_its_end(const struct processes *processes, const struct leftover *leftover)
 {
-	ARRAY_EACH(leftover, &manifest->leftovers) {
-		bool ended = false;
-		ARRAY_EACH(process, &processes->all)
-			ended |= process->pid == leftover->pid && process->end != RAW_END_NONE &&
-				 process->end != RAW_END_EXEC;
-		if (ended)
-			continue;
-		warning_advise(warning_add(warnings, "left_running",
-					   "%s was still running when the command ended, so its "
-					   "time may be missing.",
-					   leftover->name),
-			       "Once it has ended, `crossprof report` or `compare` takes that in.");
-		return true;
-	}
+	ARRAY_EACH(process, &processes->all)
+		if (process->pid == leftover->pid && process->end != RAW_END_NONE &&
+		    process->end != RAW_END_EXEC)
+			return true;
 	return false;
+}
+
+/** A process that outlived the command and may still be running, the user's own if any; or NULL. */
+static const struct leftover *check_leftovers(const struct processes *processes,
+					      const struct manifest *manifest,
+					      warning_list *warnings)
+{
+	const struct leftover *found = NULL;
+	ARRAY_EACH(leftover, &manifest->leftovers)
+		if (!(leftover->is_tool && manifest->leftovers_gone) &&
+		    (!found || (found->is_tool && !leftover->is_tool)) &&
+		    !has_written_its_end(processes, leftover))
+			found = leftover;
+	if (found)
+		warning_advise(warning_add(warnings, WARNING_LEFT_RUNNING,
+					   "%s was still running when the command ended, so %s "
+					   "may be missing.",
+					   found->name,
+					   found->is_tool ? "its time, or that of what it starts,"
+							  : "its time"),
+			       "Once it has ended, `crossprof report` or `compare` takes that in.");
+	return found;
 }
 
 static void warn_of_unseen_endings(const struct processes *processes, warning_list *warnings)
@@ -187,7 +197,7 @@ struct completeness completeness_check(const char *run, const struct processes *
 	warn_of_other_programs(processes, warnings);
 	warn_of_unrecorded(run, processes, warnings);
 	warn_of_unseen_endings(processes, warnings);
-	bool may_grow = check_leftovers(processes, manifest, warnings);
+	const struct leftover *leftover = check_leftovers(processes, manifest, warnings);
 
 	AUTO_ARRAY index_list ranks = {0};
 	ARRAY_EACH(process, &processes->all)
@@ -195,6 +205,10 @@ struct completeness completeness_check(const char *run, const struct processes *
 			ARRAY_PUSH(&ranks, (uint32_t)(process->rank + process->rank_offset));
 	sort_distinct(&ranks);
 	bool settled = all_started && all_ended && !record_unfinished && !damaged;
-	return (struct completeness){ranks.count ? ranks.count : 1, settled && !aborted,
-				     settled && !may_grow};
+	// Job scripts often leave a monitor or a watchdog behind, which takes nothing from the run.
+	return (struct completeness){
+		.ranks = ranks.count ? ranks.count : 1,
+		.complete = settled && !aborted && (!leftover || leftover->is_tool),
+		.settled = settled && !leftover,
+	};
 }

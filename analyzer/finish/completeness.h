@@ -4,6 +4,8 @@
 #include "finish/processes.h"
 #include "finish/rank_set.h"
 
+#define WARNING_LEFT_RUNNING "left_running"
+
 struct completeness {
 	uint64_t ranks;
 	bool complete;

@@ -7,6 +7,7 @@
 #include "finish/write_run.h"
 #include "place.h"
 #include "profile/reader.h"
+#include "raw/leftovers.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -24,6 +25,7 @@ static struct error *check_is_run(const char *run)
 	// this order always finds one of them.
 	if (run_has_raw(run) || path_exists(profile))
 		return NULL;
+	TRY(run_check_readable(run));
 	error = error_new("%s is not a crossprof run: it has neither " RUN_PROFILE " nor raw files",
 			  run);
 	ARRAY_EACH(name, &names) {
@@ -240,6 +242,7 @@ static struct error *finish_locked(const char *run, const char *path,
 	// The manifest is read first: if it says that the command ended, the list below is final.
 	AUTO(manifest_fini) struct manifest manifest;
 	manifest_read(run, &manifest);
+	manifest.leftovers_gone = leftovers_are_gone(&manifest);
 	ARRAY_EACH(folder, &options->remark_folders)
 		ARRAY_PUSH(&manifest.remark_folders, xstrdup(*folder));
 	ARRAY_EACH(folder, &options->source_folders)
@@ -309,6 +312,21 @@ struct error *finish_run(const char *run, const struct finish_options *options,
 	return error;
 }
 
+/** Whether the profile at @path warns of tools that were left running, and have ended since. */
+static bool warns_of_ended_tools(const char *run, const char *path)
+{
+	AUTO(manifest_fini) struct manifest manifest;
+	manifest_read(run, &manifest);
+	if (!leftovers_are_gone(&manifest))
+		return false;
+	AUTO(profile_fini) struct profile profile = {0};
+	error_free(profile_load(path, &profile));
+	ARRAY_EACH(warning, &profile.warnings)
+		if (strcmp(warning->kind, WARNING_LEFT_RUNNING) == 0)
+			return profile.summary.complete;
+	return false;
+}
+
 static bool profile_is_current(const char *run)
 {
 	AUTO_FREE char *path = xformat("%s/" RUN_PROFILE, run);
@@ -320,8 +338,10 @@ static bool profile_is_current(const char *run)
 	uint64_t size = 0;
 	struct error *error = profile_list_raw_files(path, &used, &size);
 	error_free(error);
-	if (error || raw_size_is(run, used.count, size))
-		return true; // an error is reported later, when the profile is loaded
+	if (error)
+		return true; // It is reported later, when the profile is loaded.
+	if (raw_size_is(run, used.count, size))
+		return !warns_of_ended_tools(run, path);
 
 	// If some raw files were deleted, a new profile would hold less than the present one.
 	AUTO(string_list_fini) string_list files = {0};
@@ -358,7 +378,7 @@ static struct error *finish_elsewhere(const char *run, char **profile)
 	struct error *error =
 		finish_locked(run, path, &(struct finish_options){.keep_raw = true}, &outcome);
 	progress_report(NULL, 0, 0);
-	return error;
+	return error ? error_wrap(error, "finishing the read-only %s in $TMPDIR", run) : NULL;
 }
 
 struct error *finish_if_needed(const char *run, char **profile)

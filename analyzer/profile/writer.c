@@ -4,23 +4,37 @@
 #include "base/text.h"
 #include "profile/scan.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
-static void check(struct profile_writer *writer, bool succeeded)
+/** Fail for the errno @number, or if that is 0 for the @reason. */
+static void fail(struct profile_writer *writer, int number, const char *reason)
 {
-	if (succeeded || writer->error)
+	const char *remedy = errno_remedy(number);
+	writer->error = error_advise(
+		error_new("cannot write %s: %s", writer->path, number ? strerror(number) : reason),
+		"%s %s", writer->amends ? "It is as it was." : "The raw files are intact.",
+		remedy ? remedy : "Copy the run to a folder that you can write to.");
+}
+
+/** Check the @code that SQLite returned. Its own words for a failure hide the system's. */
+static void check(struct profile_writer *writer, int code)
+{
+	if (code == SQLITE_OK || code == SQLITE_DONE || writer->error)
 		return;
-	int number = sqlite3_system_errno(writer->database);
-	writer->error =
-		number ? error_new("%s", strerror(number)) : database_error(writer->database);
-	error_wrap(writer->error, "cannot write %s", writer->path);
-	error_advise(writer->error, "The raw files are intact. Make room, or copy the run to a "
-				    "folder of your own, and finish it there.");
+	int number = code == SQLITE_FULL ? ENOSPC : 0;
+	if (code == SQLITE_IOERR)
+		sqlite3_file_control(writer->database, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
+	fail(writer, number,
+	     code == sqlite3_errcode(writer->database) ? sqlite3_errmsg(writer->database)
+						       : sqlite3_errstr(code));
 }
 
 static void execute(struct profile_writer *writer, const char *sql)
 {
-	check(writer, sqlite3_exec(writer->database, sql, NULL, NULL, NULL) == SQLITE_OK);
+	if (!writer->error)
+		check(writer, sqlite3_exec(writer->database, sql, NULL, NULL, NULL));
 }
 
 static void create_table(struct profile_writer *writer, const struct record_type *type)
@@ -40,22 +54,27 @@ static void create_table(struct profile_writer *writer, const struct record_type
 	execute(writer, sql.bytes);
 }
 
-static void open_aside(struct profile_writer *writer, const char *path)
+static void open_aside(struct profile_writer *writer, const char *path, bool amends)
 {
 	// SQLite would take a relative path that starts with "file:" for a URI.
 	AUTO_FREE char *anchored = xformat("%s%s", path[0] == '/' ? "" : "./", path);
-	*writer =
-		(struct profile_writer){.path = xstrdup(path), .aside = file_aside_name(anchored)};
+	*writer = (struct profile_writer){
+		.path = xstrdup(path), .aside = file_aside_name(anchored), .amends = amends};
+	// Where SQLite cannot make a file it tries to read it, and then reports that it is missing.
+	AUTO_CLOSE int fd = open(writer->aside, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+	if (fd < 0) {
+		fail(writer, errno, NULL);
+		return;
+	}
 
 	// Nobody else knows the file, so it needs neither locks nor a journal.
 	int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-	check(writer,
-	      sqlite3_open_v2(writer->aside, &writer->database, flags, "unix-none") == SQLITE_OK);
+	check(writer, sqlite3_open_v2(writer->aside, &writer->database, flags, "unix-none"));
 }
 
 struct error *profile_writer_init(struct profile_writer *writer, const char *path, uint64_t threads)
 {
-	open_aside(writer, path);
+	open_aside(writer, path, false);
 	// Small pages keep a small profile small; large ones suit a parallel file system.
 	int page_size = threads < 1000 ? 1024 : 65536;
 	AUTO_FREE char *setup = xformat("PRAGMA page_size = %d; PRAGMA journal_mode = OFF;"
@@ -97,8 +116,8 @@ static struct insert *insert_for(struct profile_writer *writer, const struct rec
 		for (uint32_t i = 1; i <= type->field_count; i++)
 			buffer_add(&sql, i < type->field_count ? "?," : "?)");
 		struct insert insert = {0};
-		check(writer, sqlite3_prepare_v2(writer->database, sql.bytes, -1, &insert.statement,
-						 NULL) == SQLITE_OK);
+		check(writer,
+		      sqlite3_prepare_v2(writer->database, sql.bytes, -1, &insert.statement, NULL));
 		*index = ARRAY_PUSH(&writer->inserts, insert);
 	}
 	return &writer->inserts.items[*index];
@@ -155,7 +174,7 @@ static void write_record(struct profile_writer *writer, const struct record_type
 	for (uint32_t i = 0; i < type->field_count; i++)
 		bind_field(insert, (int)i + 1, &type->fields[i],
 			   (const char *)record + type->fields[i].offset);
-	check(writer, sqlite3_step(insert->statement) == SQLITE_DONE);
+	check(writer, sqlite3_step(insert->statement));
 	sqlite3_reset(insert->statement);
 	insert->rows++;
 }
@@ -244,17 +263,18 @@ static struct error *copy_database(struct profile_writer *writer)
 	execute(writer, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
 	sqlite3_backup *backup =
 		sqlite3_backup_init(writer->database, "main", reader.database, "main");
-	check(writer, backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE);
+	check(writer, backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(writer->database));
 	sqlite3_backup_finish(backup);
 	execute(writer, "BEGIN");
-	return NULL;
+	return TAKE(writer->error);
 }
 
 struct error *profile_store_counting(const char *path, const struct profile *profile,
 				     uint32_t first_function, uint32_t first_frame)
 {
 	AUTO(profile_writer_fini) struct profile_writer writer;
-	open_aside(&writer, path);
+	open_aside(&writer, path, true);
+	TRY(TAKE(writer.error));
 	TRY(copy_database(&writer));
 	for (const struct record_type *const *type = counting_record_types; *type; type++) {
 		AUTO_FREE char *sql = xformat("DROP TABLE IF EXISTS %s", (*type)->table);

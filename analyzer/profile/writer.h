@@ -7,6 +7,7 @@
 struct profile_writer {
 	struct sqlite3 *database;
 	char *path;
+	bool amends; // It adds to a finished profile.
 	char *aside; // the temporary name
 	struct error *error;
 	struct map by_type; // from the address of a record type to its insert

@@ -43,6 +43,13 @@ bool run_has_raw(const char *run)
 	return names.count > 0;
 }
 
+struct error *run_check_readable(const char *run)
+{
+	AUTO_FREE char *raw = xformat("%s/" RAW_FOLDER, run);
+	AUTO(string_list_fini) string_list names = {0};
+	return path_is_folder(raw) && !run_has_raw(run) ? run_list_raw(run, &names) : NULL;
+}
+
 bool file_belongs_to_raw_run(const char *path)
 {
 	return ends_with(path, RAW_SUFFIX) || ends_with(path, "/" MANIFEST) ||
@@ -98,6 +105,8 @@ void manifest_fini(struct manifest *manifest)
 	ARRAY_EACH(leftover, &manifest->leftovers)
 		free(leftover->name);
 	free(manifest->leftovers.items);
+	free(manifest->leftover_mark);
+	free(manifest->leftover_scope);
 	free(manifest->command);
 	string_list_fini(&manifest->remark_folders);
 	string_list_fini(&manifest->source_folders);
@@ -141,8 +150,15 @@ void manifest_read(const char *run, struct manifest *manifest)
 	json_array_foreach(json_object_get(root, "left_running"), index, entry) {
 		json_int_t pid;
 		const char *name;
+		bool is_tool = json_is_true(json_object_get(entry, "is_tool"));
 		if (json_unpack(entry, "{s:I, s:s}", "pid", &pid, "name", &name) == 0)
-			ARRAY_PUSH(&manifest->leftovers, (struct leftover){pid, xstrdup(name)});
+			ARRAY_PUSH(&manifest->leftovers,
+				   (struct leftover){pid, xstrdup(name), is_tool});
+	}
+	const char *mark, *scope;
+	if (json_unpack(root, "{s:s, s:s}", "mark", &mark, "scope", &scope) == 0) {
+		manifest->leftover_mark = xstrdup(mark);
+		manifest->leftover_scope = xstrdup(scope);
 	}
 }
 
@@ -151,9 +167,9 @@ struct error *manifest_write(const char *run, const struct manifest *manifest)
 	AUTO_FREE char *command = valid_utf8(manifest->command);
 	json_t *leftovers = json_array();
 	ARRAY_EACH(leftover, &manifest->leftovers)
-		json_array_append_new(leftovers,
-				      json_pack("{s:I, s:s}", "pid", (json_int_t)leftover->pid,
-						"name", leftover->name));
+		json_array_append_new(
+			leftovers, json_pack("{s:I, s:s, s:b}", "pid", (json_int_t)leftover->pid,
+					     "name", leftover->name, "is_tool", leftover->is_tool));
 	json_auto_t *root =
 		json_pack("{s:s, s:o?, s:o, s:o, s:o, s:o}", "command", command, "folder",
 			  json_string(manifest->job_folder), "remarks",
@@ -161,9 +177,16 @@ struct error *manifest_write(const char *run, const struct manifest *manifest)
 			  pack_folders(&manifest->source_folders), "status",
 			  manifest->ended ? json_integer(manifest->status) : json_null(),
 			  "left_running", leftovers);
+	if (manifest->leftover_mark) {
+		json_object_set_new(root, "mark", json_string(manifest->leftover_mark));
+		json_object_set_new(root, "scope", json_string(manifest->leftover_scope));
+	}
 	AUTO_FREE char *text = json_dumps(root, 0);
 	AUTO_BUFFER struct buffer content = {0};
 	buffer_format(&content, "%s\n", text ? text : "{}");
 	AUTO_FREE char *path = xformat("%s/" MANIFEST, run);
-	return file_write(path, &content);
+	struct error *error = file_write(path, &content);
+	if (error)
+		file_overwrite(path, &content);
+	return error;
 }

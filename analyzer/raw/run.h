@@ -14,6 +14,9 @@
 /** Whether @run has raw files, or the folders made to receive them. */
 bool run_has_raw(const char *run);
 
+/** An error if @run has a raw folder that cannot be read, and so seems to have no raw files. */
+struct error *run_check_readable(const char *run);
+
 /** The raw files' paths relative to @run, sorted. */
 struct error *run_list_raw(const char *run, string_list *names);
 
@@ -42,6 +45,7 @@ void unrecorded_list_fini(unrecorded_list *programs);
 struct leftover {
 	int64_t pid;
 	char *name;
+	bool is_tool; // A shell or a program of the system may end without writing a raw file.
 };
 
 typedef ARRAY(struct leftover) leftover_list;
@@ -51,6 +55,9 @@ struct manifest {
 	bool ended;    // `record` saw the command end
 	int status;
 	leftover_list leftovers;
+	char *leftover_mark; // These two are NULL without leftovers; see leftovers.h.
+	char *leftover_scope;
+	bool leftovers_gone; // It is not stored, but found by leftovers_are_gone().
 	// These are absolute.
 	string_list remark_folders;
 	string_list source_folders;
@@ -61,4 +68,6 @@ void manifest_fini(struct manifest *manifest);
 
 /** A missing or damaged manifest leaves @manifest zeroed. */
 void manifest_read(const char *run, struct manifest *manifest);
+
+/** On a full disk this fails, but a manifest that was there before is still brought up to date. */
 struct error *manifest_write(const char *run, const struct manifest *manifest);

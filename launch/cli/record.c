@@ -130,6 +130,19 @@ static struct error *explain_empty_run(const struct recording *recording)
 		remark, agent_remedy);
 }
 
+static bool has_raw_bytes(const char *run)
+{
+	AUTO(string_list_fini) string_list names = {0};
+	error_free(run_list_raw(run, &names));
+	ARRAY_EACH(name, &names) {
+		AUTO_FREE char *path = xformat("%s/%s", run, *name);
+		struct stat status;
+		if (stat(path, &status) == 0 && status.st_size)
+			return true;
+	}
+	return false;
+}
+
 static struct error *finish_recording(const struct recording *recording)
 {
 	if (!run_has_raw(recording->run))
@@ -137,8 +150,12 @@ static struct error *finish_recording(const struct recording *recording)
 			error_new("nothing was recorded: %s was removed while the job ran",
 				  recording->run),
 			"Record to a folder that the job does not clean up.");
-	// If the disk is full, the profile only lacks the command's exit status.
-	error_free(manifest_write(recording->run, &recording->manifest));
+	// What keeps us from writing is likely what kept the job's processes from it.
+	struct error *obstacle = manifest_write(recording->run, &recording->manifest);
+	if (obstacle && !has_raw_bytes(recording->run))
+		return error_advise(error_wrap(obstacle, "nothing was recorded"),
+				    "Record to a folder that the job leaves writable.");
+	error_free(obstacle);
 	struct finish_options options = {.keep_raw =
 						 option_value(recording->arguments, "--keep-raw")};
 	enum finish_outcome outcome;
@@ -189,7 +206,7 @@ static int run(const struct arguments *arguments)
 	signal(SIGPIPE, SIG_IGN);
 	recording.manifest.ended = true;
 	recording.manifest.status = status;
-	leftovers_find(recording.job.settings_text, &recording.manifest.leftovers);
+	leftovers_note(recording.job.settings_text, &recording.manifest);
 	int own_status = report_error(finish_recording(&recording), STATUS_FAILED);
 	return status ? status : own_status;
 }
@@ -201,7 +218,7 @@ static const struct option_spec options[] = {
 	REMARKS_OPTION,
 	SOURCES_OPTION,
 	{"--no-agent", NULL, NULL,
-	 "leave Open MPI's agent and srun's export list\nalone; ranks on other hosts may be "
+	 "leave the launchers' agents and export lists\nalone; ranks on other hosts may be "
 	 "missed"},
 	{0},
 };

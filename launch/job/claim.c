@@ -46,6 +46,9 @@ static struct error *clear_earlier_run(const char *run, bool force)
 
 	AUTO_FREE char *profile = xformat("%s/" RUN_PROFILE, run);
 	AUTO_FREE char *raw = xformat("%s/" RAW_FOLDER, run);
+	TRY(run_check_readable(run));
+	if (access(profile, R_OK) < 0 && errno == EACCES)
+		return error_from_errno("cannot read %s", profile);
 	bool has_raw = run_has_raw(run);
 	if (!(has_raw || (file_is_profile(profile) && !path_exists(raw))))
 		return error_advise(

@@ -153,6 +153,53 @@ def test_full_disk_costs_one_warning(engine: list[str], folder: Path) -> None:
     assert result.out == "done\n" and result.err.count("the disk is full") == 1
 
 
+def on_small_disk(folder: Path, script: str) -> str:
+    """The stderr of a script that has a disk of its own, and `fill` to fill it."""
+    unshare = ["unshare", "--map-root-user", "--mount"]
+    if run([*unshare, "true"], folder, status=None).status:
+        raise unittest.SkipTest("this machine allows no private mount")
+    (folder / "fill").write_text("while printf %4096s .; do :; done >disk/filler 2>/dev/null")
+    mount = "mkdir disk && mount -t tmpfs -o size=4m none disk"
+    return run([*unshare, "sh", "-c", f"{mount} && {script}", build("spin.c")], folder,
+               status=1).err
+
+
+RAW = 'crossprof-exec -o disk/run -- "$0" 0.05'
+FINISHED = 'crossprof record -o disk/run -- "$0" 0.05'
+
+
+@pytest.mark.parametrize("script", [
+    f"{RAW}; sh fill; crossprof finish disk/run",
+    f"{RAW}; sh fill; crossprof compare disk/run",
+    """crossprof record -o disk/run -- sh -c 'sh fill; "$0" 0.05' "$0" """,
+    f"{FINISHED}; sh fill; crossprof compare disk/run -o disk/a.csv",
+    f"{FINISHED}; sh fill; crossprof export disk/run -o disk/a.folded",
+    """echo "run: $0" >s.yaml; sh fill; crossprof sweep s.yaml -o disk/sweep"""])
+def test_full_disk_is_named_as_the_cause(script: str, folder: Path) -> None:
+    error = on_small_disk(folder, script).split("error: ")[-1]
+    assert "No space left on device" in error and "Make room" in error, error
+
+
+def test_disk_that_fills_as_the_job_ends_keeps_the_commands_status(folder: Path) -> None:
+    said = on_small_disk(folder, """crossprof record -o disk/run -- sh -c '"$0"; sh fill' "$0"
+                                    rm disk/filler; crossprof finish disk/run; false""")
+    assert "finished disk/run" in said and "incomplete" not in said, said
+
+
+@pytest.mark.parametrize("accident, command, cause", [
+    ("chmod 500 run", "finish run", "Permission denied"),
+    ("chmod 0 run/raw", "finish run", "Permission denied"),
+    ("chmod 0 run/raw", "compare run", "Permission denied"),
+    ("chmod 0 run/raw", "record --force -o run -- true", "Permission denied"),
+    ("ulimit -f 1", "finish run", "File too large"),
+    ("touch file", "record -o file/run -- true", "that is a file's name")])
+def test_error_names_its_cause(accident: str, command: str, cause: str, folder: Path) -> None:
+    script = f'crossprof-exec -o run -- "$0" 0.05; {accident}; exec crossprof {command}'
+    result = run(["sh", "-c", script, build("spin.c")], folder, ordinary=True, status=1)
+    run(["chmod", "-R", "u+rwx", "run"], folder)
+    assert cause in result.err and "Make room" not in result.err
+
+
 def test_two_hosts_with_the_same_pid(engine: list[str], folder: Path) -> None:
     unshare = "unshare --map-root-user --uts --pid --fork --mount-proc"
     if run([*unshare.split(), "true"], folder, status=None).status:
@@ -189,10 +236,10 @@ def test_installation_that_cannot_be_preloaded_is_refused(name: str, folder: Pat
 def test_missing_agent_names_the_remedy(folder: Path) -> None:
     shutil.copytree(prefix(), folder / "copy")
     command = [folder / "copy/bin/crossprof", "record", "-o", "run", "--", "sh", "-c",
-               'rm copy/bin/crossprof-exec; "$@" || true', "sh", *mpirun("openmpi"),
-               build("spin.c")]
-    for _ in ["it vanishes after the start", "it is missing from the start"]:
-        assert "--no-agent" in run(command, folder, status=1).err
+               'rm copy/bin/crossprof-exec; "$@"', "sh", *mpirun("openmpi"), build("spin.c")]
+    assert run(command, folder).out == "done\n" * 2  # It vanished after the start.
+    compare(folder, "run").expect({"work": 0.4})
+    assert "--no-agent" in run(command, folder, status=1).err
 
 
 @pytest.mark.parametrize("damage", ["truncated", "flipped", "header", "emptied"])
