@@ -29,6 +29,7 @@ static void describe_host(void)
 	struct timespec tick = {0};
 	SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
 	process.kernel_tick_ns = (uint64_t)tick.tv_nsec;
+	facts_add_number(&process.facts, "tick_ns", process.kernel_tick_ns);
 	facts_add(&process.facts, "host", names.nodename);
 	facts_add(&process.facts, "kernel", names.release);
 	facts_add(&process.facts, "machine", names.machine);

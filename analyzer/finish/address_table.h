@@ -20,6 +20,7 @@ struct address_info {
 	bool is_mpi_call : 1;
 	bool in_kernel : 1;
 	bool yields : 1; // it gives up the CPU, as a loop that waits does
+	bool polls : 1;  // it is where a maths library's thread looks for work; see idle_pools.h
 	// it stands for the missing part of an incomplete or too deep path
 	bool is_mark : 1;
 };
@@ -31,6 +32,7 @@ struct address_table {
 		uint64_t longest_thread_ns; // the most CPU time that a thread of the run has
 		uint64_t step_ns;           // of the timeline
 		uint64_t steps;
+		uint64_t has_short_processes; // see short_threads.h
 		uint64_t has_waits;
 		uint64_t barrier; // the address that takes sleep in OpenMP barriers, if has_waits
 		uint32_t addresses;

@@ -1,6 +1,7 @@
 // Walking a file's threads, and adding up their samples.
 
 #include "finish/aggregate_state.h"
+#include "finish/idle_pools.h"
 #include "profile/launches.h"
 
 // A worker that holds more path nodes than this sends them to the leader early, to bound its
@@ -31,6 +32,7 @@ void aggregator_free(struct aggregator *aggregator)
 	free(aggregator->flat_addresses.items);
 	tally_fini(&aggregator->totals);
 	counts_fini(&aggregator->counts);
+	short_threads_fini(&aggregator->short_threads);
 	free(aggregator->origins.items);
 	map_fini(&aggregator->mpi_calls);
 	free(aggregator->mpi_times.items);
@@ -108,7 +110,9 @@ static void add_flat(struct aggregator *aggregator)
 	uint64_t own_ns[OWN_KERNEL + 1] = {0};
 	for (uint32_t i = 0; i < samples->flat.count; i++) {
 		const struct raw_flat *flat = &samples->flat.items[i];
-		uint32_t address = aggregator_address(aggregator, flat->location);
+		uint32_t address = aggregator->is_withheld
+					   ? aggregator->table.sizes.unsampled
+					   : aggregator_address(aggregator, flat->location);
 		const struct address_info *info = &aggregator->table.infos[address];
 		aggregator->flat_addresses.items[i] = address;
 		tally_add(&aggregator->addresses, address, flat->weight_ns);
@@ -150,6 +154,8 @@ static void add_samples(struct aggregator *aggregator, const struct raw_thread *
 		return;
 	aggregator->chunk_categories = (struct thread_categories){0};
 	add_flat(aggregator);
+	if (aggregator->is_withheld)
+		aggregator->samples.nodes.count = 0;
 	aggregator_follow_nodes(aggregator, &aggregator->paths);
 	ARRAY_EACH(index, &aggregator->leaves)
 		add_path(aggregator, &aggregator->samples.nodes.items[*index],
@@ -166,6 +172,8 @@ static void begin_file(struct aggregator *aggregator, struct raw_file *file)
 {
 	aggregator->file = file;
 	counts_begin_file(&aggregator->counts, file);
+	short_threads_begin(&aggregator->short_threads, file,
+			    aggregator->table.sizes.has_short_processes);
 	uint32_t finalize_ms = (uint32_t)raw_fact_number(file, "finalize_ms", 0);
 	aggregator->span =
 		(struct mpi_span){.first_in_finalize_ms = finalize_ms, .last_ms = finalize_ms};
@@ -233,6 +241,24 @@ static int compare_threads(const void *a, const void *b)
 	return order ? order : ORDER(left->start_ns, right->start_ns);
 }
 
+static struct time_split split_time(struct aggregator *aggregator, const struct raw_thread *thread,
+				    int64_t rate_hz)
+{
+	if (aggregator->is_withheld) {
+		tally_clear(&aggregator->addresses);
+		// What it did is unknown, but not that it worked.
+		aggregator_add_span_time(aggregator,
+					 aggregator->role == ROLE_MPI ? CATEGORY_MPI
+								      : CATEGORY_APPLICATION,
+					 false, thread->cpu_ns);
+		return (struct time_split){.scale = 1, .gap_ns[GAP_WITHHELD] = thread->cpu_ns};
+	}
+	struct time_split split = split_thread_time(
+		thread, aggregator->sampled_ns, rate_hz > 0 ? 1000000000u / (uint64_t)rate_hz : 0);
+	short_threads_even_out(&aggregator->short_threads, thread, &aggregator->addresses, &split);
+	return split;
+}
+
 struct error *aggregator_add_file(struct aggregator *aggregator, struct raw_file *file,
 				  const struct pass_task *task, struct buffer *answer)
 {
@@ -248,6 +274,8 @@ struct error *aggregator_add_file(struct aggregator *aggregator, struct raw_file
 	uint64_t unseen_ns = totals.cpu_ns;
 	ARRAY_EACH(thread, &file->threads) {
 		aggregator->role = role_of(aggregator, thread);
+		aggregator->is_withheld =
+			short_threads_withhold(&aggregator->short_threads, thread);
 		counts_begin_thread(
 			&aggregator->counts, thread,
 			aggregator->table.infos[aggregator->table.sizes.unsampled].frame);
@@ -258,9 +286,12 @@ struct error *aggregator_add_file(struct aggregator *aggregator, struct raw_file
 			TRY(raw_file_read_samples(file, chunk, &aggregator->samples));
 			add_samples(aggregator, thread, chunk);
 		}
-		struct time_split split =
-			split_thread_time(thread, aggregator->sampled_ns,
-					  rate_hz > 0 ? 1000000000u / (uint64_t)rate_hz : 0);
+		if (aggregator->role == ROLE_OTHER && thread->start_routine &&
+		    idle_pool_holds(&aggregator->table, thread,
+				    aggregator_address(aggregator, thread->start_routine),
+				    &aggregator->addresses))
+			aggregator->role = ROLE_IDLE;
+		struct time_split split = split_time(aggregator, thread, rate_hz);
 		if ((aggregator->sampled_ns || split.kernel_ns) &&
 		    thread_is_worker(aggregator->role, thread->cpu_ns,
 				     aggregator->table.sizes.longest_thread_ns))

@@ -7,6 +7,7 @@
 #include "finish/origin.h"
 #include "finish/paths.h"
 #include "finish/scan.h"
+#include "finish/short_threads.h"
 #include "finish/step_sums.h"
 #include "finish/thread_categories.h"
 
@@ -36,6 +37,7 @@ struct aggregator {
 	})
 	mpi_times;
 	struct mpi_span span;
+	struct short_threads short_threads;
 	double main_unnamed_ns; // the main thread's blocked time outside blocking calls
 	double team_busy_ns;    // the longest that an OpenMP worker was outside barriers
 
@@ -52,6 +54,7 @@ struct aggregator {
 	uint64_t *frame_bits; // a bit for each non-zero frame_ns, to list those in order
 	uint64_t sampled_ns;
 	uint64_t path_ns;
+	bool is_withheld; // see short_threads.h
 	enum thread_role role;
 	struct thread_span within;
 	struct thread_categories categories;

@@ -6,6 +6,7 @@
 #include "cpus.h"
 #include "finish/rank_offsets.h"
 #include "finish/scan.h"
+#include "finish/short_threads.h"
 #include "job.h"
 #include "profile/launches.h"
 
@@ -108,6 +109,7 @@ void processes_add(struct processes *processes, uint32_t index, const char *name
 		.has_own_signals = raw_fact_number(file, "own_signals", 0),
 		.first_pause_ms = raw_fact_number(file, "first_pause_ms", -1),
 		.finalize_paused_ns = raw_fact_number(file, "finalize_paused_ns", -1),
+		.is_short = totals.cpu_ns < SHORT_THREAD_TICKS * file_tick_ns(file),
 		.thread_rows = totals.threads + totals.has_unseen_threads,
 		.date_ns = (uint64_t)raw_fact_number(file, "date_ns", 0),
 		.paused_ns = totals.paused_ns,

@@ -54,6 +54,7 @@ struct process {
 	bool ended_unseen;          // It did so, as far as can be told.
 	int64_t first_pause_ms;     // -1 where there is none
 	int64_t finalize_paused_ns; // the part of paused_ns before MPI_Finalize, or -1
+	bool is_short;              // see short_threads.h
 	uint32_t thread_rows;
 	uint64_t date_ns;
 	uint64_t paused_ns;

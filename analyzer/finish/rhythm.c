@@ -13,11 +13,6 @@
 #define CLOCK_SHARE 0.002
 #define LEAST_CLOCK_NS 8e6
 
-// A program has short threads if this share of its time, and at least this long, follows their last
-// ticks.
-#define SHORT_THREADS_SHARE 0.2
-#define LEAST_SHORT_THREADS_NS 1e8
-
 /**
  * Paths charge the kernel's time to its callers, so a function may have more of them than of the
  * flat samples. It should never have much less.
@@ -76,33 +71,17 @@ static bool watches_the_clock(const struct profile_builder *builder)
 	return clock_ns >= LEAST_CLOCK_NS && clock_ns >= CLOCK_SHARE * (double)builder->total_ns;
 }
 
-/** A thread that waits for a CPU usually gets it on a tick, and so starts in step with them. */
-static bool has_short_threads(const struct profile_builder *builder)
-{
-	double short_ns = (double)builder->gap_ns[GAP_SHORT_THREAD];
-	return short_ns >= LEAST_SHORT_THREADS_NS &&
-	       short_ns >= SHORT_THREADS_SHARE * (double)builder->total_ns;
-}
-
-static void warn_of_timer(const struct profile_builder *builder, const char *habit,
-			  const char *work)
-{
-	warning_advise(
-		warning_add(&builder->profile->warnings, "timer_in_step",
-			    "the program %s, and the timer engine samples only on the kernel's "
-			    "tick, so %s may get biased shares.",
-			    habit, work),
-		"The perf engine has no such rhythm.");
-}
-
 void rhythm_warn(const struct profile_builder *builder)
 {
 	if (!builder->engines.by_source[RAW_SOURCE_TIMER]) {
 		if (builder->profile->summary.path_ns)
 			compare_streams(builder);
-	} else if (has_short_threads(builder)) {
-		warn_of_timer(builder, "starts many short threads", "their functions");
 	} else if (watches_the_clock(builder)) {
-		warn_of_timer(builder, "reads the clock often", "work that is paced by the clock");
+		warning_advise(
+			warning_add(&builder->profile->warnings, "timer_in_step",
+				    "the program reads the clock often, and the timer engine "
+				    "samples only on the kernel's tick, so work that is paced "
+				    "by the clock may get biased shares."),
+			"The perf engine has no such rhythm.");
 	}
 }

@@ -2,9 +2,6 @@
 
 #include "base/buffer.h"
 
-// CPU timers fire on the kernel's tick, which is at most this long.
-#define LONGEST_TICK_NS 10000000u
-
 static uint64_t take(uint64_t *left_ns, uint64_t wanted_ns)
 {
 	uint64_t taken_ns = wanted_ns < *left_ns ? wanted_ns : *left_ns;
@@ -55,6 +52,10 @@ void unsampled_warn(const uint64_t gap_ns[GAPS], uint64_t total_ns, warning_list
 		[GAP_UNSEEN_THREAD] = "in threads not started by pthread_create and not found, or "
 				      "while threads were "
 				      "made and destroyed",
+		[GAP_WITHHELD] =
+			"in short threads or bursts on a shared CPU, whose samples are withheld "
+			"since they keep step with the timer engine's tick (use idle "
+			"cores, or the perf engine)",
 		[GAP_OTHER] =
 			"in context switches and other kernel work that no sample saw (pin the "
 			"threads, and run no more than there are cores)",

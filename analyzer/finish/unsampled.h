@@ -4,6 +4,9 @@
 #include "base/warning.h"
 #include "raw/reader.h"
 
+// CPU timers fire on the kernel's tick, which is at most this long.
+#define LONGEST_TICK_NS 10000000u
+
 /** Why CPU time has no samples. */
 enum gap {
 	GAP_START,        // the time passed before the collector started
@@ -11,6 +14,7 @@ enum gap {
 	GAP_LOST,         // the ring overflowed, or the signal was held up
 	GAP_NO_ENGINE,
 	GAP_UNSEEN_THREAD, // the thread was not started through libc
+	GAP_WITHHELD,      // see short_threads.h
 	GAP_OTHER,
 	GAPS,
 };

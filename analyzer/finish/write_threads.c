@@ -1,6 +1,8 @@
 #include "finish/write_threads.h"
 
 #include "finish/aggregate.h"
+#include "finish/idle_pools.h"
+#include "finish/short_threads.h"
 #include "profile/launches.h"
 
 #include <math.h>
@@ -187,11 +189,16 @@ struct error *write_threads(struct profile_builder *builder, const struct worker
 						    builder->processes->longest_thread_ns,
 					    .step_ns = axis->step_ns,
 					    .steps = axis->steps};
-	ARRAY_EACH(process, &builder->processes->all)
+	uint64_t short_processes = 0;
+	ARRAY_EACH(process, &builder->processes->all) {
 		sizes.has_waits |= process->has_waits;
+		short_processes += process->selected && process->is_short;
+	}
+	sizes.has_short_processes = short_processes >= MANY_SHORT_THREADS;
 	TRY(address_set_resolve(builder->address_set, &builder->resolver, builder->run, sizes,
 				&builder->packed_table));
 	address_table_init(&builder->table, &builder->packed_table);
+	idle_pools_mark(&builder->resolver, (struct address_info *)builder->table.infos);
 	builder->paths.infos = builder->waits.infos = builder->table.infos;
 
 	struct pass pass = {{PASS_AGGREGATE, builder->run, own_boot, builder->packed_table},

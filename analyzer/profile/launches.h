@@ -9,7 +9,8 @@
  */
 static inline bool thread_is_worker(enum thread_role role, uint64_t cpu_ns, uint64_t longest_ns)
 {
-	return role == ROLE_OTHER ? cpu_ns >= longest_ns / 100 : role != ROLE_MPI;
+	return role == ROLE_OTHER ? cpu_ns >= longest_ns / 100
+				  : role == ROLE_MAIN || role == ROLE_OPENMP;
 }
 
 /**

@@ -17,7 +17,7 @@
 
 enum module_kind {
 	MODULE_LIBRARY,
-	MODULE_BINARY,  // the executable with most time
+	MODULE_BINARY,  // the main executable
 	MODULE_PROGRAM, // any other executable
 	MODULE_KERNEL,
 	MODULE_VDSO,
@@ -46,6 +46,7 @@ enum thread_role {
 	ROLE_OPENMP,
 	ROLE_MPI, // a helper thread of the MPI library
 	ROLE_OTHER,
+	ROLE_IDLE, // a thread of a maths library's pool that only waited for work
 	ROLES,
 };
 

@@ -4,7 +4,7 @@ static const char *const module_kinds[] = {"library", "binary", "program",
 					   "kernel",  "vdso",   "none"};
 static const char *const function_kinds[] = {"symbol", "inlined", "stripped", "nameless"};
 static const char *const languages[] = {NULL, "c", "c++", "fortran"};
-static const char *const roles[] = {"main", "openmp", "mpi", "other"};
+static const char *const roles[] = {"main", "openmp", "mpi", "other", "idle"};
 
 // Each list of fields is for the struct that RECORD names at that point.
 // clang-format off

@@ -10,7 +10,7 @@
 
 #include <sqlite3.h>
 
-#define PROFILE_VERSION 2
+#define PROFILE_VERSION 3
 #define PROFILE_APPLICATION_ID 0x58505246 // "XPRF"
 
 enum field_type {

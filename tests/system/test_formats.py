@@ -54,9 +54,10 @@ def test_version_1_raw_files(folder: Path) -> None:
     assert table.row("work")["cells"][0]["events"]["task-clock"] == pytest.approx(1.5e9, rel=0.05)
 
 
-def test_version_2_profile(folder: Path) -> None:
+@pytest.mark.parametrize("version", [2, 3])
+def test_later_profiles(version: int, folder: Path) -> None:
     shutil.copytree(GOLDEN / "v1/unfinished", folder / "run")
-    assert compare(GOLDEN, "v2/spin.db").rows == compare(folder, "run").rows
+    assert compare(GOLDEN, f"v{version}/spin.db").rows == compare(folder, "run").rows
 
 
 def test_an_old_profile_opens_unchanged_in_a_read_only_folder(folder: Path) -> None:

@@ -1,13 +1,15 @@
 """Every process of a job is in the table under its own rank, or the user is told why not."""
 
+import random
 import shutil
 import socket
+import sqlite3
 from pathlib import Path
 
 import pytest
 
-from harness import (build, compare, compile_to, expect_near, library, mpi_build, mpirun, profile,
-                     record, until)
+from harness import (build, compare, compile_to, expect_near, lack, library, mpi_build, mpirun,
+                     profile, record, run, tool, two_cpus, until)
 
 
 @pytest.mark.parametrize("name, flags", [("flux", []), ("time", ["-fopenmp"])])
@@ -32,6 +34,83 @@ def test_daemon_and_its_parent(folder: Path) -> None:
     table = compare(folder, "run")
     table.expect({"before": 0.2, "after": 0.3})
     assert table.variant["complete"]
+
+
+WAIT = "until [ -e go ]; do :; done"
+
+
+@pytest.mark.parametrize("background", [f'({WAIT}; exec "$0" 0.2)', f'({WAIT}; "$0" 0.2; :)',
+                                        f"""setsid sh -c '{WAIT}; "$0" 0.2; :' "$0" """])
+def test_program_started_last_in_the_background(background: str, folder: Path) -> None:
+    try:
+        result = record(folder, ["sh", "-c", f'"$0" 0.1; {background} >/dev/null 2>&1 &',
+                                 build("spin.c")], ordinary=True)
+    finally:
+        (folder / "go").touch()
+    assert "was still running" in result.err and (folder / "run/raw").exists()
+    until(lambda: "still running" not in compare(folder, "run", ordinary=True).warnings)
+    table = compare(folder, "run")
+    table.expect({"work": 0.3})
+    assert table.variant["complete"]
+
+
+def test_monitor_that_is_left_running_costs_only_a_warning_while_it_runs(folder: Path) -> None:
+    try:
+        record(folder, ["sh", "-c", f'({WAIT}) >/dev/null 2>&1 & "$0" 0.1', build("spin.c")])
+        table = compare(folder, "run")
+    finally:
+        (folder / "go").touch()
+    assert table.variant["complete"] and "still running" in table.warnings
+    until(lambda: "still running" not in compare(folder, "run").warnings)
+
+
+def test_own_program_that_has_yet_to_write_makes_the_run_incomplete(folder: Path) -> None:
+    (folder / "late.c").write_text("""#include <unistd.h>
+        int main(void) { while (access("go", F_OK)) usleep(1000); }""")
+    compile_to(folder / "late", "gcc", folder / "late.c")
+    try:
+        record(folder, ["sh", "-c", './late >/dev/null 2>&1 & "$0" 0.1', build("spin.c")])
+        assert not compare(folder, "run").variant["complete"]
+    finally:
+        (folder / "go").touch()
+    until(lambda: compare(folder, "run").variant["complete"])
+
+
+@pytest.mark.parametrize("helper", ["gzip -c data >/dev/null", "./helper 1 0.15 $1"])
+def test_helper_that_outworks_the_solver(helper: str, folder: Path) -> None:
+    (folder / "data").write_bytes(random.Random(1).randbytes(4_000_000))
+    shutil.copy(build("plugin_host.c"), folder / "helper")
+    for name, seconds in [("slow", 0.4), ("fast", 0.03)]:
+        solver = shutil.copy(build("spin.c"), folder / f"solver.{name}")
+        record(folder, ["sh", "-c", f'"$0" {seconds}; {helper}', solver, library("plugin.c")],
+               name=name)
+    for order in [["slow", "fast"], ["fast", "slow"]]:
+        assert all(compare(folder, *order).row("work")["cells"])
+    assert compare(folder, "slow", "fast").row("work")["module"] == "binary"
+
+
+def test_file_tool_is_the_binary_only_when_alone(folder: Path) -> None:
+    (folder / "data").write_bytes(random.Random(1).randbytes(4_000_000))
+    packing = "gzip -c data >/dev/null"
+    assert profile(folder, ["sh", "-c", packing]).rows[0]["module"] == "binary"
+    record(folder, ["sh", "-c", f'"$0" 0.02; {packing}', build("spin.c")], name="both")
+    assert compare(folder, "both").row("work")["module"] == "binary"
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize("work, width", [("while time.thread_time() < 0.8: pass", 1),
+                                         ("a = numpy.ones((1500, 1500)); a @ a; a @ a", 2)])
+def test_pool_of_openblas_counts_only_if_it_works(work: str, width: int, engine: list[str],
+                                                  folder: Path) -> None:
+    two_cpus()
+    command = [tool("/usr/bin/python3"), "-c", f"import numpy, time\n{work}"]
+    if "openblas" not in run([*command[:2], "import numpy; print(open('/proc/self/maps').read())"],
+                             folder, status=None).out:
+        lack("python3-numpy with libopenblas0-pthread")
+    table = profile(folder, command, *engine, env={"OPENBLAS_NUM_THREADS": 2}, ordinary=True)
+    assert (table.variant["width"], table.variant["workers"]) == (width, width), table
+    roles = sqlite3.connect(folder / "run/profile.db").execute("SELECT role FROM thread").fetchall()
+    assert (("idle",) in roles) == (width == 1)
 
 
 @pytest.mark.alone

@@ -1,11 +1,13 @@
-"""Sampling does not fall into step with the program, or says that it may have."""
+"""Sampling does not fall into step with the program; where it must, the user is not misled."""
 
+import os
 import time
 from pathlib import Path
 
 import pytest
 
-from harness import build, compare, engine_options, expect_near, profile, record
+from harness import (Table, build, compare, engine_options, expect_near, extended, profile, record,
+                     start)
 
 pytestmark = pytest.mark.alone
 
@@ -16,11 +18,43 @@ TICK_HZ = round(1 / time.clock_getres(CLOCK_MONOTONIC_COARSE))
 @pytest.mark.resample
 def test_threads_that_live_for_one_period(engine: list[str], folder: Path) -> None:
     table = profile(folder, [build("rhythm.c", "-lm"), "threads"], *engine)
-    by_timer = table.variant["engine"] == "timer"
-    assert ("starts many short threads" in table.warnings) == by_timer, table.warnings
-    # On a shared CPU the threads start on the kernel's tick, which is what the warning is for.
-    if not by_timer or table.variant["preempted_s"] < 0.03 * table.cpu_s():
-        expect_near(table.cpu_s("first") / table.cpu_s("first|last"), 0.8, 0.08, context=table)
+    table.expect({"steady": 0.5}, share=0.1)
+    if "samples are withheld" in table.warnings:
+        assert table.variant["engine"] == "timer" and table.variant["preempted_s"] > 0.05
+        assert table.cpu_s("first|last") == 0
+        return
+    expect_near(table.cpu_s("first") / table.cpu_s("first|last"), 0.8, 0.08, context=table)
+    # Under the timer engine, half of the threads have no sample of their own.
+    expect_near(table.cpu_s("first|last"), 1.47, 0.25, context=table)
+
+
+@pytest.mark.parametrize("job", [extended('"$0" threads'),
+                                 'for i in $(seq 30); do "$0" brief; done; "$1" 0.5'])
+def test_timer_engine_withholds_short_work_on_a_shared_cpu(job: str, folder: Path) -> None:
+    table = profile_beside_a_neighbour(job, folder)
+    assert table.cpu_s("first|last") == 0 and "samples are withheld" in table.warnings
+    table.expect({"steady|work": 0.5}, share=0.1)
+
+
+@pytest.mark.extended
+@pytest.mark.resample
+def test_timer_engine_withholds_bursts_that_dodge_the_tick(folder: Path) -> None:
+    table = profile_beside_a_neighbour('"$0" bursts', folder)
+    if "samples are withheld" in table.warnings:
+        assert table.cpu_s("first|last") == 0
+    else:  # Some schedulers let a thread that wakes run at once.
+        expect_near(table.cpu_s("first") / table.cpu_s("first|last"), 0.8, 0.15, context=table)
+
+
+def profile_beside_a_neighbour(job: str, folder: Path) -> Table:
+    pinned = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    neighbour = start([*pinned, build("spin.c"), 100], folder)
+    try:
+        return profile(folder, [*pinned, "sh", "-c", job, build("rhythm.c", "-lm"),
+                                build("spin.c")], "--engine", "timer")
+    finally:
+        neighbour.kill()
+        neighbour.communicate()
 
 
 @pytest.mark.resample

@@ -1,8 +1,10 @@
 // Work that a fixed period would always sample at the same point.
 //
-// `rhythm threads` starts threads that live for about 2 ms, 80% of it in `first`. `rhythm clock HZ`
-// spends the first half of each 1/HZ seconds in `first`, and the second half in libm. On a shared
-// CPU it may run mostly in one half, so it reports the share that `first` really had.
+// `rhythm threads` starts threads that live for about 2 ms, 80% of it in `first`. The main thread
+// then works for 0.5 s in `steady`. `rhythm brief` does one such thread's work, and `rhythm bursts`
+// repeats it between sleeps. `rhythm clock HZ` spends the first half of each 1/HZ seconds in
+// `first`, and the second half in libm. On a shared CPU it may run mostly in one half, so it
+// reports the share that `first` really had.
 
 #include "work.h"
 
@@ -32,6 +34,11 @@ static void *brief(void *unused)
 	return NULL;
 }
 
+static NOINLINE void steady(double end_s)
+{
+	SPIN_UNTIL(CLOCK_THREAD_CPUTIME_ID, end_s, 30001);
+}
+
 int main(int argc, char **argv)
 {
 	for (int i = 0; MODE("threads") && i < 700; i++) {
@@ -39,6 +46,14 @@ int main(int argc, char **argv)
 		pthread_create(&thread, NULL, brief, NULL);
 		pthread_join(thread, NULL);
 	}
+	for (int i = 0; MODE("bursts") && i < 150; i++) {
+		nanosleep(&(struct timespec){.tv_nsec = 300000}, NULL);
+		brief(NULL);
+	}
+	if (MODE("threads"))
+		steady(THREAD_SECONDS() + 0.5);
+	if (MODE("brief"))
+		brief(NULL);
 	static volatile double value = 1.5, result;
 	double first_s = 0;
 	while (MODE("clock") && THREAD_SECONDS() < 1.5) {
