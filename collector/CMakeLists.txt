@@ -16,8 +16,8 @@ add_library(collector_sigsafe OBJECT
   sigsafe/masks.c sigsafe/strangers.c
   sigsafe/handlers.c sigsafe/imports.c sigsafe/keep.c sigsafe/kernel.c sigsafe/maps.c sigsafe/modules.c
   sigsafe/output.c sigsafe/unwind_rules.c sigsafe/process.c sigsafe/ring.c sigsafe/rule_cache.c
-  sigsafe/sampler.c sigsafe/samplers.c sigsafe/slices.c sigsafe/string.c sigsafe/sys.c sigsafe/text.c
-  sigsafe/ticker.c sigsafe/unwind.c sigsafe/window.c)
+  sigsafe/sampler.c sigsafe/samplers.c sigsafe/slices.c sigsafe/steal.c sigsafe/string.c sigsafe/sys.c
+  sigsafe/text.c sigsafe/ticker.c sigsafe/unwind.c sigsafe/window.c)
 # Or the compiler would turn its loops back into calls to themselves.
 set_source_files_properties(sigsafe/string.c PROPERTIES COMPILE_OPTIONS -ffreestanding)
 target_include_directories(collector_sigsafe PUBLIC .)

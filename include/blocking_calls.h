@@ -1,5 +1,10 @@
 // The calls that `--waits` tells apart. Raw files hold their numbers, so new ones go at the end.
+//
+// `standstill` is no call. It is the root of a path for the part of a wait in which no thread of
+// the process ran, and one was waiting for something outside the job.
 #pragma once
+
+#include <stdbool.h>
 
 // clang-format off
 #define BLOCKING_CALLS(X) \
@@ -14,10 +19,17 @@
 	X(pthread_mutex_lock) X(pthread_mutex_timedlock) X(pthread_rwlock_rdlock) \
 	X(pthread_rwlock_wrlock) X(pthread_cond_wait) X(pthread_cond_timedwait) \
 	X(pthread_barrier_wait) X(pthread_join) X(sem_wait) X(sem_timedwait) X(futex) \
-	X(wait) X(waitpid) X(waitid) X(wait4) X(system) X(pclose)
+	X(wait) X(waitpid) X(waitid) X(wait4) X(system) X(pclose) \
+	X(standstill) X(fcntl) X(aio_suspend)
 // clang-format on
 
 #define BLOCKING_CALL_NUMBER(name) CALL_##name,
 enum blocking_call {
 	BLOCKING_CALLS(BLOCKING_CALL_NUMBER) BLOCKING_CALL_COUNT
 };
+
+/** Whether @call waits for other threads or for children, rather than for data or for time. */
+static inline bool blocking_call_waits_in_job(enum blocking_call call)
+{
+	return call >= CALL_pthread_mutex_lock && call <= CALL_pclose;
+}

@@ -58,3 +58,4 @@ struct code_name {
 #define NAME_PATH_INCOMPLETE "path_incomplete"
 #define NAME_PATH_TOO_DEEP "path_too_deep"
 #define NAME_BARRIER "omp_barrier"
+#define NAME_STANDSTILL "standstill"

@@ -1,6 +1,7 @@
 #include "compare/preemption.h"
 
 #include "base/buffer.h"
+#include "profile/thread_list.h"
 
 #include <math.h>
 
@@ -8,15 +9,63 @@
 #define LEAST_SHARE 0.1
 #define LEAST_S 0.1
 
-/** Threads that outnumber their CPUs wait without leaving a CPU idle, so the idle time is a cap. */
+static double idle_ns(const struct run *run)
+{
+	const struct profile_summary *summary = &run->profile.summary;
+	return fmax((double)summary->wall_ns -
+			    profile_total_ns(&run->profile) / (double)summary->width,
+		    0);
+}
+
+/**
+ * Workers that outnumber their CPUs wait for one another, which leaves no CPU idle. This is the
+ * part of their waiting that cannot be explained so, as the larger of two cautious estimates.
+ */
+static double crowded_loss_ns(const struct run *run)
+{
+	const struct profile_summary *summary = &run->profile.summary;
+	AUTO(thread_list_fini) struct thread_list list = {0};
+	error_free(thread_list_load(&list, run->path));
+	double width = (double)summary->width;
+	double cpu_ns = 0, runnable_ns = 0, squares = 0, longest_ns = 0;
+	ARRAY_EACH(thread, &list.threads) {
+		double own_ns = (double)thread->cpu_ns, waited_ns = (double)thread->waited_ns;
+		cpu_ns += own_ns;
+		if (thread->number == NONE)
+			continue;
+		runnable_ns += own_ns + waited_ns;
+		squares += (own_ns + waited_ns) * (own_ns + waited_ns);
+		longest_ns = fmax(longest_ns, waited_ns + own_ns / width);
+	}
+	if (!(squares > 0))
+		return 0;
+	// While one thread waits, the others can fill the CPUs only for as long as their work
+	// lasts.
+	double one_ns = longest_ns - cpu_ns / width;
+	// Threads that want a CPU at once take their mean time, of which their work explains a
+	// part. Their number is Kish's effective size, in which a thread that mostly sleeps hardly
+	// counts.
+	double at_once =
+		fmax(fmin(runnable_ns * runnable_ns / squares, (double)summary->workers), width);
+	double all_ns = runnable_ns / at_once - cpu_ns / width;
+	return fmax(fmax(one_ns, all_ns), 0);
+}
+
 static double run_seconds(const struct run *run)
 {
 	const struct profile_summary *summary = &run->profile.summary;
 	if (run->imported || summary->waited_ns == UNKNOWN)
 		return NAN;
-	double width = (double)summary->width;
-	double idle_ns = (double)summary->wall_ns - profile_total_ns(&run->profile) / width;
-	return fmin((double)summary->waited_ns / width, fmax(idle_ns, 0)) / 1e9;
+	double lost_ns = fmin((double)summary->waited_ns / (double)summary->width, idle_ns(run));
+	if (summary->workers > summary->width && lost_ns > 0)
+		lost_ns = fmin(lost_ns, crowded_loss_ns(run));
+	return lost_ns / 1e9;
+}
+
+double preemption_blocked_s(const struct run *run)
+{
+	double lost_s = run_seconds(run);
+	return fmax(idle_ns(run) / 1e9 - (isnan(lost_s) ? 0 : lost_s), 0);
 }
 
 static bool is_much(double lost_s, double wall_s)

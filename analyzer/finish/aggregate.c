@@ -29,6 +29,7 @@ void aggregator_free(struct aggregator *aggregator)
 	address_table_fini(&aggregator->table);
 	paths_fini(&aggregator->paths);
 	paths_fini(&aggregator->waits);
+	standstill_fini(&aggregator->standstill);
 	free(aggregator->flat_addresses.items);
 	tally_fini(&aggregator->totals);
 	counts_fini(&aggregator->counts);
@@ -296,6 +297,8 @@ struct error *aggregator_add_file(struct aggregator *aggregator, struct raw_file
 		    thread_is_worker(aggregator->role, thread->cpu_ns,
 				     aggregator->table.sizes.longest_thread_ns))
 			TRY(aggregator_add_worker_waits(aggregator, thread));
+		else
+			TRY(aggregator_add_unsampled_waits(aggregator, thread));
 		aggregator_put_thread(aggregator, thread, true, &split, answer);
 		unseen_ns -= thread->cpu_ns;
 	}

@@ -91,7 +91,8 @@ void aggregator_put_thread(struct aggregator *aggregator, const struct raw_threa
 		.source = (uint8_t)raw->source,
 		.obstacle = (uint8_t)raw->obstacle,
 		.seen = seen,
-		.sampled = aggregator->sampled_ns || split->kernel_ns,
+		.sampled = aggregator->sampled_ns || split->kernel_ns ||
+			   aggregator_stands_for_idle_run(aggregator, raw),
 	};
 	row.role = (uint8_t)aggregator->role;
 	row.within = scale_span(aggregator, raw);

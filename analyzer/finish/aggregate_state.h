@@ -8,6 +8,7 @@
 #include "finish/paths.h"
 #include "finish/scan.h"
 #include "finish/short_threads.h"
+#include "finish/standstill.h"
 #include "finish/step_sums.h"
 #include "finish/thread_categories.h"
 
@@ -40,6 +41,7 @@ struct aggregator {
 	struct short_threads short_threads;
 	double main_unnamed_ns; // the main thread's blocked time outside blocking calls
 	double team_busy_ns;    // the longest that an OpenMP worker was outside barriers
+	struct standstill standstill;
 
 	// The state of the current thread.
 	struct raw_samples samples;
@@ -85,7 +87,16 @@ uint64_t thread_waited_ns(const struct raw_file *file, const struct raw_thread *
 struct error *aggregator_add_worker_waits(struct aggregator *aggregator,
 					  const struct raw_thread *thread);
 
-/** The main thread's sleep in barriers, which is known once all its team have been added. */
+/** For a thread that is no worker, or has no samples. Few such threads have waits that count. */
+struct error *aggregator_add_unsampled_waits(struct aggregator *aggregator,
+					     const struct raw_thread *thread);
+
+/** Whether @thread counts as sampled even if it is not: it has waits, and no thread did more. */
+bool aggregator_stands_for_idle_run(const struct aggregator *aggregator,
+				    const struct raw_thread *thread);
+
+/** The main thread's sleep in barriers, and the standstill, are known once all threads are added.
+ */
 void aggregator_add_main_waits(struct aggregator *aggregator);
 
 /** Append the current thread's row, and reset its state. */

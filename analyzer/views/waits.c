@@ -64,8 +64,9 @@ struct error *waits_add(struct report *report)
 	if (view->rows.count)
 		view_note(
 			view,
-			"Blocked is seconds / width, as Time is. Unnamed time is that of other "
-			"calls, of page faults, and of threads that had not started or had ended.");
+			"Blocked is seconds / width, as Time is, but a call that holds up a whole "
+			"process counts for all its threads. Unnamed time is that of other calls, "
+			"of page faults, and of threads that had not started or had ended.");
 	for (uint32_t variant = 0; variant < variants->count; variant++) {
 		const char *name = variants->items[variant].name;
 		if (!report->waits.is_recorded[variant])

@@ -9,11 +9,22 @@
 
 #define PATH_NAMES 6
 
+// A note tells of waits that were cut to less than this share.
+#define NOTED_SCALE 0.95
+
 double waits_blocked_s(const struct table *table, uint32_t variant)
 {
 	double blocked_s = table_idle_s(table, variant) - preemption_seconds(table, variant);
 	return blocked_s < 0 ? 0 : blocked_s;
 }
+
+/** The kinds of waits, in the order in which they get their part of a run's blocked time. */
+enum claim {
+	CLAIM_STANDSTILL, // No thread of the process ran, so its CPUs were surely idle.
+	CLAIM_TIMED,      // Another thread may have had the CPU meanwhile.
+	CLAIM_INFERRED,   // It is what a team's threads had left over.
+	CLAIMS,
+};
 
 struct loading {
 	struct waits *waits;
@@ -23,6 +34,7 @@ struct loading {
 	uint32_t run;
 	const struct profile *profile;
 	struct call_paths paths;
+	double blocked_s; // of the run
 };
 
 static struct wait_row *row_for(struct waits *waits, uint64_t key, struct wait_row row)
@@ -138,18 +150,51 @@ static void add_wait(const struct loading *loading, uint32_t leaf, double second
 	}
 }
 
+static bool is_mark(const struct loading *loading, uint32_t node, const char *name)
+{
+	const struct profile_function *function =
+		profile_outermost(loading->profile, frame_of(loading, node));
+	return function->kind == FUNCTION_NAMELESS && strcmp(function->name, name) == 0;
+}
+
+/** Add the waits of one run, cut to its blocked time. */
+static void add_waits(const struct loading *loading)
+{
+	const struct path_record *nodes = loading->paths.nodes.items;
+	uint32_t count = loading->paths.nodes.count;
+	double seconds_per_ns = 1e-9 / (double)loading->profile->summary.width;
+	AUTO_FREE enum claim *claims = xcalloc(count, sizeof *claims);
+	double claimed_s[CLAIMS] = {0}, scales[CLAIMS], left_s = loading->blocked_s;
+	for (uint32_t node = 0; node < count; node++) {
+		claims[node] = nodes[node].parent != NONE ? claims[nodes[node].parent]
+			       : is_mark(loading, node, NAME_STANDSTILL) ? CLAIM_STANDSTILL
+			       : is_mark(loading, node, NAME_BARRIER)    ? CLAIM_INFERRED
+									 : CLAIM_TIMED;
+		claimed_s[claims[node]] += (double)nodes[node].self_ns * seconds_per_ns;
+	}
+	for (int claim = 0; claim < CLAIMS; claim++) {
+		scales[claim] = claimed_s[claim] > left_s ? left_s / claimed_s[claim] : 1;
+		left_s = fmax(left_s - claimed_s[claim], 0);
+	}
+	double timed_s = claimed_s[CLAIM_STANDSTILL] + claimed_s[CLAIM_TIMED];
+	loading->waits->is_scaled[loading->variant] |= loading->blocked_s < NOTED_SCALE * timed_s;
+
+	double runs = loading->table->variants->items[loading->variant].runs;
+	for (uint32_t node = 0; node < count; node++)
+		if (nodes[node].self_ns)
+			add_wait(loading, node,
+				 (double)nodes[node].self_ns * seconds_per_ns *
+					 scales[claims[node]] / runs);
+}
+
 static struct error *add_run(struct loading loading)
 {
-	const variant_list *variants = loading.table->variants;
-	const struct run *run = &variants->runs.items[loading.run];
+	const struct run *run = &loading.table->variants->runs.items[loading.run];
 	loading.profile = &run->profile;
+	loading.blocked_s = preemption_blocked_s(run);
 	struct error *error = call_paths_load_waits(&loading.paths, run->path, &run->profile);
-	double seconds_per_ns =
-		1e-9 / (double)run->profile.summary.width / variants->items[loading.variant].runs;
-	for (uint32_t node = 0; !error && node < loading.paths.nodes.count; node++)
-		if (loading.paths.nodes.items[node].self_ns)
-			add_wait(&loading, node,
-				 (double)loading.paths.nodes.items[node].self_ns * seconds_per_ns);
+	if (!error)
+		add_waits(&loading);
 	call_paths_fini(&loading.paths);
 	return error;
 }
@@ -170,7 +215,6 @@ static void balance(struct waits *waits, const struct table *table, uint32_t var
 	ARRAY_EACH(row, &waits->rows)
 		named_s += row->cells[variant].blocked_s;
 	double scale = named_s > blocked_s ? blocked_s / named_s : 1;
-	waits->is_scaled[variant] = scale < 0.95;
 	ARRAY_EACH(row, &waits->rows) {
 		struct wait_cell *cell = &row->cells[variant];
 		cell->blocked_s *= scale;

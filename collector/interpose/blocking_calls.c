@@ -27,7 +27,9 @@
 	X(msync, msync) X(flock, flock) X(lockf, lockf) X(lockf64, lockf) \
 	X(ftruncate, ftruncate) X(ftruncate64, ftruncate) X(posix_fallocate, posix_fallocate) \
 	X(posix_fallocate64, posix_fallocate) X(sendfile, sendfile) X(sendfile64, sendfile) \
-	X(rename, rename) X(unlink, unlink) \
+	X(rename, rename) X(unlink, unlink) X(fcntl, fcntl) X(fcntl64, fcntl) \
+	X(fallocate, posix_fallocate) X(fallocate64, posix_fallocate) \
+	X(aio_suspend, aio_suspend) X(aio_suspend64, aio_suspend) \
 	X(fopen, fopen) X(fopen64, fopen) X(freopen, freopen) X(freopen64, freopen) \
 	X(fclose, fclose) X(fflush, fflush) X(fread, fread) X(__fread_chk, fread) \
 	X(fread_unlocked, fread) X(fwrite, fwrite) X(fwrite_unlocked, fwrite) X(fgets, fgets) \

@@ -7,17 +7,19 @@
 
 #include <stdarg.h>
 
+#define CALLER __builtin_return_address(0)
+
 // A communicator is a pointer in Open MPI and an int in MPICH. Either fills one register.
 EXPORT int MPI_Abort(void *communicator, int code);
 EXPORT int PMPI_Abort(void *communicator, int code);
 
 /** MPICH answers MPI_Abort with SIGKILL, to the caller too, so the samples are written first. */
-static int abort_through(const char *name, void *communicator, int code)
+static int abort_through(const char *name, const void *caller, void *communicator, int code)
 {
 	samplers_end(RAW_END_MPI_ABORT, (uint32_t)code & 0xff);
 	// MPI's functions are looked up when they are called, since Python and others load MPI
 	// late.
-	int (*next)(void *, int) = real_find(name);
+	int (*next)(void *, int) = real_find_for(name, caller);
 	// A program without MPI can get here by looking MPI_Abort up and finding our wrapper.
 	if (!next)
 		_exit(code);
@@ -26,21 +28,22 @@ static int abort_through(const char *name, void *communicator, int code)
 
 int MPI_Abort(void *communicator, int code)
 {
-	return abort_through("MPI_Abort", communicator, code);
+	return abort_through("MPI_Abort", CALLER, communicator, code);
 }
 
 int PMPI_Abort(void *communicator, int code)
 {
-	return abort_through("PMPI_Abort", communicator, code);
+	return abort_through("PMPI_Abort", CALLER, communicator, code);
 }
 
 /** Other tools take a label and the like after the level: those in registers are passed on. */
-static int control_through(const char *name, void *_Atomic *found, int level, va_list rest)
+static int control_through(const char *name, const void *caller, void *_Atomic *found, int level,
+			   va_list rest)
 {
 	if (level == 0 || level == 1)
 		window_control(level);
 	if (!*found)
-		*found = real_find(name);
+		*found = real_find_for(name, caller);
 	int (*next)(int, ...) = *found;
 	void *words[5];
 	for (int i = 0; i < 5; i++)
@@ -55,7 +58,7 @@ static int control_through(const char *name, void *_Atomic *found, int level, va
 		static void *_Atomic found;                                                        \
 		va_list rest;                                                                      \
 		va_start(rest, level);                                                             \
-		int result = control_through(#name, &found, level, rest);                          \
+		int result = control_through(#name, CALLER, &found, level, rest);                  \
 		va_end(rest);                                                                      \
 		return result;                                                                     \
 	}
@@ -64,25 +67,25 @@ DEFINE_PCONTROL(MPI_Pcontrol)
 DEFINE_PCONTROL(PMPI_Pcontrol)
 
 /** Note when MPI_Finalize begins. It mostly sleeps, so there may be no sample to show that. */
-static int finalize_through(const char *name)
+static int finalize_through(const char *name, const void *caller)
 {
 	if (!process.finalize_ns) {
 		uint64_t now_ns = sys_now_ns();
 		process.finalize_paused_ns = window_paused_ns(now_ns);
 		process.finalize_ns = now_ns;
 	}
-	int (*next)(void) = real_find(name);
+	int (*next)(void) = real_find_for(name, caller);
 	return next ? next() : 0;
 }
 
 EXPORT int MPI_Finalize(void);
 int MPI_Finalize(void)
 {
-	return finalize_through("MPI_Finalize");
+	return finalize_through("MPI_Finalize", CALLER);
 }
 
 EXPORT int PMPI_Finalize(void);
 int PMPI_Finalize(void)
 {
-	return finalize_through("PMPI_Finalize");
+	return finalize_through("PMPI_Finalize", CALLER);
 }

@@ -48,3 +48,9 @@ void *real_address(enum real_function function);
 
 /** For a name that we export, its next definition in any library that is loaded now; or NULL. */
 void *real_find(const char *name);
+
+/**
+ * The same, but the one that the code at @caller would have got without us. Where several libraries
+ * define @name, as MPI and a serial stand-in for it do, this takes the loader's lock.
+ */
+void *real_find_for(const char *name, const void *caller);

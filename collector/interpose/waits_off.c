@@ -1,6 +1,6 @@
 #include "interpose/waits.h"
 
-void wait_begin(struct wait *wait)
+void wait_begin(struct wait *wait, enum blocking_call call)
 {
 }
 

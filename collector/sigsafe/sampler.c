@@ -1,8 +1,10 @@
 #include "sigsafe/sampler.h"
 
+#include "blocking_calls.h"
 #include "sigsafe/engine.h"
 #include "sigsafe/output.h"
 #include "sigsafe/process.h"
+#include "sigsafe/steal.h"
 #include "sigsafe/strangers.h"
 #include "sigsafe/window.h"
 
@@ -77,6 +79,7 @@ void sampler_start(struct sampler *sampler, bool main_thread)
 		sampler->state.start_routine = module_locate(module, routine);
 	} else if (io_lock_acquire(PATIENT)) {
 		sys_thread_waited_ns(tid, &sampler->waited_before_ns);
+		steal_start();
 		io_lock_release();
 	}
 	engine_start(sampler, !main_thread);
@@ -152,7 +155,8 @@ void sampler_emit(struct sampler *sampler, uint64_t now_ns)
 	uint64_t waited_ns;
 	if (sys_thread_waited_ns(tid, &waited_ns))
 		output_advance(chunk_waits(output_reserve(now_ns), now_ns, state->number,
-					   difference(waited_ns, sampler->waited_before_ns)));
+					   difference(waited_ns, sampler->waited_before_ns) +
+						   steal_estimate_ns(tid, state->cpu_ns, now_ns)));
 	flat_clear(&sampler->flat);
 	calltree_clear(&sampler->tree);
 	slices_clear(&sampler->slices);
@@ -293,7 +297,15 @@ static void sample_path(struct sampler *sampler, const ucontext_t *context, uint
 		calltree_add(&sampler->tree, path, depth, weight_ns, time_ms);
 }
 
-void sampler_add_wait(struct sampler *sampler, unsigned call, uint64_t weight_ns)
+static void add_wait_path(struct sampler *sampler, const uint64_t *path, size_t depth,
+			  uint64_t weight_ns)
+{
+	if (weight_ns && !calltree_add(&sampler->waits, path, depth, weight_ns, 0) &&
+	    flush(sampler, PATIENT))
+		calltree_add(&sampler->waits, path, depth, weight_ns, 0);
+}
+
+void sampler_add_wait(struct sampler *sampler, unsigned call, uint64_t weight_ns, uint64_t still_ns)
 {
 	if (sampler->paused || process.stopped)
 		return;
@@ -305,9 +317,10 @@ void sampler_add_wait(struct sampler *sampler, unsigned call, uint64_t weight_ns
 	       raw_location_module(path[first + 1]) == raw_location_module(path[0]))
 		first++;
 	path[first] = raw_location(RAW_MODULE_MARK, RAW_MARK_FIRST_CALL + call);
-	if (!calltree_add(&sampler->waits, path + first, depth - first, weight_ns, 0) &&
-	    flush(sampler, PATIENT))
-		calltree_add(&sampler->waits, path + first, depth - first, weight_ns, 0);
+	add_wait_path(sampler, path + first, depth - first, weight_ns - still_ns);
+	depth -= depth == CALLTREE_MAX_DEPTH;
+	path[depth++] = raw_location(RAW_MODULE_MARK, RAW_MARK_FIRST_CALL + CALL_standstill);
+	add_wait_path(sampler, path + first, depth - first, still_ns);
 	sampler_flush_if_due(sampler, sys_now_ns());
 }
 

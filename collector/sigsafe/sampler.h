@@ -79,9 +79,12 @@ void sampler_drain(struct sampler *sampler, enum patience patience);
 /** Note that the thread has run until @now_ns, when its clock read @cpu_ns. Drain it next. */
 void sampler_advance(struct sampler *sampler, uint64_t now_ns, uint64_t cpu_ns);
 
-/** Charge @weight_ns of blocked time to the enum blocking_call @call, and to wait_context's path.
+/**
+ * Charge @weight_ns of blocked time to the enum blocking_call @call, and to wait_context's path.
+ * The process stood still for @still_ns of that.
  */
-void sampler_add_wait(struct sampler *sampler, unsigned call, uint64_t weight_ns);
+void sampler_add_wait(struct sampler *sampler, unsigned call, uint64_t weight_ns,
+		      uint64_t still_ns);
 
 /** Write the counts, if that was last done an interval ago. */
 void sampler_flush_if_due(struct sampler *sampler, uint64_t now_ns);

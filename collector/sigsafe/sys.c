@@ -32,6 +32,11 @@ uint64_t sys_thread_cpu_ns(pid_t tid)
 	return thread_clock_ns(tid, EXACT);
 }
 
+uint64_t sys_thread_ticked_ns(pid_t tid)
+{
+	return thread_clock_ns(tid, TICKS_ALL);
+}
+
 uint64_t sys_thread_system_ns(pid_t tid)
 {
 	uint64_t user_ns = thread_clock_ns(tid, TICKS_USER);

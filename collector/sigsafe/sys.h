@@ -48,6 +48,9 @@ static inline uint64_t sys_now_ns(void)
 
 uint64_t sys_thread_cpu_ns(pid_t tid);
 
+/** @tid's CPU time as the scheduler's tick saw it. */
+uint64_t sys_thread_ticked_ns(pid_t tid);
+
 /** The part of @tid's CPU time spent in the kernel, as the scheduler's tick saw it. */
 uint64_t sys_thread_system_ns(pid_t tid);
 

@@ -5,38 +5,18 @@ from pathlib import Path
 
 import pytest
 
-from harness import build, compare, library, record, run
-
-LINKED = "-Wl,--no-as-needed"
+from harness import build, library, record, run
+from namesakes import OWN_ANSWER, ROUTES, own_names, routes, sleepers
 
 
 @pytest.mark.parametrize("binding", ["lazy", "now"])
 def test_the_programs_own_names_stay_its_own(binding: str, folder: Path) -> None:
-    flags = ["-fno-builtin", f"-Wl,-z,{binding}"]
-    program = build("namesakes/main.c", *flags, LINKED, library("namesakes/library.c", *flags),
-                    library("namesakes/underlinked.c", *flags), "-ldl")
-    plugin = library("namesakes/plugin.c", *flags, "-Wl,--default-symver")
-    wanted = "11 11 1 0 3 1.5 1 11.25 101 0\n"
-    assert run([program, plugin], folder).out == wanted
-    assert record(folder, [program, plugin], "--waits", name="waits", ordinary=True).out == wanted
-    assert record(folder, [program, plugin], ordinary=True).out == wanted
-    assert wanted in run(["crossprof", "count", "run", "--", program, plugin], folder,
-                         ordinary=True).out
-
-
-def routes(*flags: str) -> list[Path]:
-    unversioned = ["-nostdlib", "-Wl,-z,now,-z,relro"]
-    return [build("namesakes/routes.c", *flags, library("namesakes/sleeper.c", *unversioned),
-                  "-ldl"),
-            library("namesakes/sleeper.c", "-Dby_name=deeply_bound")]
-
-
-def sleepers(folder: Path) -> set[str]:
-    rows = compare(folder, "run", "--view", "waits").data["waits"]
-    return {row["name"] for row in rows if "usleep" in row["cells"][0]["calls"]}
-
-
-ROUTES = {"by_name", "by_pointer", "by_lookup", "by_handle", "deeply_bound"}
+    command = own_names(binding)
+    assert run(command, folder).out == OWN_ANSWER
+    assert record(folder, command, "--waits", name="waits", ordinary=True).out == OWN_ANSWER
+    assert record(folder, command, ordinary=True).out == OWN_ANSWER
+    assert OWN_ANSWER in run(["crossprof", "count", "run", "--", *command], folder,
+                             ordinary=True).out
 
 
 @pytest.mark.parametrize("flags", [(), ("-DOWN_R_DEBUG",), ("-no-pie", "-fno-pie")])
@@ -58,3 +38,15 @@ def test_a_timed_lock_fails_as_it_does_alone(folder: Path) -> None:
     bare = run([build("mutexes.c")], folder).out
     assert bare.startswith("130 131 131 131")
     assert record(folder, [build("mutexes.c")], "--waits").out == bare
+
+
+def test_timed_calls_leave_errno_and_floating_point_flags(folder: Path) -> None:
+    assert record(folder, [build("quiet_calls.c", "-lm")], "--waits").out == "77 0\n"
+
+
+@pytest.mark.parametrize("scope, wanted", [("local", "1 2"), ("global", "1 1")])
+def test_each_plugin_keeps_its_own_mpi(scope: str, wanted: str, folder: Path) -> None:
+    command = [build("namesakes/mpi_host.c", "-ldl"), scope,
+               *[library("namesakes/mpi_stand_in.c", f"-DANSWER={n}") for n in (1, 2)]]
+    assert run(command, folder).out.strip() == wanted
+    assert record(folder, command).out.strip() == wanted
