@@ -1,6 +1,7 @@
 #include "job/claim.h"
 
 #include "base/files.h"
+#include "job/count_folder.h"
 #include "profile/profile.h"
 #include "profile/reader.h"
 #include "raw/run.h"
@@ -61,6 +62,7 @@ static struct error *clear_earlier_run(const char *run, bool force)
 			path_exists(profile) ? "" : "\n",
 			path_exists(profile) ? "" : claim_launcher_remedy);
 	TRY(tree_remove(profile));
+	count_folders_clear(run);
 	return has_raw ? run_remove_raw(run) : NULL;
 }
 

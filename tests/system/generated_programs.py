@@ -159,7 +159,8 @@ def judge_counts(folder: Path, reference: dict[str, dict[str, int]] | None) -> O
         # A lower bound must not be too high either.
         is_exact = all(work["bound"] == "exact" for work in works)
         outcome.compared_functions += is_exact
-        if found > wanted or (is_exact and found < wanted):
+        may_be_high = any(work["bound"] in ("upper", "approximate") for work in works)
+        if (found > wanted and not may_be_high) or (is_exact and found < wanted):
             outcome.miscounts.append(
                 f"{name} has {found} instructions ({works[0]['bound']}), but callgrind finds "
                 f"{wanted}, in {dict(reference[name])}")

@@ -11,30 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from harness import (GOLDEN, PASSIVE, WORKLOADS, Result, Table, build, compare, compile_to,
-                     extended, library, record, run, tool)
+from counting import VIEWS, count, counted, known
+from harness import (GOLDEN, PASSIVE, WORKLOADS, Table, build, compare, compile_to, extended,
+                     library, record, run, tool)
 from known_work import LENGTH, expect_known_work, loop_of, work_of
 
 REPEATS = 1500
-VIEWS = ["--view", "work,loops"]
-
-
-def count(folder: Path, command: list, *options: str, name: str = "run", status: int = 0,
-          env: dict | None = None, roofs: bool = False, ordinary: bool = False) -> Result:
-    return run(["crossprof", "count", name, *options, *([] if roofs else ["--no-roofs"]), "--",
-                *command], folder, {**PASSIVE, **(env or {})}, ordinary, status)
-
-
-def counted(folder: Path, command: list, *options: str, roofs: bool = False,
-            ordinary: bool = False) -> Table:
-    first = record(folder, command, "--rate", 4000, *options, env=PASSIVE, ordinary=ordinary)
-    second = count(folder, command, roofs=roofs, ordinary=ordinary)
-    assert second.out == first.out and "warning" not in second.err
-    return compare(folder, "run", *VIEWS)
-
-
-def known(*flags: str, compiler: str = "gcc") -> Path:
-    return build("known_work.c", "-fopenmp", *flags, compiler=compiler)
 
 
 @pytest.mark.parametrize("compiler, flags", [
