@@ -22,7 +22,7 @@ target_compile_definitions(analyzer_base PUBLIC CROSSPROF_VERSION="${PROJECT_VER
 add_library(analyzer STATIC ${sources})
 target_link_libraries(analyzer PUBLIC analyzer_base lib::dw lib::elf lib::sqlite3 lib::jansson m
   lib::yaml lib::z OpenMP::OpenMP_C)
-include(render/page/page.cmake)
+include(render/html/page/page.cmake)
 
 find_library(LIBIBERTY iberty)
 find_path(LIBIBERTY_INCLUDE_DIR libiberty/demangle.h)

@@ -5,8 +5,8 @@
 #include "compare/match/joins.h"
 #include "compare/match/row_labels.h"
 #include "compare/notes.h"
-#include "compare/ranking.h"
 #include "compare/runs.h"
+#include "compare/stats/ranking.h"
 
 #include <math.h>
 

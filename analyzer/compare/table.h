@@ -2,8 +2,8 @@
 #pragma once
 
 #include "compare/match/match.h"
-#include "compare/pairing.h"
-#include "compare/variant.h"
+#include "compare/stats/pairing.h"
+#include "compare/variants/variant.h"
 
 struct table_row {
 	struct match_row id;

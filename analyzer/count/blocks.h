@@ -6,9 +6,9 @@
 // original, and how often it did has to follow from the probes after it.
 #pragma once
 
+#include "code/flow.h"
+#include "code/hot.h"
 #include "count/arch/machine.h"
-#include "loops/flow.h"
-#include "loops/hot.h"
 
 /** The two edges out of a block. */
 enum edge {

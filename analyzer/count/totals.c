@@ -1,9 +1,9 @@
 #include "count/totals.h"
 
+#include "code/nest.h"
 #include "count/clocks.h"
 #include "count/passes.h"
 #include "count/samples.h"
-#include "loops/nest.h"
 #include "names/regions.h"
 #include "profile/reader.h"
 

@@ -1,9 +1,9 @@
 #include "finish/write_run.h"
 
 #include "base/text.h"
+#include "code/annotate.h"
 #include "finish/rhythm.h"
 #include "job.h"
-#include "loops/annotate.h"
 #include "names/programs.h"
 #include "symbols/debuginfod.h"
 #include "symbols/relatives.h"

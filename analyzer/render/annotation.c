@@ -1,8 +1,8 @@
 #include "render/annotation.h"
 
 #include "base/text.h"
-#include "render/html_data.h"
-#include "render/terminal.h"
+#include "render/html/html_data.h"
+#include "render/text/terminal.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "compare/preemption.h"
+#include "measures/limit.h"
 #include "render/annotation.h"
-#include "views/limit.h"
 
 #include <jansson.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "views/annotation.h"
 
 #include "base/text.h"
-#include "views/causes.h"
+#include "findings/causes.h"
 
 #include <math.h>
 

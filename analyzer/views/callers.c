@@ -1,6 +1,6 @@
 // The call tree, from the top and from the bottom.
 
-#include "views/tree.h"
+#include "measures/tree.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 
 #include "views/views.h"
 
+#include "findings/causes.h"
 #include "names/producer.h"
-#include "views/causes.h"
 #include "views/work_columns.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 // Each function's spread over threads, ranks and hosts, in a few numbers however many those are.
 
-#include "views/rowtimes.h"
+#include "measures/rowtimes.h"
 #include "views/views.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 // Time by step, for each category and function.
 
-#include "compare/stretch.h"
+#include "compare/variants/stretch.h"
 #include "views/views.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 // for each variant a cell of the same columns.
 #pragma once
 
-#include "views/loops_spots.h"
+#include "measures/loops_spots.h"
 
 enum view_unit {
 	UNIT_SECONDS,

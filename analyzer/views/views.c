@@ -1,6 +1,6 @@
 #include "views/views.h"
 
-#include "views/findings.h"
+#include "findings/findings.h"
 
 #include <math.h>
 

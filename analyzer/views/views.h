@@ -2,11 +2,11 @@
 #pragma once
 
 #include "compare/table.h"
-#include "views/finding.h"
-#include "views/loops_spots.h"
-#include "views/run_metrics.h"
+#include "findings/finding.h"
+#include "measures/loops_spots.h"
+#include "measures/run_metrics.h"
+#include "measures/waits_load.h"
 #include "views/view.h"
-#include "views/waits_load.h"
 
 /**
  * Every name that --view takes, in the order in which views are shown. NAME_add(), in a file of

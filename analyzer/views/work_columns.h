@@ -1,7 +1,7 @@
 // The columns of counted work, which the views of functions and of loops share.
 #pragma once
 
-#include "views/limit.h"
+#include "measures/limit.h"
 #include "views/view.h"
 
 enum {

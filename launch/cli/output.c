@@ -5,13 +5,13 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "compare/notes.h"
-#include "compare/ranking.h"
-#include "compare/repeats.h"
-#include "compare/stretch.h"
+#include "compare/stats/ranking.h"
+#include "compare/variants/repeats.h"
+#include "compare/variants/stretch.h"
 #include "profile/reader.h"
 #include "raw/run.h"
-#include "render/html.h"
-#include "render/screen.h"
+#include "render/html/html.h"
+#include "render/text/screen.h"
 
 #include <math.h>
 #include <sys/stat.h>

@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "cli/request.h"
-#include "compare/variant.h"
+#include "compare/variants/variant.h"
 
 /** Print the table of the variants that are @arguments' words. Returns the exit status. */
 int output_table(const struct arguments *arguments);

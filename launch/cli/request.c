@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "compare/match/joins.h"
-#include "render/html.h"
+#include "render/html/html.h"
 
 #include <math.h>
 #include <regex.h>

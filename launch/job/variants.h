@@ -1,7 +1,7 @@
 // Joining the comparison to the finishing of raw runs, which it does not know itself.
 #pragma once
 
-#include "compare/variant.h"
+#include "compare/variants/variant.h"
 #include "finish/finish.h"
 #include "raw/run.h"
 

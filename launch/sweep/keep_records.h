@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "loops/remarks/search.h"
+#include "code/remarks/search.h"
 
 /** List the records in @folder, where the build @script runs, and in the folders that it names. */
 void records_list(struct record_search *found, const char *folder, const char *script);

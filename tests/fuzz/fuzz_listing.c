@@ -1,7 +1,7 @@
 // Any text as objdump's listing for either processor: its instructions, their work and their loops.
 
+#include "code/flow.h"
 #include "count/arch/machine.h"
-#include "loops/flow.h"
 
 #include <elf.h>
 

@@ -1,6 +1,6 @@
 // Any bytes as an optimisation record of either kind. zlib passes on what is not compressed.
 
-#include "loops/remarks/record.h"
+#include "code/remarks/record.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 // Any bytes as a table, all the way through matching and every format.
 
-#include "render/html.h"
+#include "render/html/html.h"
 #include "render/render.h"
 
 #include <sys/mman.h>

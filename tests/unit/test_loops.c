@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "loops/flow.h"
-#include "loops/statement.h"
+#include "code/flow.h"
+#include "code/statement.h"
 
 #include <elf.h>
 

@@ -1,8 +1,8 @@
 #include "finish/time_axis.h"
+#include "measures/patterns.h"
 #include "profile/steps.h"
 #include "sigsafe/slices.h"
 #include "unit.h"
-#include "views/patterns.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 // Whole comparisons of simulated runs: how often they are wrong, and how often they find a change.
 
-#include "compare/ranking.h"
+#include "compare/stats/ranking.h"
 #include "noise.h"
 #include "unit.h"
 

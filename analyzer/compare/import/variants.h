@@ -1,7 +1,7 @@
 // Making variants of an imported table.
 #pragma once
 
-#include "compare/variant.h"
+#include "compare/variants/variant.h"
 
 /** Whether @path is a folder in which MAQAO has left function tables. */
 bool folder_holds_tables(const char *path);

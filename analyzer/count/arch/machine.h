@@ -1,8 +1,8 @@
 // What counting needs to know of a processor: the work of each instruction, and how to copy it.
 #pragma once
 
+#include "code/listing.h"
 #include "count/output.h"
-#include "loops/listing.h"
 #include "symbols/binary.h"
 
 /** What one run of an instruction does. */

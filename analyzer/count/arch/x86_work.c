@@ -1,8 +1,8 @@
 // The operations and bytes of an x86-64 instruction. Whatever is not listed here is unknown.
 
 #include "base/text.h"
+#include "code/arithmetic.h"
 #include "count/arch/machine.h"
-#include "loops/arithmetic.h"
 
 #define STACK_SLOT 8
 

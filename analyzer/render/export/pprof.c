@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 #include "base/wire.h"
+#include "measures/rowtimes.h"
 #include "render/export/export.h"
 #include "render/export/stacks.h"
-#include "views/rowtimes.h"
 
 #include <limits.h>
 #define ZLIB_CONST

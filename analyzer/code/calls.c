@@ -1,0 +1,148 @@
+#include "code/calls.h"
+
+#include "base/text.h"
+#include "names/callees.h"
+#include "names/libraries.h"
+#include "names/source_name.h"
+
+#define HOT_SHARE 0.002
+#define MOST_CALLS 2000
+
+static uint64_t place_key(uint32_t module, uint64_t address)
+{
+	return map_pair(module, (uint32_t)address);
+}
+
+/** As the program spelt it: `exp`, for exp@plt or for one of libm's implementations. */
+static const char *plain_name(struct interner *strings, const char *symbol, bool in_glibc)
+{
+	const char *name = intern_owned(strings, xstrndup(symbol, strcspn(symbol, "@")));
+	const char *plain = in_glibc ? source_name_of(name, LANGUAGE_C, true, strings).name : NULL;
+	return plain ? plain : name;
+}
+
+/** All that lies below one address. */
+struct site {
+	uint64_t ns;
+	uint64_t callee_ns;
+	uint32_t callee; // the address with most time directly below
+};
+
+void calls_init(struct calls *calls, const struct resolver *resolver,
+		const struct path_record *nodes, uint32_t count)
+{
+	*calls = (struct calls){.resolver = resolver};
+	struct profile *profile = resolver->profile;
+	AUTO_FREE uint64_t *below_ns = xcalloc(count, sizeof *below_ns);
+	AUTO_FREE struct site *sites = xcalloc(resolver->addresses.count, sizeof *sites);
+	for (uint32_t i = count; i--;) {
+		below_ns[i] += nodes[i].self_ns;
+		if (nodes[i].parent == NONE)
+			continue;
+		below_ns[nodes[i].parent] += below_ns[i];
+		struct site *site = &sites[nodes[nodes[i].parent].address];
+		site->ns += below_ns[i];
+		if (below_ns[i] > site->callee_ns)
+			*site = (struct site){site->ns, below_ns[i], nodes[i].address};
+	}
+	for (uint32_t id = 0; id < resolver->addresses.count && calls->all.count < MOST_CALLS;
+	     id++) {
+		const struct address *address = &resolver->addresses.items[id];
+		if (!address->file || !sites[id].ns ||
+		    (double)sites[id].ns < HOT_SHARE * (double)profile->summary.path_ns)
+			continue;
+		const struct profile_frame *frame = profile_outermost_frame(
+			profile,
+			&profile->frames.items[resolver->addresses.items[sites[id].callee].frame]);
+		const struct profile_function *callee = &profile->functions.items[frame->function];
+		bool in_glibc =
+			library_is_glibc(base_name(profile->modules.items[callee->module].path));
+		*map_at(&calls->by_place,
+			place_key(resolver_outermost(resolver, id)->module, address->value)) =
+			ARRAY_PUSH(&calls->all,
+				   (struct call_record){
+					   address->frame, 0, false, address->file, address->line,
+					   plain_name(&profile->strings, callee->name, in_glibc),
+					   (uint32_t)(frame - profile->frames.items),
+					   sites[id].ns});
+		*map_at(&calls->lines, address->line) = true;
+	}
+}
+
+void calls_fini(struct calls *calls)
+{
+	free(calls->all.items);
+	map_fini(&calls->by_place);
+	map_fini(&calls->lines);
+}
+
+const char *calls_target_name(const struct hot_nest *hot, const struct instruction *instruction)
+{
+	const struct symbol *symbol =
+		instruction->target == NO_TARGET
+			? NULL
+			: symtab_find(&hot->places->module->symtab, instruction->target);
+	return symbol && symbol->range.start == instruction->target ? symbol->name : NULL;
+}
+
+static void write_remarks(const struct hot_nest *hot, const struct call_record *call,
+			  const remark_list *remarks)
+{
+	const int most = 3;
+	int written = 0;
+	ARRAY_EACH(remark, remarks)
+		if (remark->symbol == NONE && remark->line == call->line &&
+		    strcmp(base_name(remark->file), base_name(call->file)) == 0 && written++ < most)
+			profile_write_remark(hot->writer,
+					     &(struct remark_record){call->frame, call->loop,
+								     remark->kind, remark->text,
+								     call->file, call->line});
+}
+
+void calls_add_code(struct calls *calls, const struct hot_nest *hot, const remark_list *remarks)
+{
+	const struct flow *flow = hot->flow;
+	for (uint32_t i = 0; i + 1 < flow->count; i++) {
+		const struct instruction *instruction = &flow->instructions[i];
+		if (instruction->control != CONTROL_CALL)
+			continue;
+		const char *target = calls_target_name(hot, instruction);
+		const char *name =
+			target ? plain_name(&calls->resolver->profile->strings, target, false) : "";
+		uint32_t index = map_get(&calls->by_place, place_key(hot->function->module,
+								     instruction[1].address - 1));
+		// The calls that set a loop up, such as OpenMP's, have its line but are not in its
+		// cycle.
+		uint32_t header = flow_loop_of(flow, flow->block_of[i]);
+		bool is_in_cycle =
+			header != NONE && hot->nest->loop_of[flow->blocks.items[header].first] ==
+						  hot->nest->loop_of[i];
+		uint64_t loop = is_in_cycle ? hot_nest_loop(hot, i) : 0;
+		if (index == NONE) {
+			struct place place =
+				loop || callee_kind_of(name) != CALLEE_OTHER
+					? places_locate(hot->places, instruction->address)
+					: (struct place){0};
+			if (!place.line || calls->all.count >= 2 * MOST_CALLS)
+				continue;
+			index = ARRAY_PUSH(&calls->all,
+					   (struct call_record){hot_nest_frame(hot, place),
+								.file = place.file,
+								.line = place.line, .callee = name,
+								.callee_frame = NONE});
+		}
+		struct call_record *call = &calls->all.items[index];
+		call->loop = loop;
+		call->in_loop = header != NONE;
+		call->callee = target ? name : call->callee;
+		if (call->path_ns && call->in_loop && callee_kind_of(call->callee) == CALLEE_OTHER)
+			write_remarks(hot, call, remarks);
+	}
+}
+
+void calls_write(const struct calls *calls, struct profile_writer *writer)
+{
+	ARRAY_EACH(call, &calls->all)
+		if (call->in_loop || callee_kind_of(call->callee) != CALLEE_OTHER)
+			profile_write_call(writer, call);
+}

@@ -1,0 +1,21 @@
+// Whether a record is that of the build which ran. Nothing in a record says so, and the next build
+// overwrites it, so this goes by the files around it.
+#pragma once
+
+#include "code/remarks/search.h"
+#include "symbols/resolver.h"
+
+/** The likelier ones come last. */
+enum provenance {
+	PROVENANCE_UNRELATED,
+	PROVENANCE_NEWER,       // than the binary
+	PROVENANCE_OTHER_BUILD, // its object or its name shows that
+	PROVENANCE_RENAMED,     // it is named after a program that is gone, and is about as old
+	PROVENANCE_NAMED,       // after the function's source file
+	PROVENANCE_OWN,         // it is named after the binary, or its object has the same function
+};
+
+/** Of @file, for @function of @module, which was compiled by @producer. */
+enum provenance provenance_of(const struct record_file *file, const struct resolver_module *module,
+			      const struct profile_function *function, const char *producer,
+			      bool is_among_few);

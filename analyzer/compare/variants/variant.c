@@ -1,0 +1,131 @@
+#include "compare/variants/variant.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "compare/import/variants.h"
+#include "compare/variants/main_program.h"
+#include "compare/variants/repeats.h"
+#include "profile/reader.h"
+
+#include <math.h>
+
+static void run_fini(struct run *run)
+{
+	free(run->path);
+	free(run->lines.items);
+	profile_fini(&run->profile);
+}
+
+void variant_drop(variant_list *variants)
+{
+	struct variant *variant = &variants->items[--variants->count];
+	free(variant->name);
+	free(variant->wrong_answer);
+	free(variant->recipe);
+	warning_list_fini(&variant->warnings);
+	string_list_fini(&variant->variables);
+}
+
+void variant_list_fini(variant_list *variants)
+{
+	while (variants->count)
+		variant_drop(variants);
+	free(variants->items);
+	ARRAY_EACH(failed, &variants->failed) {
+		free(failed->name);
+		free(failed->reason);
+	}
+	free(variants->failed.items);
+	ARRAY_EACH(run, &variants->runs)
+		run_fini(run);
+	free(variants->runs.items);
+	string_list_fini(&variants->joins);
+}
+
+static bool name_is_taken(const variant_list *variants, const char *name)
+{
+	ARRAY_EACH(variant, variants)
+		if (strcmp(variant->name, name) == 0)
+			return true;
+	return false;
+}
+
+struct variant *variant_begin(variant_list *variants, const char *name)
+{
+	char *unique = xstrdup(name);
+	for (unsigned copy = 2; name_is_taken(variants, unique); copy++) {
+		free(unique);
+		unique = xformat("%s#%u", name, copy);
+	}
+	uint32_t index =
+		ARRAY_PUSH(variants, (struct variant){unique, .first_run = variants->runs.count,
+						      .precision_pct = DEFAULT_PRECISION_PCT});
+	return &variants->items[index];
+}
+
+struct run *variant_add_run(variant_list *variants, const char *path)
+{
+	uint32_t number = ++variants->items[variants->count - 1].runs;
+	uint32_t index = ARRAY_PUSH(&variants->runs, (struct run){.path = xstrdup(path),
+								  .metric = NAN,
+								  .number = number,
+								  .error_share = 1});
+	return &variants->runs.items[index];
+}
+
+void variant_drop_run(variant_list *variants)
+{
+	variants->items[variants->count - 1].runs--;
+	run_fini(&variants->runs.items[--variants->runs.count]);
+}
+
+struct error *variant_read_run(variant_list *variants, const char *path)
+{
+	bool folder = path_is_folder(path);
+	AUTO_FREE char *file = xformat("%s%s", path,
+				       !folder                ? ""
+				       : ends_with(path, "/") ? RUN_PROFILE
+							      : "/" RUN_PROFILE);
+	if (folder)
+		TRY(variants->finish_if_needed(path, &file));
+	struct error *error = profile_load(file, &variant_add_run(variants, file)->profile);
+	if (error)
+		variant_drop_run(variants);
+	else
+		main_program_align(variants);
+	return error;
+}
+
+struct error *variants_add(variant_list *variants, const char *argument)
+{
+	const char *path = argument;
+	AUTO_FREE char *name = NULL;
+	const char *equals = strchr(argument, '=');
+	if (equals && equals > argument && equals[1] && !path_exists(argument)) {
+		name = xstrndup(argument, (size_t)(equals - argument));
+		path = equals + 1;
+	}
+	if (path_is_folder(path) && folder_holds_repeats(variants, path))
+		return repeats_add(variants, name, path);
+	if (path_is_folder(path) ? !folder_is_run(variants, path) && folder_holds_tables(path)
+				 : !file_is_database(path) && !ends_with(path, ".db"))
+		return imported_variants_add(variants, name, path);
+	variant_begin(variants, name ? name : path);
+	return variant_read_run(variants, path);
+}
+
+uint32_t variants_default_baseline(const variant_list *variants)
+{
+	for (uint32_t variant = 0; variant < variants->count; variant++)
+		if (!variants->items[variant].wrong_answer)
+			return variant;
+	return 0;
+}
+
+const struct run *variant_counted_run(const variant_list *variants, uint32_t variant)
+{
+	EACH_RUN(run, variants, variant)
+		if (variants->runs.items[run].profile.counting.command)
+			return &variants->runs.items[run];
+	return NULL;
+}

@@ -1,0 +1,126 @@
+#include "findings/remedies.h"
+
+#include "base/text.h"
+#include "names/producer.h"
+
+/** The directive `omp simd` with @clause, and the flag that makes it count if that is off. */
+static char *simd_directive(const struct remedy_setting *setting, const char *clause)
+{
+	enum compiler compiler = compiler_of(setting->producer);
+	bool is_on = producer_has_flags(setting->producer)
+			     ? producer_has(setting->producer, "-fopenmp -qopenmp -fiopenmp")
+			     : setting->has_openmp;
+	return xformat("`%s simd%s`%s", setting->is_fortran ? "!$omp" : "#pragma omp", clause,
+		       is_on || compiler == COMPILER_INTEL ? ""
+		       : compiler == COMPILER_FLANG        ? " with -fopenmp"
+							   : " with -fopenmp-simd");
+}
+
+/** Those of the space-separated @flags that are not on. */
+static char *missing_flags(const struct remedy_setting *setting, const char *flags)
+{
+	struct buffer missing = {0};
+	AUTO_FREE char *copy = xstrdup(producer_has_fast_math(setting->producer) ? "" : flags);
+	for (char *rest = copy, *flag; (flag = strsep(&rest, " ")) && *flag;) {
+		if (producer_has(setting->producer, flag))
+			continue;
+		buffer_separate(&missing, " ");
+		buffer_add(&missing, flag);
+	}
+	return buffer_take(&missing);
+}
+
+static char *for_reduction(const struct remedy_setting *setting, bool is_extreme)
+{
+	enum compiler compiler = compiler_of(setting->producer);
+	AUTO_FREE char *directive =
+		simd_directive(setting, is_extreme ? " reduction(min:x)" : " reduction(+:x)");
+	AUTO_FREE char *flags = missing_flags(
+		setting, compiler == COMPILER_INTEL ? "-fp-model=fast"
+			 : is_extreme               ? compiler == COMPILER_FLANG
+							      ? "-fno-honor-nans -fno-signed-zeros"
+							      : "-ffinite-math-only -fno-signed-zeros"
+			 : compiler == COMPILER_GCC
+				 ? "-fassociative-math -fno-signed-zeros -fno-trapping-math"
+				 : "-fassociative-math -fno-signed-zeros");
+	return xformat("Try %s%s%s; %s.", directive, *flags ? ", or " : "", flags,
+		       is_extreme ? "a NaN may then go unnoticed" : "that changes the rounding");
+}
+
+static char *for_overlap(const struct remedy_setting *setting)
+{
+	AUTO_FREE char *directive = simd_directive(setting, "");
+	return xformat("If no iteration writes what another uses, say so with %s%s.",
+		       setting->is_fortran ? "" : "`restrict` on the pointers, or ", directive);
+}
+
+static char *for_maths(const struct remedy_setting *setting)
+{
+	enum compiler compiler = compiler_of(setting->producer);
+	bool needs_errno = compiler == COMPILER_CLANG &&
+			   !producer_has(setting->producer, "-fno-math-errno") &&
+			   !producer_has_fast_math(setting->producer);
+	const char *version = strstr(setting->producer, "version ");
+	bool wants_capitals = compiler == COMPILER_FLANG && version &&
+			      strtol(version + strlen("version "), NULL, 10) < 21;
+	return xformat("Try the vector maths library, with %s%s%s; its results may differ in the "
+		       "last digits.",
+		       compiler == COMPILER_GCC ? "-ffast-math"
+		       : setting->is_arm        ? "-fveclib=ArmPL"
+		       : wants_capitals         ? "-fveclib=LIBMVEC"
+						: "-fveclib=libmvec",
+		       needs_errno ? " -fno-math-errno" : "",
+		       compiler == COMPILER_GCC && setting->is_arm ? " and glibc 2.38 or later"
+								   : "");
+}
+
+static char *plain_remedy(enum cause cause, const struct remedy_setting *setting)
+{
+	switch (cause) {
+	case CAUSE_UNOPTIMISED:
+		return xstrdup("Try -O2 or -O3.");
+	case CAUSE_ERRNO:
+		return producer_has(setting->producer, "-fno-math-errno")
+			       ? NULL
+			       : xstrdup("Try -fno-math-errno, which changes no result.");
+	case CAUSE_SCALAR_MATHS:
+		return for_maths(setting);
+	case CAUSE_NOT_INLINED:
+		return xformat("Try %s, in compiling and in linking.",
+			       compiler_of(setting->producer) == COMPILER_INTEL ? "-ipo" : "-flto");
+	case CAUSE_DEPENDENCE:
+		return xstrdup("No flag will help; another algorithm or order of loops may.");
+	case CAUSE_OVERLAP:
+		return for_overlap(setting);
+	case CAUSE_REDUCTION:
+	case CAUSE_EXTREME:
+		return for_reduction(setting, cause == CAUSE_EXTREME);
+	case CAUSE_LEVEL:
+		return producer_flag_is(setting->producer, "-O", "-O3 -Ofast")
+			       ? NULL
+			       : xstrdup("Try -O3.");
+	case CAUSE_SWITCHED_OFF:
+		return xstrdup("Try without that flag.");
+	case CAUSE_OLD_TARGET:
+		return xformat("Try %s=native, on a host of that kind.",
+			       setting->is_arm ? "-mcpu" : "-march");
+	case CAUSE_TEMPORARY:
+		return xstrdup("Write the loop out, pass contiguous arrays, or allocate once, "
+			       "outside the loop.");
+	default:
+		return NULL;
+	}
+}
+
+char *remedy_for(enum cause cause, const struct remedy_setting *setting)
+{
+	AUTO_FREE char *remedy = plain_remedy(cause, setting);
+	bool is_about_vectors = cause == CAUSE_ERRNO || cause == CAUSE_SCALAR_MATHS ||
+				cause == CAUSE_OVERLAP || cause == CAUSE_REDUCTION ||
+				cause == CAUSE_EXTREME;
+	if (remedy && is_about_vectors && compiler_of(setting->producer) == COMPILER_GCC &&
+	    producer_flag_is(setting->producer, "-O", "-O -O1 -O2 -Os -Og") &&
+	    !producer_has(setting->producer, "-ftree-vectorize"))
+		return xformat("%s It may take -O3 as well.", remedy);
+	return TAKE(remedy);
+}
