@@ -28,9 +28,10 @@ static const struct tolerance unsampled_tolerance = {.least = 0.5, .most = 5};
 // Starting a process takes this much more or less time when it is recorded than when it is counted.
 #define START_NS 5e6
 
-// Counting makes a fixed amount of work take longer. If a job that reads the clock was no longer all
-// the same, the clock may have ended it. The more of the samples fall to counting, the less likely
-// it is that chance made the times agree. That share overstates the cost, since much of it overlaps.
+// Counting makes a fixed amount of work take longer. If a job that reads the clock was no longer
+// all the same, the clock may have ended it. The more of the samples fall to counting, the less
+// likely it is that chance made the times agree. That share overstates the cost, since much of it
+// overlaps.
 static const struct deadline_sign {
 	double least_overhead;
 	double most_time_difference;
@@ -107,14 +108,16 @@ static char *compare_times(struct work_comparison *comparison, const struct coun
 	const struct deadline_sign *weakest = &deadline_signs[COUNT_OF(deadline_signs) - 1];
 	double overhead = samples.all > 0 ? samples.added / samples.all : weakest->least_overhead;
 	const struct deadline_sign *sign = deadline_signs;
-	while (sign <= weakest && (overhead < sign->least_overhead ||
-				   !take_as_long(profile, job, results, sign->most_time_difference)))
+	while (sign <= weakest &&
+	       (overhead < sign->least_overhead ||
+		!take_as_long(profile, job, results, sign->most_time_difference)))
 		sign++;
 	if (sign > weakest || !clock_may_end_job(counting, results))
 		return NULL;
 	if (sign->is_sure)
-		return xstrdup("it reads the clock, and took just as long although counting slowed it, "
-			       "so it seems to run for a fixed time");
+		return xstrdup(
+			"it reads the clock, and took just as long although counting slowed it, "
+			"so it seems to run for a fixed time");
 	comparison->may_do_less = "the job may run for a fixed time, and so do less when counted";
 	return NULL;
 }

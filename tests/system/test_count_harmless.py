@@ -81,8 +81,10 @@ def test_an_entry_that_nothing_shows_costs_only_the_claim_to_be_exact(env: dict,
 
 def test_a_read_only_run_is_refused_before_the_job_starts(folder: Path) -> None:
     command = ["sh", "-c", f"touch ran; {known('-O1')} 300"]
-    for name, options in [("finished", []), ("raw", ["--no-finish"])]:
+    for name, options in [("finished", []), ("raw", ["--keep-raw"])]:
         record(folder, command, *options, name=name, env=PASSIVE)
+        if options:
+            (folder / name / "profile.db").unlink()
         (folder / "ran").unlink()
         run(["chmod", "-R", "a+rX,a-w", name], folder)
         assert "can write to" in count(folder, command, name=name, status=1, ordinary=True).err

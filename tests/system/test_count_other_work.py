@@ -79,4 +79,4 @@ def test_a_rate_that_is_not_exact_is_marked_in_every_format(folder: Path) -> Non
         row, = (row for row in csv.DictReader(io.StringIO(shown["csv"])) if row["name"] == "dot")
         assert row["gflops_bound"] == bound
         line, = re.findall(r"^\W*dot\b.*", shown["oneview"], re.M)
-        assert (rate in line) == (bound == "exact") or "NA" in line, line
+        assert ("NA" in line) == (bound != "exact"), line

@@ -39,7 +39,8 @@ int main(int argc, char **argv)
 	for (unsigned i = 0; i < 20000000; i++)
 		sink = cases(i);
 	FILE *file = fopen(argv[1], "wb");
-	// The linker's first symbol is at offset 0 of the file, and the gaps up to etext are mapped.
+	// The linker's first symbol is at offset 0 of the file, and the gaps up to etext are
+	// mapped.
 	size_t size = (size_t)(etext - __executable_start);
 	return !file || fwrite(__executable_start, 1, size, file) != size || fclose(file);
 }
