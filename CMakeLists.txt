@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(crossprof VERSION 0.1.0 LANGUAGES C
+project(crossprof VERSION 0.2.0 LANGUAGES C
   DESCRIPTION "Sampling profiler that compares builds of MPI+OpenMP programs")
 
 option(CROSSPROF_WERROR "Treat warnings as errors" OFF)
@@ -57,7 +57,7 @@ configure_file(docs/crossprof.1.in crossprof.1 @ONLY)
 file(WRITE ${PROJECT_BINARY_DIR}/crossprof-exec.1 ".so man1/crossprof.1\n")
 install(FILES ${PROJECT_BINARY_DIR}/crossprof.1 ${PROJECT_BINARY_DIR}/crossprof-exec.1
   DESTINATION share/man/man1)
-install(FILES README.md DESTINATION share/doc/crossprof)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/crossprof)
 install(DIRECTORY docs examples DESTINATION share/doc/crossprof
   USE_SOURCE_PERMISSIONS PATTERN "*.in" EXCLUDE)
 

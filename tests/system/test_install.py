@@ -23,7 +23,8 @@ def does_the_main_job(installed: Path, folder: Path) -> None:
     assert re.search(r"^uneven +binary( +[\d.]+){12}", out, re.M)
     compare(folder, "b").expect({"uneven": 0.5})
     assert str(moved) in run([moved / "bin/crossprof", "doctor"], folder).out
-    for file in ["man/man1/crossprof.1", "bash-completion/completions/crossprof"]:
+    for file in ["man/man1/crossprof.1", "bash-completion/completions/crossprof",
+                 "doc/crossprof/CHANGELOG.md"]:
         assert (moved / "share" / file).is_file()
 
 
