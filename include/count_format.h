@@ -32,7 +32,7 @@
 #define COUNT_GRANULE_BYTES 65536
 
 #define COUNT_PATCH_SIZE 5
-#define COUNT_HOP_SIZE 2
+#define COUNT_SHORT_JUMP_SIZE 2
 #define COUNT_PUN_SIZE 8 // at most: three prefixes and a jump
 #define COUNT_STUB_PAGE 4096
 
@@ -57,14 +57,14 @@ struct count_fixup {
 enum count_patch_kind {
 	COUNT_PATCH_JUMP,
 	COUNT_PATCH_CALL,
-	COUNT_PATCH_HOP,   // x86-64: a jump of two bytes
-	COUNT_PATCH_RELAY, // x86-64: the jump that a hop leads to, in the tail of another
+	COUNT_PATCH_SHORT_JUMP, // x86-64: a jump of two bytes
+	COUNT_PATCH_RELAY, // x86-64: the jump that a short jump leads to, in the tail of another
 			   // instruction
 };
 
 struct count_patch {
 	uint64_t address;
-	uint32_t target; // an offset in the copies; for a hop, its distance
+	uint32_t target; // an offset in the copies; for a short jump, its distance
 	uint8_t kind;
 	uint8_t size;
 	uint8_t original[COUNT_PATCH_SIZE];
@@ -171,14 +171,14 @@ struct count_result {
 	uint32_t granules[COUNT_MAX_MAPS];
 };
 
-enum count_width {
+enum count_vector_width {
 	COUNT_SCALAR,
 	COUNT_128,
 	COUNT_256,
 	COUNT_512,
 	COUNT_NEON,
 	COUNT_SVE,
-	COUNT_WIDTHS,
+	COUNT_VECTOR_WIDTHS,
 };
 
 enum count_level {
@@ -193,8 +193,8 @@ enum count_level {
 struct count_roofs {
 	uint64_t magic;
 	uint64_t threads;
-	uint64_t instructions_per_s[COUNT_WIDTHS]; // of floating-point arithmetic
-	uint64_t scalar_flops_per_s;               // in double precision, as is the next
+	uint64_t instructions_per_s[COUNT_VECTOR_WIDTHS]; // of floating-point arithmetic
+	uint64_t scalar_flops_per_s;                      // in double precision, as is the next
 	uint64_t vector_flops_per_s;
 	uint64_t bytes_per_s[COUNT_LEVELS];
 	uint64_t cache_bytes[COUNT_MEMORY]; // what each level holds

@@ -37,8 +37,8 @@ enum raw_chunk_type {
 	RAW_MODULE = 2,
 	RAW_THREAD = 3,
 	RAW_END = 4,
-	RAW_COUNTS = 5,
-	RAW_WAITS = 6,
+	RAW_EVENT_TOTALS = 5,
+	RAW_RUN_QUEUE = 6,
 	RAW_BLOCKED = 7,
 	RAW_LOCATIONS = 8,
 };
@@ -116,20 +116,21 @@ enum raw_event_flags {
 #define RAW_NO_RECIPE_KERNEL "kernel"
 
 /** Why a thread does not count an event: an errno, or one of these. */
-enum raw_count_failure {
-	RAW_COUNT_NO_CODE = 1000, // The event has no code for the thread's processor.
-	RAW_COUNT_NO_RING,
-	RAW_COUNT_NO_ENGINE, // The thread has no ticks at which to empty the ring.
+enum raw_counter_failure {
+	RAW_COUNTER_NO_CODE = 1000, // The event has no code for the thread's processor.
+	RAW_COUNTER_NO_RING,
+	RAW_COUNTER_NO_ENGINE, // The thread has no ticks at which to empty the ring.
 };
 
-enum raw_count_flags {
-	RAW_COUNT_RAISED = 1, // The event came too often for the period that the user gave.
-	RAW_COUNT_THROTTLED = 2,
-	RAW_COUNT_OWED = 4, // The ring has been full, and the kernel has not yet reported the loss.
+enum raw_counter_flags {
+	RAW_COUNTER_RAISED = 1, // The event came too often for the period that the user gave.
+	RAW_COUNTER_THROTTLED = 2,
+	RAW_COUNTER_OWED =
+		4, // The ring has been full, and the kernel has not yet reported the loss.
 };
 
 /** A thread's totals so far, for one event. */
-struct raw_count_state {
+struct raw_counter_state {
 	uint64_t failure;
 	uint64_t flags;
 	uint64_t enabled_ns;

@@ -10,7 +10,7 @@
 #define EXCERPT_SHARE 0.002
 
 /** A source line, a loop, or all the code of a frame. */
-struct spot {
+struct hotspot {
 	uint32_t frame;
 	uint32_t line;
 	const char *file;
@@ -20,7 +20,7 @@ struct spot {
 	struct code_traits traits;
 };
 
-typedef ARRAY(struct spot) spot_list;
+typedef ARRAY(struct hotspot) hotspot_list;
 
 /** The state of the work on one function. */
 struct annotation {
@@ -28,11 +28,11 @@ struct annotation {
 	const struct hot_function *function;
 	struct sources *sources;
 	struct places places;
-	spot_list lines;
+	hotspot_list lines;
 	struct map parts;       // a number for each {frame, file}
 	struct map line_by_key; // from {part, line}
-	spot_list loops;
-	spot_list frames;
+	hotspot_list loops;
+	hotspot_list frames;
 	struct map by_frame;
 
 	const struct function_remarks *remarks;
@@ -41,8 +41,8 @@ struct annotation {
 	struct profile_writer *writer;
 };
 
-static struct spot *line_spot(struct annotation *annotation, uint32_t frame, const char *file,
-			      uint32_t line)
+static struct hotspot *line_hotspot(struct annotation *annotation, uint32_t frame, const char *file,
+				    uint32_t line)
 {
 	uint32_t name = interner_number(&annotation->resolver->profile->strings, file);
 	uint32_t *part = map_at(&annotation->parts, map_pair(frame, name));
@@ -50,48 +50,50 @@ static struct spot *line_spot(struct annotation *annotation, uint32_t frame, con
 		*part = (uint32_t)annotation->parts.count;
 	uint32_t *index = map_at(&annotation->line_by_key, map_pair(*part, line));
 	if (*index == NONE)
-		*index = ARRAY_PUSH(&annotation->lines, (struct spot){frame, line, .file = file});
+		*index =
+			ARRAY_PUSH(&annotation->lines, (struct hotspot){frame, line, .file = file});
 	return &annotation->lines.items[*index];
 }
 
-/** The spot for @place's line, or NULL if @place is unknown. */
-static struct spot *line_spot_at(struct annotation *annotation, struct place place)
+/** The hotspot for @place's line, or NULL if @place is unknown. */
+static struct hotspot *line_hotspot_at(struct annotation *annotation, struct place place)
 {
 	place = places_in_own_code(&annotation->places, place);
-	return place.line
-		       ? line_spot(annotation, annotation->places.scopes.items[place.scope].frame,
-				   place.file, place.line)
-		       : NULL;
+	return place.line ? line_hotspot(annotation,
+					 annotation->places.scopes.items[place.scope].frame,
+					 place.file, place.line)
+			  : NULL;
 }
 
 static void time_lines(struct annotation *annotation)
 {
 	ARRAY_EACH(id, &annotation->function->addresses) {
 		const struct address *address = &annotation->resolver->addresses.items[*id];
-		struct spot *spot =
+		struct hotspot *hotspot =
 			address->file && !file_is_system_header(address->file)
-				? line_spot(annotation, address->frame, address->file,
-					    address->line)
-				: line_spot_at(annotation,
-					       places_locate(&annotation->places, address->value));
-		if (spot)
-			spot->self_ns += address->self_ns;
+				? line_hotspot(annotation, address->frame, address->file,
+					       address->line)
+				: line_hotspot_at(annotation, places_locate(&annotation->places,
+									    address->value));
+		if (hotspot)
+			hotspot->self_ns += address->self_ns;
 	}
 }
 
-static void count_instruction(struct spot *spot, const struct instruction *instruction, double ns)
+static void count_instruction(struct hotspot *hotspot, const struct instruction *instruction,
+			      double ns)
 {
-	for (int part = 0; spot && part < MIX_PARTS; part++)
+	for (int part = 0; hotspot && part < MIX_PARTS; part++)
 		if (instruction->parts & 1u << part)
-			spot->mix.ns[part] += ns;
+			hotspot->mix.ns[part] += ns;
 }
 
-static struct spot *frame_spot(struct annotation *annotation, struct place place)
+static struct hotspot *frame_hotspot(struct annotation *annotation, struct place place)
 {
 	uint32_t frame = annotation->places.scopes.items[place.scope].frame;
 	uint32_t *index = map_at(&annotation->by_frame, frame);
 	if (*index == NONE)
-		*index = ARRAY_PUSH(&annotation->frames, (struct spot){.frame = frame});
+		*index = ARRAY_PUSH(&annotation->frames, (struct hotspot){.frame = frame});
 	return &annotation->frames.items[*index];
 }
 
@@ -101,17 +103,17 @@ static void write_details(struct annotation *annotation, struct hot_nest *hot)
 	hot->loop_ns = loop_ns;
 	const struct code_traits whole = {.is_unoptimised = traits_show_no_optimisation(hot),
 					  .has_remarks = annotation->remarks->is_read,
-					  .doubt = annotation->remarks->doubt};
+					  .rejection = annotation->remarks->rejection};
 	for (uint32_t loop = 0; loop < annotation->loops.count; loop++) {
-		struct spot *spot = &annotation->loops.items[loop];
-		spot->traits = whole;
-		if ((loop_ns[loop] = spot->self_ns))
-			traits_read(hot, loop, &spot->traits);
+		struct hotspot *hotspot = &annotation->loops.items[loop];
+		hotspot->traits = whole;
+		if ((loop_ns[loop] = hotspot->self_ns))
+			traits_read(hot, loop, &hotspot->traits);
 	}
 	struct code_traits traits = whole;
 	traits_read(hot, NONE, &traits);
-	ARRAY_EACH(spot, &annotation->frames)
-		spot->traits = traits;
+	ARRAY_EACH(hotspot, &annotation->frames)
+		hotspot->traits = traits;
 	remarks_attach(hot, annotation->sources, &annotation->remarks->remarks);
 	excerpts_add_instructions(annotation->excerpts, hot);
 	excerpts_add_source(annotation->excerpts, hot);
@@ -139,23 +141,23 @@ static void read_code(struct annotation *annotation)
 	nest_init(&nest, &flow, block_ns, &annotation->places, annotation->sources);
 	ARRAY_EACH(loop, &nest.loops)
 		ARRAY_PUSH(&annotation->loops,
-			   (struct spot){annotation->places.scopes.items[loop->place.scope].frame,
-					 loop->place.line,
-					 loop->place.line ? loop->place.file : NULL,
-					 .address = loop->address});
+			   (struct hotspot){
+				   annotation->places.scopes.items[loop->place.scope].frame,
+				   loop->place.line, loop->place.line ? loop->place.file : NULL,
+				   .address = loop->address});
 	for (uint32_t i = 0; i < flow.count; i++) {
 		const struct block *block = &flow.blocks.items[flow.block_of[i]];
 		double part_ns = (double)block_ns[flow.block_of[i]] / (block->end - block->first);
 		if (part_ns == 0)
 			continue;
-		count_instruction(line_spot_at(annotation, nest.places[i]), &flow.instructions[i],
-				  part_ns);
-		struct spot *frame = frame_spot(annotation, nest.places[i]);
+		count_instruction(line_hotspot_at(annotation, nest.places[i]),
+				  &flow.instructions[i], part_ns);
+		struct hotspot *frame = frame_hotspot(annotation, nest.places[i]);
 		count_instruction(frame, &flow.instructions[i], part_ns);
 		frame->self_ns += own_ns[i];
 		if (nest.loop_of[i] >= annotation->loops.count)
 			continue;
-		struct spot *loop = &annotation->loops.items[nest.loop_of[i]];
+		struct hotspot *loop = &annotation->loops.items[nest.loop_of[i]];
 		count_instruction(loop, &flow.instructions[i], part_ns);
 		loop->self_ns += own_ns[i];
 	}
@@ -164,26 +166,27 @@ static void read_code(struct annotation *annotation)
 					 block_ns, .writer = annotation->writer});
 }
 
-static void write_spots(const struct annotation *annotation, const spot_list *spots,
-			enum spot_kind kind, uint64_t text_ns, struct profile_writer *writer)
+static void write_hotspots(const struct annotation *annotation, const hotspot_list *hotspots,
+			   enum hotspot_kind kind, uint64_t text_ns, struct profile_writer *writer)
 {
-	ARRAY_EACH(spot, spots) {
-		if (!spot->self_ns)
+	ARRAY_EACH(hotspot, hotspots) {
+		if (!hotspot->self_ns)
 			continue;
 		const struct source *source =
-			spot->file && spot->self_ns >= text_ns
+			hotspot->file && hotspot->self_ns >= text_ns
 				? sources_find(annotation->sources, annotation->resolver,
-					       annotation->places.module, spot->file)
+					       annotation->places.module, hotspot->file)
 				: NULL;
-		AUTO_FREE char *text = source ? source_excerpt(source, spot->line) : NULL;
-		struct spot_record record = {
-			spot->frame,           spot->file, spot->line,
-			spot->address,         text,       .self_ns = spot->self_ns,
-			.traits = spot->traits};
+		AUTO_FREE char *text = source ? source_excerpt(source, hotspot->line) : NULL;
+		struct hotspot_row db_row = {
+			hotspot->frame,           hotspot->file, hotspot->line,
+			hotspot->address,         text,          .self_ns = hotspot->self_ns,
+			.traits = hotspot->traits};
 		for (int part = 0; part < MIX_PARTS; part++)
-			record.mix_ns[part] =
-				spot->mix.ns[MIX_ALL] > 0 ? (uint64_t)spot->mix.ns[part] : UNKNOWN;
-		profile_write_spot(writer, kind, &record);
+			db_row.mix_ns[part] = hotspot->mix.ns[MIX_ALL] > 0
+						      ? (uint64_t)hotspot->mix.ns[part]
+						      : UNKNOWN;
+		profile_write_hotspot(writer, kind, &db_row);
 	}
 }
 
@@ -198,7 +201,7 @@ static void annotation_fini(struct annotation *annotation)
 	map_fini(&annotation->by_frame);
 }
 
-void annotate_write(const struct resolver *resolver, const struct path_record *nodes,
+void annotate_write(const struct resolver *resolver, const struct path_row *nodes,
 		    uint32_t node_count, const string_list *remark_folders,
 		    struct profile_writer *writer)
 {
@@ -230,9 +233,9 @@ void annotate_write(const struct resolver *resolver, const struct path_record *n
 		time_lines(&annotation);
 		if (function->instructions.count)
 			read_code(&annotation);
-		write_spots(&annotation, &annotation.lines, SPOT_LINE, text_ns, writer);
-		write_spots(&annotation, &annotation.loops, SPOT_LOOP, 0, writer);
-		write_spots(&annotation, &annotation.frames, SPOT_CODE, 0, writer);
+		write_hotspots(&annotation, &annotation.lines, HOTSPOT_LINE, text_ns, writer);
+		write_hotspots(&annotation, &annotation.loops, HOTSPOT_LOOP, 0, writer);
+		write_hotspots(&annotation, &annotation.frames, HOTSPOT_CODE, 0, writer);
 	}
 	calls_write(&calls, writer);
 	map_fini(&excerpts.lines);

@@ -15,6 +15,6 @@
  * Write all that the profile keeps of lines, loops and hot code. It adds no function, frame or
  * address. The @nodes are those of the run's call tree.
  */
-void annotate_write(const struct resolver *resolver, const struct path_record *nodes,
+void annotate_write(const struct resolver *resolver, const struct path_row *nodes,
 		    uint32_t node_count, const string_list *remark_folders,
 		    struct profile_writer *writer);

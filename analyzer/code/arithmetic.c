@@ -87,19 +87,21 @@ static struct arithmetic x86_typed_arithmetic(const struct words *words, const c
 	if (!family->names)
 		return unknown_arithmetic;
 
-	enum mix_part width = *type == 's'                     ? MIX_SCALAR
-			      : strstr(words->operands, "zmm") ? MIX_512
-			      : strstr(words->operands, "ymm") ? MIX_256
-							       : MIX_128;
-	unsigned bytes = width == MIX_512 ? 64 : width == MIX_256 ? 32 : 16;
+	enum mix_part vector_width = *type == 's'                     ? MIX_SCALAR
+				     : strstr(words->operands, "zmm") ? MIX_512
+				     : strstr(words->operands, "ymm") ? MIX_256
+								      : MIX_128;
+	unsigned bytes = vector_width == MIX_512 ? 64 : vector_width == MIX_256 ? 32 : 16;
 	unsigned lane_bytes = family->lane_bytes ? family->lane_bytes
 			      : type[1] == 'd'   ? 8
 			      : type[1] == 's'   ? 4
 						 : 2;
-	unsigned operations = family->operations * (width == MIX_SCALAR ? 1 : bytes / lane_bytes);
+	unsigned operations =
+		family->operations * (vector_width == MIX_SCALAR ? 1 : bytes / lane_bytes);
 	if (is_one_of(stem, length, "dp"))
 		operations = bytes / 16 * dot_product_operations(words, 16 / lane_bytes);
-	return (struct arithmetic){.parts = 1u << width | family->parts, .operations = operations};
+	return (struct arithmetic){.parts = 1u << vector_width | family->parts,
+				   .operations = operations};
 }
 
 struct arithmetic x86_arithmetic_of(const struct words *words)
@@ -204,15 +206,15 @@ struct arithmetic aarch64_arithmetic_of(const struct words *words)
 		return unknown_arithmetic;
 
 	// A scalar operation may read one lane of a vector, so the destination decides the width.
-	enum mix_part width = aarch64_has_sve_register(words->operands) ? MIX_SVE
-			      : words->operands[0] == 'v'               ? MIX_NEON
-									: MIX_SCALAR;
+	enum mix_part vector_width = aarch64_has_sve_register(words->operands) ? MIX_SVE
+				     : words->operands[0] == 'v'               ? MIX_NEON
+									       : MIX_SCALAR;
 	unsigned lanes = aarch64_first_vector(words->operands).lanes;
 	// Reducing a vector takes one operation fewer than it has lanes. For SVE that is not so
 	// much for each granule, but those instructions are predicated, and so have only an upper
 	// bound.
-	if (width == MIX_SCALAR)
+	if (vector_width == MIX_SCALAR)
 		lanes = ends_with(name, "v") && !words_are(words, "fdiv") && lanes ? lanes - 1 : 1;
-	return (struct arithmetic){.parts = 1u << width | family->parts,
+	return (struct arithmetic){.parts = 1u << vector_width | family->parts,
 				   .operations = lanes * family->operations};
 }

@@ -28,8 +28,8 @@ struct site {
 	uint32_t callee; // the address with most time directly below
 };
 
-void calls_init(struct calls *calls, const struct resolver *resolver,
-		const struct path_record *nodes, uint32_t count)
+void calls_init(struct calls *calls, const struct resolver *resolver, const struct path_row *nodes,
+		uint32_t count)
 {
 	*calls = (struct calls){.resolver = resolver};
 	struct profile *profile = resolver->profile;
@@ -60,7 +60,7 @@ void calls_init(struct calls *calls, const struct resolver *resolver,
 		*map_at(&calls->by_place,
 			place_key(resolver_outermost(resolver, id)->module, address->value)) =
 			ARRAY_PUSH(&calls->all,
-				   (struct call_record){
+				   (struct call_row){
 					   address->frame, 0, false, address->file, address->line,
 					   plain_name(&profile->strings, callee->name, in_glibc),
 					   (uint32_t)(frame - profile->frames.items),
@@ -85,7 +85,7 @@ const char *calls_target_name(const struct hot_nest *hot, const struct instructi
 	return symbol && symbol->range.start == instruction->target ? symbol->name : NULL;
 }
 
-static void write_remarks(const struct hot_nest *hot, const struct call_record *call,
+static void write_remarks(const struct hot_nest *hot, const struct call_row *call,
 			  const remark_list *remarks)
 {
 	const int most = 3;
@@ -94,9 +94,9 @@ static void write_remarks(const struct hot_nest *hot, const struct call_record *
 		if (remark->symbol == NONE && remark->line == call->line &&
 		    strcmp(base_name(remark->file), base_name(call->file)) == 0 && written++ < most)
 			profile_write_remark(hot->writer,
-					     &(struct remark_record){call->frame, call->loop,
-								     remark->kind, remark->text,
-								     call->file, call->line});
+					     &(struct remark_row){call->frame, call->loop,
+								  remark->kind, remark->text,
+								  call->file, call->line});
 }
 
 void calls_add_code(struct calls *calls, const struct hot_nest *hot, const remark_list *remarks)
@@ -126,12 +126,11 @@ void calls_add_code(struct calls *calls, const struct hot_nest *hot, const remar
 			if (!place.line || calls->all.count >= 2 * MOST_CALLS)
 				continue;
 			index = ARRAY_PUSH(&calls->all,
-					   (struct call_record){hot_nest_frame(hot, place),
-								.file = place.file,
-								.line = place.line, .callee = name,
-								.callee_frame = NONE});
+					   (struct call_row){hot_nest_frame(hot, place),
+							     .file = place.file, .line = place.line,
+							     .callee = name, .callee_frame = NONE});
 		}
-		struct call_record *call = &calls->all.items[index];
+		struct call_row *call = &calls->all.items[index];
 		call->loop = loop;
 		call->in_loop = header != NONE;
 		call->callee = target ? name : call->callee;

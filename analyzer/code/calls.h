@@ -2,18 +2,18 @@
 #pragma once
 
 #include "code/hot_nest.h"
-#include "code/remarks/record.h"
+#include "code/remarks/opt_record.h"
 
 struct calls {
 	const struct resolver *resolver;
-	ARRAY(struct call_record) all;
+	ARRAY(struct call_row) all;
 	struct map by_place; // from a module and the last byte of a call
 	struct map lines;    // its keys are the lines of the calls that have time
 };
 
 /** Start with the calls in the @count @nodes of the run's call tree. */
-void calls_init(struct calls *calls, const struct resolver *resolver,
-		const struct path_record *nodes, uint32_t count);
+void calls_init(struct calls *calls, const struct resolver *resolver, const struct path_row *nodes,
+		uint32_t count);
 void calls_fini(struct calls *calls);
 
 /** Add what @hot's instructions show, and write those of its @remarks that are about its calls. */

@@ -85,9 +85,9 @@ void excerpts_add_instructions(struct excerpts *excerpts, const struct hot_nest 
 		struct place place =
 			loop ? hot->nest->loops.items[hot->nest->loop_of[i]].place : own;
 		AUTO_FREE char *text = text_of(hot, &flow->instructions[i]);
-		profile_write_instruction(hot->writer,
-					  &(struct instruction_record){
-						  hot_nest_frame(hot, place), loop,
+		profile_write_instruction(
+			hot->writer,
+			&(struct instruction_row){hot_nest_frame(hot, place), loop,
 						  flow->instructions[i].address, text,
 						  places_within(hot->places, own, place.scope).line,
 						  hot->own_ns[i]});
@@ -113,7 +113,7 @@ static void add_lines(struct excerpts *excerpts, const struct hot_nest *hot, con
 		AUTO_FREE char *text = xstrndup(whole, size);
 		if (*is_written == NONE)
 			profile_write_source(hot->writer,
-					     &(struct source_record){file, (uint32_t)line, text});
+					     &(struct source_row){file, (uint32_t)line, text});
 		*is_written = true;
 	}
 }

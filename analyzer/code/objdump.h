@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "code/listing.h"
-#include "profile/records.h"
+#include "profile/rows.h"
 
 /** Fill the empty @instructions. Addresses count from the start of @code. */
 struct error *objdump_disassemble(int machine, const struct buffer *code, struct interner *texts,

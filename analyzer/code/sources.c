@@ -157,12 +157,12 @@ static void search_all(struct source_search *search, const struct resolver *reso
 static void use_stored_lines(const struct hot_code *code, const char *path, struct source *source)
 {
 	AUTO_ARRAY ARRAY(const char *) lines = {0};
-	ARRAY_EACH(record, &code->source) {
-		if (!record->line || record->line > MAX_FILE_SIZE ||
-		    strcmp(record->file, path) != 0)
+	ARRAY_EACH(db_row, &code->source) {
+		if (!db_row->line || db_row->line > MAX_FILE_SIZE ||
+		    strcmp(db_row->file, path) != 0)
 			continue;
-		ARRAY_EXTEND(&lines, record->line);
-		lines.items[record->line - 1] = record->text;
+		ARRAY_EXTEND(&lines, db_row->line);
+		lines.items[db_row->line - 1] = db_row->text;
 	}
 	AUTO_BUFFER struct buffer text = {0};
 	ARRAY_EACH(line, &lines)

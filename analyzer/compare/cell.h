@@ -39,7 +39,7 @@ typedef ARRAY(struct cell_symbol) symbol_list;
 struct cell {
 	bool present;
 	double values[FIXED_COLUMNS]; // NAN for NA
-	double *counts;               // by the table's counter columns, if it has any; the same
+	double *counter_values;       // by the table's counter columns, if it has any; the same
 	symbol_list symbols;
 	struct work work;
 	struct change change; // in Time

@@ -48,7 +48,7 @@ static void fill_event(struct table *table, uint32_t run, uint32_t event)
 {
 	const struct profile *profile = &table->variants->runs.items[run].profile;
 	AUTO_FREE double *sums = xcalloc(table->rows.count, sizeof *sums);
-	ARRAY_EACH(count, &profile->counts)
+	ARRAY_EACH(count, &profile->event_totals)
 		if (count->event == event)
 			sums[table->match.placements[run][count->frame].row] +=
 				(double)count->count;
@@ -61,7 +61,7 @@ static void fill_event(struct table *table, uint32_t run, uint32_t event)
 		if (sums[row] == 0 && unobserved)
 			continue;
 		if (column != NONE)
-			cell->counts[column] = sums[row];
+			cell->counter_values[column] = sums[row];
 		else if (cell->values[COLUMN_TIME] > 0 && !unobserved)
 			cell->values[COLUMN_GFLOPS] = sums[row] / cell->values[COLUMN_TIME] / 1e9;
 	}
@@ -80,10 +80,11 @@ void counters_fill(struct table *table)
 
 	for (uint32_t run = 0; run < table->variants->runs.count; run++) {
 		for (uint32_t row = 0; table->counters.count && row < table->rows.count; row++) {
-			double *counts = xcalloc(table->counters.count, sizeof *counts);
+			double *counter_values =
+				xcalloc(table->counters.count, sizeof *counter_values);
 			for (uint32_t column = 0; column < table->counters.count; column++)
-				counts[column] = NAN;
-			table->rows.items[row].run_cells[run].counts = counts;
+				counter_values[column] = NAN;
+			table->rows.items[row].run_cells[run].counter_values = counter_values;
 		}
 		const struct profile *profile = &table->variants->runs.items[run].profile;
 		for (uint32_t event = 0; event < profile->events.count; event++)
@@ -99,9 +100,11 @@ void counters_derive(struct table *table)
 		return;
 	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
 		ARRAY_EACH(row, &table->rows) {
-			double *counts = row->cells[variant].counts;
-			counts[table->counters.count - 1] =
-				counts[cycles] > 0 ? counts[instructions] / counts[cycles] : NAN;
+			double *counter_values = row->cells[variant].counter_values;
+			counter_values[table->counters.count - 1] =
+				counter_values[cycles] > 0
+					? counter_values[instructions] / counter_values[cycles]
+					: NAN;
 		}
 	}
 }

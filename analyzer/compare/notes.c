@@ -235,7 +235,7 @@ void notes_add(struct table *table, const struct match_options *options)
 		join_guesses_warn(table);
 }
 
-enum bearing notes_bearing(const struct table *table, const struct warning *warning)
+enum relevance notes_relevance(const struct table *table, const struct warning *warning)
 {
 	const char *kind = warning->kind;
 	if (is_one_of(kind, strlen(kind),
@@ -244,12 +244,12 @@ enum bearing notes_bearing(const struct table *table, const struct warning *warn
 		      "missing_metric "
 		      "failed_variant run_left_out unlike_repeats shared_file identical_builds "
 		      "no_common_round not_interleaved other_cpu other_selection fixed_stretch"))
-		return BEARS_ON_RANKING;
+		return RELEVANT_TO_RANKING;
 	if (strcmp(kind, "unsampled") != 0)
-		return BEARS_ON_DETAILS;
+		return RELEVANT_TO_DETAILS;
 	ARRAY_EACH(row, &table->rows)
 		if (strcmp(row->id.name, NAME_UNSAMPLED) == 0 &&
 		    table_largest_coverage(table, row) >= HARMLESS_UNSAMPLED_PCT)
-			return BEARS_ON_DETAILS;
-	return BEARS_ON_NOTHING;
+			return RELEVANT_TO_DETAILS;
+	return RELEVANT_TO_NOTHING;
 }

@@ -5,10 +5,10 @@
 /** Gather the variants' own warnings, and add those about comparing them. */
 void notes_add(struct table *table, const struct match_options *options);
 
-enum bearing {
-	BEARS_ON_NOTHING, // that is shown
-	BEARS_ON_DETAILS,
-	BEARS_ON_RANKING,
+enum relevance {
+	RELEVANT_TO_NOTHING, // that is shown
+	RELEVANT_TO_DETAILS,
+	RELEVANT_TO_RANKING,
 };
 
-enum bearing notes_bearing(const struct table *table, const struct warning *warning);
+enum relevance notes_relevance(const struct table *table, const struct warning *warning);

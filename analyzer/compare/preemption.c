@@ -21,7 +21,7 @@ static double idle_ns(const struct run *run)
  * Workers that outnumber their CPUs wait for one another, which leaves no CPU idle. This is the
  * part of their waiting that cannot be explained so, as the larger of two cautious estimates.
  */
-static double crowded_loss_ns(const struct run *run)
+static double shared_cpu_loss_ns(const struct run *run)
 {
 	const struct profile_summary *summary = &run->profile.summary;
 	AUTO(thread_list_fini) struct thread_list list = {0};
@@ -29,13 +29,13 @@ static double crowded_loss_ns(const struct run *run)
 	double width = (double)summary->width;
 	double cpu_ns = 0, runnable_ns = 0, squares = 0, longest_ns = 0;
 	ARRAY_EACH(thread, &list.threads) {
-		double own_ns = (double)thread->cpu_ns, waited_ns = (double)thread->waited_ns;
+		double own_ns = (double)thread->cpu_ns, run_queue_ns = (double)thread->run_queue_ns;
 		cpu_ns += own_ns;
 		if (thread->number == NONE)
 			continue;
-		runnable_ns += own_ns + waited_ns;
-		squares += (own_ns + waited_ns) * (own_ns + waited_ns);
-		longest_ns = fmax(longest_ns, waited_ns + own_ns / width);
+		runnable_ns += own_ns + run_queue_ns;
+		squares += (own_ns + run_queue_ns) * (own_ns + run_queue_ns);
+		longest_ns = fmax(longest_ns, run_queue_ns + own_ns / width);
 	}
 	if (!(squares > 0))
 		return 0;
@@ -54,11 +54,11 @@ static double crowded_loss_ns(const struct run *run)
 static double run_seconds(const struct run *run)
 {
 	const struct profile_summary *summary = &run->profile.summary;
-	if (run->imported || summary->waited_ns == UNKNOWN)
+	if (run->imported || summary->run_queue_ns == UNKNOWN)
 		return NAN;
-	double lost_ns = fmin((double)summary->waited_ns / (double)summary->width, idle_ns(run));
+	double lost_ns = fmin((double)summary->run_queue_ns / (double)summary->width, idle_ns(run));
 	if (summary->workers > summary->width && lost_ns > 0)
-		lost_ns = fmin(lost_ns, crowded_loss_ns(run));
+		lost_ns = fmin(lost_ns, shared_cpu_loss_ns(run));
 	return lost_ns / 1e9;
 }
 

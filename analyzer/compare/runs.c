@@ -117,7 +117,7 @@ static void average(const struct table *table, struct table_row *row, uint32_t v
 {
 	struct cell *mean = &row->cells[variant];
 	uint32_t runs = table->variants->items[variant].runs;
-	mean->counts = xcalloc(table->counters.count, sizeof *mean->counts);
+	mean->counter_values = xcalloc(table->counters.count, sizeof *mean->counter_values);
 	double operations = 0;
 	EACH_RUN(run, table->variants, variant) {
 		const struct cell *cell = &row->run_cells[run];
@@ -127,7 +127,8 @@ static void average(const struct table *table, struct table_row *row, uint32_t v
 		for (int column = 0; column < FIXED_COLUMNS; column++)
 			add_share(&mean->values[column], cell->values[column], runs);
 		for (uint32_t column = 0; column < table->counters.count; column++)
-			add_share(&mean->counts[column], cell->counts[column], runs);
+			add_share(&mean->counter_values[column], cell->counter_values[column],
+				  runs);
 		add_share(&operations, cell->values[COLUMN_GFLOPS] * cell->values[COLUMN_TIME],
 			  runs);
 	}

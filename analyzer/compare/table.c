@@ -59,7 +59,7 @@ double table_value(const struct table_row *row, uint32_t variant, uint32_t colum
 	const struct cell *cell = &row->cells[variant];
 	return !cell->present           ? NAN
 	       : column < FIXED_COLUMNS ? cell->values[column]
-					: cell->counts[column - FIXED_COLUMNS];
+					: cell->counter_values[column - FIXED_COLUMNS];
 }
 
 double table_largest_coverage(const struct table *table, const struct table_row *row)
@@ -191,10 +191,10 @@ void table_fini(struct table *table)
 	ARRAY_EACH(row, &table->rows) {
 		for (uint32_t variant = 0; variant < table->variants->count; variant++) {
 			free(row->cells[variant].symbols.items);
-			free(row->cells[variant].counts);
+			free(row->cells[variant].counter_values);
 		}
 		for (uint32_t run = 0; run < table->variants->runs.count; run++)
-			free(row->run_cells[run].counts);
+			free(row->run_cells[run].counter_values);
 		free(row->cells);
 		free(row->run_cells);
 	}

@@ -42,35 +42,35 @@ static void add_known(double *sum, uint64_t count, bool is_first)
 	*sum = is_first ? value : *sum + value;
 }
 
-void work_add_record(struct work *work, const struct profile_work *record)
+void work_add_row(struct work *work, const struct profile_work *db_row)
 {
-	if (!work->reason || (record->is_other_work && !work->is_other_work))
-		work->reason = record->reason;
-	work->may_lack_flops |= !record->counted || record->may_lack_flops;
-	if (!record->counted)
+	if (!work->reason || (db_row->is_other_work && !work->is_other_work))
+		work->reason = db_row->reason;
+	work->may_lack_flops |= !db_row->counted || db_row->may_lack_flops;
+	if (!db_row->counted)
 		return;
 	bool is_first = !work->is_counted;
 	work->is_counted = true;
-	work->flops += (double)record->flops;
-	work->bytes_loaded += (double)record->bytes_loaded;
-	work->bytes_stored += (double)record->bytes_stored;
-	work->instructions += (double)record->instructions;
-	for (int width = MIX_SCALAR; width <= MIX_SVE; width++)
-		work->arithmetic[width] += (double)record->arithmetic[width];
+	work->flops += (double)db_row->flops;
+	work->bytes_loaded += (double)db_row->bytes_loaded;
+	work->bytes_stored += (double)db_row->bytes_stored;
+	work->instructions += (double)db_row->instructions;
+	for (int vector_width = MIX_SCALAR; vector_width <= MIX_SVE; vector_width++)
+		work->arithmetic[vector_width] += (double)db_row->arithmetic[vector_width];
 	// Inlined copies are never called, so they leave a row's calls as they are.
-	if (is_first || record->calls != UNKNOWN)
-		add_known(&work->calls, record->calls, is_first || isnan(work->calls));
-	add_known(&work->iterations, record->iterations, is_first);
-	add_known(&work->entries, record->entries, is_first);
-	double bytes = (double)record->bytes_loaded + (double)record->bytes_stored;
+	if (is_first || db_row->calls != UNKNOWN)
+		add_known(&work->calls, db_row->calls, is_first || isnan(work->calls));
+	add_known(&work->iterations, db_row->iterations, is_first);
+	add_known(&work->entries, db_row->entries, is_first);
+	double bytes = (double)db_row->bytes_loaded + (double)db_row->bytes_stored;
 	if (bytes > work->part_bytes) {
 		work->part_bytes = bytes;
-		work->footprint_bytes = (double)record->footprint_bytes;
+		work->footprint_bytes = (double)db_row->footprint_bytes;
 	}
-	work->lacks_flops |= record->lacks_flops;
-	work->lacks_bytes |= record->lacks_bytes;
-	work->is_masked |= record->is_masked;
-	work->is_other_work |= record->is_other_work;
+	work->lacks_flops |= db_row->lacks_flops;
+	work->lacks_bytes |= db_row->lacks_bytes;
+	work->is_masked |= db_row->is_masked;
+	work->is_other_work |= db_row->is_other_work;
 }
 
 /** The row for the work of @frame. Where its own row has no time, that of its caller has the work.
@@ -128,11 +128,11 @@ static void fill_variant(struct table *table, uint32_t variant)
 		return;
 	uint32_t index = (uint32_t)(run - table->variants->runs.items);
 	AUTO_FREE bool *is_counted = xcalloc(run->profile.frames.count, sizeof *is_counted);
-	ARRAY_EACH(record, &run->profile.counting.frames) {
-		uint32_t row = row_of_frame(table, index, record->frame);
-		is_counted[record->frame] = record->counted;
+	ARRAY_EACH(db_row, &run->profile.counting.frames) {
+		uint32_t row = row_of_frame(table, index, db_row->frame);
+		is_counted[db_row->frame] = db_row->counted;
 		if (row != NONE)
-			work_add_record(&table->rows.items[row].cells[variant].work, record);
+			work_add_row(&table->rows.items[row].cells[variant].work, db_row);
 	}
 	mark_gaps(table, variant, index, is_counted);
 	if (outcome->gflops_source)

@@ -41,8 +41,8 @@ extern const char *const bound_names[];
 enum bound work_bound(const struct work *work);
 enum bound work_flops_bound(const struct work *work);
 
-/** Add one of a profile's records. */
-void work_add_record(struct work *work, const struct profile_work *record);
+/** Add one of a profile's rows. */
+void work_add_row(struct work *work, const struct profile_work *db_row);
 
 static inline double work_bytes(const struct work *work)
 {

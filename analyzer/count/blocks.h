@@ -26,16 +26,16 @@ enum entry {
 
 enum probe_kind {
 	PROBE_NONE,
-	PROBE_JUMP, // The instruction has room for a jump to the copy.
-	PROBE_CALL, // It is a call, which is led through a counter on the way to its callee.
-	PROBE_HOP,  // It has room for a short jump to a relay; see short_probes.h.
-	PROBE_PUN,  // It has room for the start of a jump; see short_probes.h.
+	PROBE_JUMP,       // The instruction has room for a jump to the copy.
+	PROBE_CALL,       // It is a call, which is led through a counter on the way to its callee.
+	PROBE_SHORT_JUMP, // It has room for a short jump to a relay; see short_probes.h.
+	PROBE_PUN,        // It has room for the start of a jump; see short_probes.h.
 };
 
 struct probe {
 	enum probe_kind kind;
 	uint32_t op;
-	uint64_t relay; // of a hop
+	uint64_t relay; // of a short jump
 	uint32_t pun;   // an index of the output's puns
 };
 

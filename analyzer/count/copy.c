@@ -213,7 +213,8 @@ static void write_marking_copy(struct copier *copier, uint32_t index)
 }
 
 /** Write code that counts, and goes on to the copy of instruction @i. Returns its offset. */
-static uint32_t write_way_in(struct copier *copier, uint32_t index, uint32_t i, uint32_t counter)
+static uint32_t write_entry_stub(struct copier *copier, uint32_t index, uint32_t i,
+				 uint32_t counter)
 {
 	uint32_t offset = (uint32_t)copier->out->code.length;
 	write_count(copier, index, i, counter);
@@ -222,7 +223,7 @@ static uint32_t write_way_in(struct copier *copier, uint32_t index, uint32_t i, 
 }
 
 /** Write code that counts a call that has been made, and goes on to its callee. */
-static uint32_t write_way_through(struct copier *copier, const struct op *call, uint32_t counter)
+static uint32_t write_call_stub(struct copier *copier, const struct op *call, uint32_t counter)
 {
 	uint32_t offset = (uint32_t)copier->out->code.length;
 	output_add_before(copier->out, call->listed->target);
@@ -234,7 +235,8 @@ static uint32_t write_way_through(struct copier *copier, const struct op *call, 
 static void add_patch(struct copier *copier, enum count_patch_kind kind, uint64_t address,
 		      uint32_t target)
 {
-	uint32_t size = kind == COUNT_PATCH_HOP ? COUNT_HOP_SIZE : copier->machine->patch_size;
+	uint32_t size = kind == COUNT_PATCH_SHORT_JUMP ? COUNT_SHORT_JUMP_SIZE
+						       : copier->machine->patch_size;
 	output_patch(copier->out, copier->binary,
 		     (struct count_patch){.address = address,
 					  .target = target,
@@ -250,17 +252,17 @@ static void write_probe(struct copier *copier, uint32_t index)
 	uint64_t address = op->listed->address;
 	if (probe->kind == PROBE_CALL) {
 		add_patch(copier, COUNT_PATCH_CALL, address,
-			  write_way_through(copier, op, block->probe_counter));
+			  write_call_stub(copier, op, block->probe_counter));
 		return;
 	}
 	uint32_t target = block->is_copied_whole
-				  ? write_way_in(copier, index, probe->op, block->probe_counter)
+				  ? write_entry_stub(copier, index, probe->op, block->probe_counter)
 				  : copier->out->labels.items[copier->op_labels + probe->op];
 	if (probe->kind == PROBE_JUMP) {
 		add_patch(copier, COUNT_PATCH_JUMP, address, target);
-	} else if (probe->kind == PROBE_HOP) {
-		add_patch(copier, COUNT_PATCH_HOP, address,
-			  (uint32_t)(probe->relay - address - COUNT_HOP_SIZE));
+	} else if (probe->kind == PROBE_SHORT_JUMP) {
+		add_patch(copier, COUNT_PATCH_SHORT_JUMP, address,
+			  (uint32_t)(probe->relay - address - COUNT_SHORT_JUMP_SIZE));
 		add_patch(copier, COUNT_PATCH_RELAY, probe->relay, target);
 	} else {
 		copier->out->puns.items[probe->pun].target = target;
@@ -286,7 +288,8 @@ static void write_extras(struct copier *copier, uint32_t index)
 	     function->probes_every_op && i < function->flow.blocks.items[index].end; i++)
 		if (function->ops[i].role == OP_PLAIN)
 			add_patch(copier, COUNT_PATCH_JUMP, function->ops[i].listed->address,
-				  write_way_in(copier, index, i, function->first_side_counter + i));
+				  write_entry_stub(copier, index, i,
+						   function->first_side_counter + i));
 }
 
 void copy_function(struct counted_function *function, const struct binary *binary,

@@ -8,7 +8,7 @@
 #include "count/probes.h"
 #include "names/category.h"
 #include "names/libraries.h"
-#include "profile/records.h"
+#include "profile/rows.h"
 
 #define MAX_CODE_SIZE (2u << 20)
 #define MAX_STUB_PAGES 1024 // Each takes 4 KiB in every process.

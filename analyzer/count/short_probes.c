@@ -4,7 +4,7 @@
 
 #define UNKNOWN_BYTE (NONE - 1)
 #define JUMP_OPCODE 0xe9
-#define HOP_OPCODE 0xeb
+#define SHORT_JUMP_OPCODE 0xeb
 #define IGNORED_PREFIX 0x48 // REX.W does nothing to a jump.
 #define CELL_SIZE 8
 
@@ -117,13 +117,13 @@ static bool is_untouched(const struct probe_room *room, uint64_t address, uint32
 	return true;
 }
 
-static bool is_in_reach(uint64_t hop, uint64_t relay)
+static bool is_in_reach(uint64_t short_jump, uint64_t relay)
 {
-	int64_t distance = (int64_t)(relay - hop - COUNT_HOP_SIZE);
+	int64_t distance = (int64_t)(relay - short_jump - COUNT_SHORT_JUMP_SIZE);
 	return distance >= INT8_MIN && distance <= INT8_MAX;
 }
 
-/** A relay for a hop at @op in the tail of another block's probe, or 0. */
+/** A relay for a short jump at @op in the tail of another block's probe, or 0. */
 static uint64_t find_relay_in_probe(const struct probe_room *room,
 				    const struct counted_function *function, uint32_t op)
 {
@@ -150,33 +150,34 @@ static uint64_t take_relay_in_no_op(struct probe_room *room, uint64_t address)
 	     no_op && no_op < room->no_ops.items + room->no_ops.count &&
 	     no_op->start <= address + INT8_MAX;
 	     no_op++) {
-		if (!is_in_reach(address, no_op->start + COUNT_HOP_SIZE) ||
-		    !is_untouched(room, no_op->start, COUNT_HOP_SIZE + COUNT_PATCH_SIZE))
+		if (!is_in_reach(address, no_op->start + COUNT_SHORT_JUMP_SIZE) ||
+		    !is_untouched(room, no_op->start, COUNT_SHORT_JUMP_SIZE + COUNT_PATCH_SIZE))
 			continue;
 		output_patch(room->out, &room->module->binary,
 			     (struct count_patch){.address = no_op->start,
 						  .target = (uint32_t)(no_op->end - no_op->start -
-								       COUNT_HOP_SIZE),
-						  .kind = COUNT_PATCH_HOP,
-						  .size = COUNT_HOP_SIZE});
-		note_patch(room, no_op->start, HOP_OPCODE, COUNT_HOP_SIZE);
-		return no_op->start + COUNT_HOP_SIZE;
+								       COUNT_SHORT_JUMP_SIZE),
+						  .kind = COUNT_PATCH_SHORT_JUMP,
+						  .size = COUNT_SHORT_JUMP_SIZE});
+		note_patch(room, no_op->start, SHORT_JUMP_OPCODE, COUNT_SHORT_JUMP_SIZE);
+		return no_op->start + COUNT_SHORT_JUMP_SIZE;
 	}
 	return 0;
 }
 
-static bool add_hop(struct probe_room *room, const struct counted_function *function, uint32_t op,
-		    struct probe *probe)
+static bool add_short_jump(struct probe_room *room, const struct counted_function *function,
+			   uint32_t op, struct probe *probe)
 {
 	uint64_t address = function->ops[op].listed->address;
-	if (function->ops[op].size < COUNT_HOP_SIZE || !is_untouched(room, address, COUNT_HOP_SIZE))
+	if (function->ops[op].size < COUNT_SHORT_JUMP_SIZE ||
+	    !is_untouched(room, address, COUNT_SHORT_JUMP_SIZE))
 		return false;
 	uint64_t relay = find_relay_in_probe(room, function, op);
 	if (!relay && !(relay = take_relay_in_no_op(room, address)))
 		return false;
-	note_patch(room, address, HOP_OPCODE, COUNT_HOP_SIZE);
+	note_patch(room, address, SHORT_JUMP_OPCODE, COUNT_SHORT_JUMP_SIZE);
 	note_patch(room, relay, JUMP_OPCODE, COUNT_PATCH_SIZE);
-	*probe = (struct probe){.kind = PROBE_HOP, .op = op, .relay = relay};
+	*probe = (struct probe){.kind = PROBE_SHORT_JUMP, .op = op, .relay = relay};
 	return true;
 }
 
@@ -288,7 +289,7 @@ bool short_probe_add(struct probe_room *room, struct counted_function *function,
 	const struct block *own = &function->flow.blocks.items[block];
 	struct probe *probe = &function->blocks[block].probe;
 	for (uint32_t i = own->first; i < own->end; i++)
-		if (function->ops[i].role == OP_PLAIN && add_hop(room, function, i, probe))
+		if (function->ops[i].role == OP_PLAIN && add_short_jump(room, function, i, probe))
 			return true;
 	for (enum stub_place place = 0; place < STUB_PLACES; place++) {
 		for (uint32_t i = own->first; i < own->end; i++) {

@@ -1,11 +1,11 @@
 // Probes for x86-64 blocks whose instructions are all shorter than a jump. Like any patch, each
 // changes bytes of one instruction only, which still does what it did for whoever reaches it.
 //
-// A hop is a jump of two bytes to a relay: a full jump in the tail of a long instruction nearby.
-// That instruction never runs its tail, since it has a patch of its own or is a no-op that now
-// skips it.
+// A short jump, of two bytes, leads to a relay: a full jump in the tail of a long instruction
+// nearby. That instruction never runs its tail, since it has a patch of its own or is a no-op that
+// now skips it.
 //
-//	test edi, edi		85 ff			eb 12		hop to the relay
+//	test edi, edi		85 ff			eb 12		jump to the relay
 //	...
 //	nop DWORD [rax+0]	0f 1f 80 00 00 00 00	eb 05		skip
 //							e9 xx xx xx xx	relay to the copy
@@ -44,5 +44,5 @@ void probe_room_fini(struct probe_room *room);
 /** Note the probes that @functions have so far, and their no-ops that are left. */
 void probe_room_add(struct probe_room *room, const counted_function_list *functions);
 
-/** Give @block a hop or a pun, if there is room for one. */
+/** Give @block a short jump or a pun, if there is room for one. */
 bool short_probe_add(struct probe_room *room, struct counted_function *function, uint32_t block);

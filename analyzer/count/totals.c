@@ -15,7 +15,7 @@
 // more than this share of its samples.
 #define MOST_UNCOUNTED_SHARE 0.02
 
-/** A record that is being added up. */
+/** A row that is being added up. */
 struct sum {
 	struct profile_work work;
 	uint64_t most_bytes; // of any one instruction; the loop of that one gives the footprint
@@ -94,8 +94,8 @@ static void add_op(const struct totals *totals, struct sum *sum, const struct op
 	work->bytes_loaded += units * op->work.loaded;
 	work->bytes_stored += units * op->work.stored;
 	work->instructions += runs;
-	for (enum mix_part width = MIX_SCALAR; width <= MIX_SVE; width++)
-		work->arithmetic[width] += op->listed->parts & 1u << width ? runs : 0;
+	for (enum mix_part vector_width = MIX_SCALAR; vector_width <= MIX_SVE; vector_width++)
+		work->arithmetic[vector_width] += op->listed->parts & 1u << vector_width ? runs : 0;
 	work->is_masked |= runs && op->work.is_masked;
 	if (map != NONE && bytes > sum->most_bytes) {
 		sum->most_bytes = bytes;
@@ -271,7 +271,7 @@ static struct caveat add_function(struct totals *totals, const struct counted_fu
 }
 
 /**
- * Give a record to each frame of a chosen function, so that readers can tell 0 from NA, and mark it
+ * Give a row to each frame of a chosen function, so that readers can tell 0 from NA, and mark it
  * with that function's refusal or its entry of @caveats.
  */
 static void finish_frames(struct totals *totals, const struct caveat *caveats)
@@ -300,7 +300,7 @@ static void finish_frames(struct totals *totals, const struct caveat *caveats)
 	}
 }
 
-static void list_loop(const struct spot_record *loop, void *argument)
+static void list_loop(const struct hotspot_row *loop, void *argument)
 {
 	struct totals *totals = argument;
 	ARRAY_PUSH(&totals->loops,
@@ -327,7 +327,7 @@ struct error *count_totals_fill(struct counting *counting, const struct count_re
 	struct profile *profile = counting->profile;
 	AUTO(totals_fini)
 	struct totals totals = {.counting = counting, .results = results, .comparison = comparison};
-	TRY(profile_each_spot(counting->path, profile, SPOT_LOOP, list_loop, &totals));
+	TRY(profile_each_hotspot(counting->path, profile, HOTSPOT_LOOP, list_loop, &totals));
 	AUTO_FREE struct caveat *caveats = xcalloc(counting->functions.count, sizeof *caveats);
 	for (uint32_t index = 0; index < counting->functions.count; index++)
 		if (!counting->functions.items[index].refusal &&

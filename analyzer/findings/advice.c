@@ -69,24 +69,24 @@ static void use_compiler(struct adviser *adviser, const char *producer, bool is_
 	adviser->setting.is_fortran = is_fortran;
 }
 
-static bool is_bound_by_memory(const struct adviser *adviser, const struct spot_cell *cell)
+static bool is_bound_by_memory(const struct adviser *adviser, const struct hotspot_cell *cell)
 {
 	return rates_of(&adviser->report->table, adviser->variant, &cell->work, cell->time_s)
 		       .limit == LIMIT_MEMORY;
 }
 
 /** @stuck_s gains, by row, the time of the loops that no newer instructions would speed up. */
-static void advise_on_loop(struct adviser *adviser, const struct spot *spot, double *stuck_s)
+static void advise_on_loop(struct adviser *adviser, const struct hotspot *hotspot, double *stuck_s)
 {
-	const struct spots *loops = &adviser->report->loops;
-	const struct spot_cell *cell = &spot->cells[adviser->variant];
+	const struct hotspots *loops = &adviser->report->loops;
+	const struct hotspot_cell *cell = &hotspot->cells[adviser->variant];
 	enum cause cause = cause_of_loop(loops, cell);
 	bool is_at_roof = is_bound_by_memory(adviser, cell);
-	if (spot->row && (is_at_roof || cause == CAUSE_DEPENDENCE))
-		stuck_s[spot->row->number] += cell->time_s;
+	if (hotspot->row && (is_at_roof || cause == CAUSE_DEPENDENCE))
+		stuck_s[hotspot->row->number] += cell->time_s;
 	if (is_at_roof || cause == CAUSE_UNOPTIMISED || cause == CAUSE_NOT_INLINED)
 		return;
-	struct finding_place place = {spot->name, spot->row, cell->time_s};
+	struct finding_place place = {hotspot->name, hotspot->row, cell->time_s};
 	const struct hot_call *heaviest = NULL;
 	ARRAY_EACH(index, &cell->calls) {
 		const struct hot_call *call = &loops->calls.items[*index];
@@ -100,17 +100,17 @@ static void advise_on_loop(struct adviser *adviser, const struct spot *spot, dou
 	advise(adviser, cause, place, heaviest ? heaviest->callee : own_flag);
 }
 
-/** Whether another variant has @spot built for a newer processor, and takes about as long. */
-static bool newer_target_was_no_help(const struct adviser *adviser, const struct spot *spot,
+/** Whether another variant has @hotspot built for a newer processor, and takes about as long. */
+static bool newer_target_was_no_help(const struct adviser *adviser, const struct hotspot *hotspot,
 				     const char *vectors)
 {
 	const struct table *table = &adviser->report->table;
 	const struct profile_summary *summary = table_summary(table, adviser->variant);
-	const struct spot_cell *own = &spot->cells[adviser->variant];
+	const struct hotspot_cell *own = &hotspot->cells[adviser->variant];
 	const char *own_target = producer_flag(own->producer, TARGET_FLAGS);
 	bool is_level = false;
 	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
-		const struct spot_cell *other = &spot->cells[variant];
+		const struct hotspot_cell *other = &hotspot->cells[variant];
 		const char *target = producer_flag(other->producer, TARGET_FLAGS);
 		if (!other->build_id || !*target || code_has_old_target(other, vectors) ||
 		    strncmp(target, own_target, strcspn(target, " ") + 1) == 0 ||
@@ -124,21 +124,22 @@ static bool newer_target_was_no_help(const struct adviser *adviser, const struct
 	return is_level;
 }
 
-static void advise_on_code(struct adviser *adviser, const struct spot *spot, const double *stuck_s)
+static void advise_on_code(struct adviser *adviser, const struct hotspot *hotspot,
+			   const double *stuck_s)
 {
-	const struct spot_cell *cell = &spot->cells[adviser->variant];
-	if (!spot->row || !cell->build_id)
+	const struct hotspot_cell *cell = &hotspot->cells[adviser->variant];
+	if (!hotspot->row || !cell->build_id)
 		return;
-	struct finding_place place = {NULL, spot->row, cell->time_s};
+	struct finding_place place = {NULL, hotspot->row, cell->time_s};
 	use_compiler(adviser, cell->producer, cell->is_fortran);
 	if (code_is_unoptimised(cell)) {
 		advise(adviser, CAUSE_UNOPTIMISED, place, NULL);
 		return;
 	}
 	const char *vectors = table_summary(&adviser->report->table, adviser->variant)->vectors;
-	place.time_s -= stuck_s[spot->row->number];
+	place.time_s -= stuck_s[hotspot->row->number];
 	if (vectors && code_has_old_target(cell, vectors) &&
-	    !newer_target_was_no_help(adviser, spot, vectors))
+	    !newer_target_was_no_help(adviser, hotspot, vectors))
 		advise(adviser, CAUSE_OLD_TARGET, place,
 		       strcmp(vectors, "sve") == 0    ? "SVE"
 		       : strcmp(vectors, "avx2") == 0 ? "AVX2"
@@ -152,7 +153,7 @@ static bool is_same_line(const struct hot_call *a, const struct hot_call *b)
 }
 
 /** If @call is the first on its line to allocate or copy, the time of that line. Else 0. */
-static double temporary_s(const struct spots *loops, const struct hot_call *call)
+static double temporary_s(const struct hotspots *loops, const struct hot_call *call)
 {
 	double seconds = 0;
 	bool allocates = false, is_first = true;
@@ -166,17 +167,18 @@ static double temporary_s(const struct spots *loops, const struct hot_call *call
 		seconds += other->time_s;
 	}
 	// gfortran fills and empties a temporary with loops of that line.
-	ARRAY_EACH(spot, &loops->all)
-		if (spot->row == call->row && spot->file == call->file && spot->line == call->line)
-			seconds += spot->cells[call->variant].time_s;
+	ARRAY_EACH(hotspot, &loops->all)
+		if (hotspot->row == call->row && hotspot->file == call->file &&
+		    hotspot->line == call->line)
+			seconds += hotspot->cells[call->variant].time_s;
 	return is_first && allocates ? seconds : 0;
 }
 
 static void advise_on_call(struct adviser *adviser, const struct hot_call *call)
 {
-	const struct spots *loops = &adviser->report->loops;
-	const struct spot *code =
-		call->row ? spots_find_code(&adviser->report->code, call->row) : NULL;
+	const struct hotspots *loops = &adviser->report->loops;
+	const struct hotspot *code =
+		call->row ? hotspots_find_code(&adviser->report->code, call->row) : NULL;
 	if (code && code_is_unoptimised(&code->cells[call->variant]))
 		return;
 	use_compiler(adviser, call->producer, call->is_fortran);
@@ -187,12 +189,13 @@ static void advise_on_call(struct adviser *adviser, const struct hot_call *call)
 		       (struct finding_place){name, call->row, temporary_s(loops, call)}, NULL);
 	} else if (cause_of_call(loops, call) == CAUSE_NOT_INLINED) {
 		AUTO_FREE char *callee = finding_name_of(call->callee_row);
-		double loop_s = call->spot == NONE
-					? 0
-					: loops->all.items[call->spot].cells[call->variant].time_s /
-						  loops->all.items[call->spot]
-							  .cells[call->variant]
-							  .calls.count;
+		double loop_s =
+			call->hotspot == NONE
+				? 0
+				: loops->all.items[call->hotspot].cells[call->variant].time_s /
+					  loops->all.items[call->hotspot]
+						  .cells[call->variant]
+						  .calls.count;
 		double callee_s = table_value(call->callee_row, call->variant, COLUMN_TIME);
 		advise(adviser, CAUSE_NOT_INLINED,
 		       (struct finding_place){name, call->row,
@@ -212,10 +215,10 @@ static void advise_on_variant(struct adviser *adviser)
 	ARRAY_EACH(module, &profile->modules)
 		adviser->setting.has_openmp |= library_is_openmp(base_name(module->path));
 	AUTO_FREE double *stuck_s = xcalloc(report->table.match.rows.count, sizeof *stuck_s);
-	ARRAY_EACH(spot, &report->loops.all)
-		advise_on_loop(adviser, spot, stuck_s);
-	ARRAY_EACH(spot, &report->code.all)
-		advise_on_code(adviser, spot, stuck_s);
+	ARRAY_EACH(hotspot, &report->loops.all)
+		advise_on_loop(adviser, hotspot, stuck_s);
+	ARRAY_EACH(hotspot, &report->code.all)
+		advise_on_code(adviser, hotspot, stuck_s);
 	ARRAY_EACH(call, &report->loops.calls)
 		if (call->variant == adviser->variant)
 			advise_on_call(adviser, call);

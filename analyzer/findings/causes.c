@@ -38,7 +38,7 @@ bool producer_has_fast_math(const char *producer)
 	       producer_flag_is(producer, "-O", "-Ofast");
 }
 
-bool code_is_unoptimised(const struct spot_cell *cell)
+bool code_is_unoptimised(const struct hotspot_cell *cell)
 {
 	if (!producer_has_flags(cell->producer) || compiler_of(cell->producer) == COMPILER_OTHER)
 		return cell->traits.is_unoptimised;
@@ -48,7 +48,7 @@ bool code_is_unoptimised(const struct spot_cell *cell)
 		(compiler_of(cell->producer) != COMPILER_INTEL || cell->traits.is_unoptimised));
 }
 
-bool code_has_old_target(const struct spot_cell *cell, const char *vectors)
+bool code_has_old_target(const struct hotspot_cell *cell, const char *vectors)
 {
 	const char *producer = cell->producer;
 	if (!vectors ||
@@ -72,16 +72,16 @@ bool code_has_old_target(const struct spot_cell *cell, const char *vectors)
 	       !producer_has(producer, "-march=native -mmmx -xHost");
 }
 
-static bool has_loop_or_call(const struct spots *loops, const struct hot_call *call)
+static bool has_loop_or_call(const struct hotspots *loops, const struct hot_call *call)
 {
-	ARRAY_EACH(spot, &loops->all)
-		if (spot->row == call->callee_row &&
-		    spot->cells[call->variant].time_s > call->time_s / 10)
+	ARRAY_EACH(hotspot, &loops->all)
+		if (hotspot->row == call->callee_row &&
+		    hotspot->cells[call->variant].time_s > call->time_s / 10)
 			return true;
 	return !(table_value(call->callee_row, call->variant, COLUMN_TIME) >= call->time_s / 2);
 }
 
-static bool uses_vector_maths(const struct spots *loops, uint32_t variant)
+static bool uses_vector_maths(const struct hotspots *loops, uint32_t variant)
 {
 	ARRAY_EACH(call, &loops->calls)
 		if (call->variant == variant && callee_kind_of(call->callee) == CALLEE_VECTOR_MATHS)
@@ -89,7 +89,7 @@ static bool uses_vector_maths(const struct spots *loops, uint32_t variant)
 	return false;
 }
 
-enum cause cause_of_call(const struct spots *loops, const struct hot_call *call)
+enum cause cause_of_call(const struct hotspots *loops, const struct hot_call *call)
 {
 	enum compiler compiler = compiler_of(call->producer);
 	if (callee_kind_of(call->callee) == CALLEE_MATHS) {
@@ -100,7 +100,8 @@ enum cause cause_of_call(const struct spots *loops, const struct hot_call *call)
 		// gfortran and Intel's compilers use their vector library unasked.
 		bool has_flag = compiler == COMPILER_CLANG || compiler == COMPILER_FLANG ||
 				(compiler == COMPILER_GCC && !call->is_fortran);
-		return has_flag && !is_on && call->spot != NONE ? CAUSE_SCALAR_MATHS : CAUSE_CALL;
+		return has_flag && !is_on && call->hotspot != NONE ? CAUSE_SCALAR_MATHS
+								   : CAUSE_CALL;
 	}
 	bool lacks_lto = producer_has_flags(call->producer)
 				 ? !producer_has(call->producer, "-flto -ipo")
@@ -112,7 +113,7 @@ enum cause cause_of_call(const struct spots *loops, const struct hot_call *call)
 }
 
 /** The cause that a loop's calls give, or CAUSE_UNKNOWN if it has none that matters. */
-static enum cause cause_in_calls(const struct spots *loops, const struct spot_cell *cell)
+static enum cause cause_in_calls(const struct hotspots *loops, const struct hotspot_cell *cell)
 {
 	enum cause found = CAUSE_UNKNOWN;
 	ARRAY_EACH(index, &cell->calls) {
@@ -128,7 +129,7 @@ static enum cause cause_in_calls(const struct spots *loops, const struct spot_ce
 	return found;
 }
 
-static enum cause cause_of_remark(const struct spot_cell *cell, enum remark_kind kind)
+static enum cause cause_of_remark(const struct hotspot_cell *cell, enum remark_kind kind)
 {
 	const struct code_traits *traits = &cell->traits;
 	switch (kind) {
@@ -166,7 +167,7 @@ static enum cause cause_of_remark(const struct spot_cell *cell, enum remark_kind
 }
 
 /** What gcc's flags alone show of a loop of plain arithmetic. */
-static enum cause cause_in_flags(const struct spot_cell *cell)
+static enum cause cause_in_flags(const struct hotspot_cell *cell)
 {
 	const char *producer = cell->producer;
 	const char *flag = producer_flag(
@@ -189,15 +190,16 @@ static enum cause cause_in_flags(const struct spot_cell *cell)
 		       : CAUSE_NO_REASON;
 }
 
-enum cause cause_of_loop(const struct spots *loops, const struct spot_cell *cell)
+enum cause cause_of_loop(const struct hotspots *loops, const struct hotspot_cell *cell)
 {
 	if (cell->mix.ns[MIX_ALL] == 0)
 		return CAUSE_UNKNOWN;
 	if (code_is_unoptimised(cell))
 		return CAUSE_UNOPTIMISED;
 	enum cause by_calls = cause_in_calls(loops, cell);
-	enum mix_part width = mix_width(&cell->mix);
-	if (by_calls == CAUSE_VECTORISED || (width > MIX_SCALAR && by_calls != CAUSE_SCALAR_MATHS))
+	enum mix_part vector_width = mix_vector_width(&cell->mix);
+	if (by_calls == CAUSE_VECTORISED ||
+	    (vector_width > MIX_SCALAR && by_calls != CAUSE_SCALAR_MATHS))
 		return CAUSE_VECTORISED;
 	enum remark_kind weightiest = REMARK_KINDS;
 	bool is_vectorised = false, is_in_order = false;
@@ -213,9 +215,9 @@ enum cause cause_of_loop(const struct spots *loops, const struct spot_cell *cell
 	if (by_calls)
 		return by_calls;
 	if (is_vectorised)
-		return width == MIX_ALL ? CAUSE_VECTORISED
-		       : is_in_order    ? CAUSE_REDUCTION
-					: CAUSE_BYPASSED;
+		return vector_width == MIX_ALL ? CAUSE_VECTORISED
+		       : is_in_order           ? CAUSE_REDUCTION
+					       : CAUSE_BYPASSED;
 	return weightiest == REMARK_KINDS ? cause_in_flags(cell)
 					  : cause_of_remark(cell, weightiest);
 }

@@ -3,7 +3,7 @@
 // flow in loop".
 #pragma once
 
-#include "measures/loops_spots.h"
+#include "measures/hotspots.h"
 
 enum cause {
 	CAUSE_UNKNOWN,
@@ -48,15 +48,15 @@ struct cause_words {
 extern const struct cause_words cause_words[CAUSES];
 
 /** Why the loop of @cell, which is one of @loops, is not vectorised. */
-enum cause cause_of_loop(const struct spots *loops, const struct spot_cell *cell);
+enum cause cause_of_loop(const struct hotspots *loops, const struct hotspot_cell *cell);
 
 /** CAUSE_SCALAR_MATHS or CAUSE_NOT_INLINED if that remedy fits @call; else CAUSE_CALL. */
-enum cause cause_of_call(const struct spots *loops, const struct hot_call *call);
+enum cause cause_of_call(const struct hotspots *loops, const struct hot_call *call);
 
-bool code_is_unoptimised(const struct spot_cell *cell);
+bool code_is_unoptimised(const struct hotspot_cell *cell);
 
 /** Whether @cell's arithmetic was compiled for less than the hosts' @vectors, which may be NULL. */
-bool code_has_old_target(const struct spot_cell *cell, const char *vectors);
+bool code_has_old_target(const struct hotspot_cell *cell, const char *vectors);
 
 /** Whether @producer has all of -ffast-math. */
 bool producer_has_fast_math(const char *producer);

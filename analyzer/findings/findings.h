@@ -1,6 +1,6 @@
 #pragma once
 
-#include "measures/loops_spots.h"
+#include "measures/hotspots.h"
 #include "views/views.h"
 
 /** Replace the report's findings: those that are clear, by the seconds at stake. */
@@ -13,7 +13,7 @@ void loops_find(const struct report *report, finding_list *findings);
 void advice_find(const struct report *report, finding_list *findings);
 
 /** Add the findings on loops at the memory roof, and on builds that run more instructions. */
-void work_find(const struct table *table, const struct spots *loops, finding_list *findings);
+void work_find(const struct table *table, const struct hotspots *loops, finding_list *findings);
 
 /** Add the findings on start-up, slowdowns and stalls. */
 void timeline_find(const struct report *report, finding_list *findings);

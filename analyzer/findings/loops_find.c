@@ -19,7 +19,7 @@ struct loss {
 	uint32_t slow;
 	uint32_t fast;
 	double seconds;
-	const struct spot *spot;
+	const struct hotspot *hotspot;
 };
 
 typedef ARRAY(struct loss) loss_list;
@@ -28,16 +28,16 @@ typedef ARRAY(struct loss) loss_list;
 static double moved_pct(const struct mix *a, const struct mix *b)
 {
 	double sum = 0;
-	for (enum mix_part width = MIX_SCALAR; width <= MIX_SVE; width++)
-		sum += fabs(mix_pct(a, width) - mix_pct(b, width));
+	for (enum mix_part vector_width = MIX_SCALAR; vector_width <= MIX_SVE; vector_width++)
+		sum += fabs(mix_pct(a, vector_width) - mix_pct(b, vector_width));
 	return sum / 2;
 }
 
 /** Of the CPU time, taking the number of samples as a Poisson count. */
-static double sampling_variance(const struct table *table, const struct spot *spot,
+static double sampling_variance(const struct table *table, const struct hotspot *hotspot,
 				uint32_t variant)
 {
-	const struct spot_cell *cell = &spot->cells[variant];
+	const struct hotspot_cell *cell = &hotspot->cells[variant];
 	double samples = (double)table_summary(table, variant)->samples *
 			 table->variants->items[variant].runs * cell->coverage_pct / 100;
 	return cell->cpu_s * cell->cpu_s / samples;
@@ -52,64 +52,69 @@ static bool ran_alike(const struct table *table, uint32_t a, uint32_t b)
 }
 
 /** The time may only have moved to another part of the function. */
-static bool function_agrees(const struct spot *spot, struct loss loss)
+static bool function_agrees(const struct hotspot *hotspot, struct loss loss)
 {
-	double slow_s = table_value(spot->row, loss.slow, COLUMN_TIME);
-	double fast_s = table_value(spot->row, loss.fast, COLUMN_TIME);
+	double slow_s = table_value(hotspot->row, loss.slow, COLUMN_TIME);
+	double fast_s = table_value(hotspot->row, loss.fast, COLUMN_TIME);
 	return !(slow_s - fast_s < loss.seconds / 2);
 }
 
 /** Between @variant and the baseline, whichever is slower. It has no seconds unless it is clear. */
-static struct loss clear_loss(const struct table *table, const struct spot *spot, uint32_t variant)
+static struct loss clear_loss(const struct table *table, const struct hotspot *hotspot,
+			      uint32_t variant)
 {
-	const struct spot_cell *base = &spot->cells[table->baseline], *own = &spot->cells[variant];
+	const struct hotspot_cell *base = &hotspot->cells[table->baseline],
+				  *own = &hotspot->cells[variant];
 	if (!base->build_id || !own->build_id || strcmp(base->build_id, own->build_id) == 0 ||
 	    !ran_alike(table, table->baseline, variant) ||
 	    !(moved_pct(&base->mix, &own->mix) >= MIN_MOVED_PCT))
 		return (struct loss){0};
 	struct loss loss = own->time_s > base->time_s
-				   ? (struct loss){variant, table->baseline, 0, spot}
-				   : (struct loss){table->baseline, variant, 0, spot};
-	const struct spot_cell *slow = &spot->cells[loss.slow], *fast = &spot->cells[loss.fast];
+				   ? (struct loss){variant, table->baseline, 0, hotspot}
+				   : (struct loss){table->baseline, variant, 0, hotspot};
+	const struct hotspot_cell *slow = &hotspot->cells[loss.slow],
+				  *fast = &hotspot->cells[loss.fast];
 	loss.seconds = slow->time_s - fast->time_s;
-	double error_s = sqrt(sampling_variance(table, spot, loss.slow) +
-			      sampling_variance(table, spot, loss.fast));
+	double error_s = sqrt(sampling_variance(table, hotspot, loss.slow) +
+			      sampling_variance(table, hotspot, loss.fast));
 	bool clear = loss.seconds >= MIN_SHARE_OF_WALL * table->outcomes[loss.slow].wall_s &&
 		     slow->time_s >= MIN_SLOWDOWN * fast->time_s &&
 		     slow->cpu_s - fast->cpu_s >= MIN_STANDARD_ERRORS * error_s &&
 		     table_difference_holds(table, variant);
-	if (spot->row)
-		clear &= function_agrees(spot, loss) &&
-			 spot->row->cells[variant].change.verdict != VERDICT_INCONCLUSIVE;
+	if (hotspot->row)
+		clear &= function_agrees(hotspot, loss) &&
+			 hotspot->row->cells[variant].change.verdict != VERDICT_INCONCLUSIVE;
 	return clear ? loss : (struct loss){0};
 }
 
 /** By its width, unless that would not tell it from the @other. */
 static char *describe(const struct mix *mix, const struct mix *other)
 {
-	enum mix_part width = mix_width(mix);
-	if (width != mix_width(other))
-		return xformat("%s%s", mix_width_name(width),
-			       width >= MIX_128 && width <= MIX_512 ? "-bit" : "");
-	if (width == MIX_SCALAR)
+	enum mix_part vector_width = mix_vector_width(mix);
+	if (vector_width != mix_vector_width(other))
+		return xformat("%s%s", mix_vector_width_name(vector_width),
+			       vector_width >= MIX_128 && vector_width <= MIX_512 ? "-bit" : "");
+	if (vector_width == MIX_SCALAR)
 		return xformat("%.0f%% vector", 100 - mix_pct(mix, MIX_SCALAR));
-	return xformat("%.0f%% %s%s", mix_pct(mix, width), mix_width_name(width),
-		       width <= MIX_512 ? "-bit" : "");
+	return xformat("%.0f%% %s%s", mix_pct(mix, vector_width),
+		       mix_vector_width_name(vector_width), vector_width <= MIX_512 ? "-bit" : "");
 }
 
 static struct finding word(const variant_list *variants, struct loss loss)
 {
-	const struct spot *spot = loss.spot;
-	const struct mix *slow = &spot->cells[loss.slow].mix, *fast = &spot->cells[loss.fast].mix;
+	const struct hotspot *hotspot = loss.hotspot;
+	const struct mix *slow = &hotspot->cells[loss.slow].mix,
+			 *fast = &hotspot->cells[loss.fast].mix;
 	AUTO_FREE char *there = describe(slow, fast);
 	AUTO_FREE char *elsewhere = describe(fast, slow);
 	struct finding finding = {loss.seconds, .kind = "vector_width",
 				  .variant = variants->items[loss.slow].name,
 				  .explains_difference = true};
 	finding.text = xformat("%s loses %.*f s in the loop at %s: %s there, %s in %s.",
-			       finding.variant, loss.seconds < 1 ? 2 : 1, loss.seconds, spot->name,
-			       there, elsewhere, variants->items[loss.fast].name);
-	finding_add_place(&finding, (struct finding_place){spot->name, spot->row, loss.seconds});
+			       finding.variant, loss.seconds < 1 ? 2 : 1, loss.seconds,
+			       hotspot->name, there, elsewhere, variants->items[loss.fast].name);
+	finding_add_place(&finding,
+			  (struct finding_place){hotspot->name, hotspot->row, loss.seconds});
 	return finding;
 }
 
@@ -117,7 +122,7 @@ static int compare_losses(const void *a, const void *b)
 {
 	const struct loss *left = a, *right = b;
 	return left->seconds != right->seconds ? ORDER(right->seconds, left->seconds)
-					       : strcmp(left->spot->name, right->spot->name);
+					       : strcmp(left->hotspot->name, right->hotspot->name);
 }
 
 static double share_of(const struct mix *mix, enum mix_part part)
@@ -130,8 +135,8 @@ static double share_of(const struct mix *mix, enum mix_part part)
 static char *what_differs(struct loss loss)
 {
 	const double more_spills = 0.08, more_instructions = 1.2;
-	const struct spot_cell *slow = &loss.spot->cells[loss.slow],
-			       *fast = &loss.spot->cells[loss.fast];
+	const struct hotspot_cell *slow = &loss.hotspot->cells[loss.slow],
+				  *fast = &loss.hotspot->cells[loss.fast];
 	const struct mix *own = &slow->mix, *other = &fast->mix;
 	if (!fast->build_id)
 		return xstrdup("not a loop of its own in the other");
@@ -169,9 +174,9 @@ static double function_s(const struct table_row *row, uint32_t variant)
 }
 
 /** Whether @code's function is slower in one build, and not by chance or by the machine's doing. */
-static bool function_loses(const struct table *table, const struct spot *code, struct loss pair)
+static bool function_loses(const struct table *table, const struct hotspot *code, struct loss pair)
 {
-	const struct spot_cell *slow = &code->cells[pair.slow], *fast = &code->cells[pair.fast];
+	const struct hotspot_cell *slow = &code->cells[pair.slow], *fast = &code->cells[pair.fast];
 	if (!code->row || !code->row->id.is_own || !slow->build_id || !fast->build_id ||
 	    strcmp(slow->build_id, fast->build_id) == 0 || !(pair.seconds > 0))
 		return false;
@@ -183,7 +188,7 @@ static bool function_loses(const struct table *table, const struct spot *code, s
 		table->outcomes[pair.slow].time_sum_s / table->outcomes[pair.fast].time_sum_s;
 	bool is_whole_slower =
 		whole_ratio > 1 && change_is_clear(&table->outcomes[other].wall_change);
-	pair.spot = code;
+	pair.hotspot = code;
 	AUTO_FREE char *difference = what_differs(pair);
 	const struct change *change = &code->row->cells[other].change;
 	if (table->outcomes[other].wall_change.verdict != VERDICT_UNTESTED)
@@ -200,10 +205,11 @@ static bool function_loses(const struct table *table, const struct spot *code, s
 static void list_loops(const struct report *report, struct loss whole, loss_list *losses)
 {
 	AUTO_ARRAY loss_list own = {0};
-	ARRAY_EACH(spot, &report->loops.all) {
-		double seconds = spot->cells[whole.slow].time_s - spot->cells[whole.fast].time_s;
-		if (spot->row == whole.spot->row && seconds > 0)
-			ARRAY_PUSH(&own, (struct loss){whole.slow, whole.fast, seconds, spot});
+	ARRAY_EACH(hotspot, &report->loops.all) {
+		double seconds =
+			hotspot->cells[whole.slow].time_s - hotspot->cells[whole.fast].time_s;
+		if (hotspot->row == whole.hotspot->row && seconds > 0)
+			ARRAY_PUSH(&own, (struct loss){whole.slow, whole.fast, seconds, hotspot});
 	}
 	ARRAY_SORT(&own, compare_losses);
 	ARRAY_EACH(loss, &own) {
@@ -219,7 +225,7 @@ static void list_loops(const struct report *report, struct loss whole, loss_list
 static bool is_told(const loss_list *told, const struct loss *loss)
 {
 	ARRAY_EACH(other, told)
-		if (other->spot == loss->spot && other->slow == loss->slow)
+		if (other->hotspot == loss->hotspot && other->slow == loss->slow)
 			return true;
 	return false;
 }
@@ -234,9 +240,10 @@ static char *list_by_difference(const struct report *report, const struct loss *
 		AUTO_FREE char *difference = what_differs(*loss);
 		uint32_t index = interner_number(
 			&kinds, difference ? difference : "instructions of the same kinds");
-		bool is_code = loss->spot == spots_find_code(&report->code, loss->spot->row);
-		struct finding_place place = {is_code ? NULL : loss->spot->name, loss->spot->row,
-					      loss->seconds};
+		bool is_code =
+			loss->hotspot == hotspots_find_code(&report->code, loss->hotspot->row);
+		struct finding_place place = {is_code ? NULL : loss->hotspot->name,
+					      loss->hotspot->row, loss->seconds};
 		ARRAY_EXTEND(&groups, index + 1);
 		finding_add_place(&groups.items[index], place);
 		finding_add_place(finding, place);
@@ -296,10 +303,10 @@ void loops_find(const struct report *report, finding_list *findings)
 {
 	const struct table *table = &report->table;
 	AUTO_ARRAY loss_list clearest = {0};
-	ARRAY_EACH(spot, &report->loops.all) {
+	ARRAY_EACH(hotspot, &report->loops.all) {
 		struct loss largest = {0};
 		for (uint32_t variant = 0; variant < table->variants->count; variant++) {
-			struct loss loss = clear_loss(table, spot, variant);
+			struct loss loss = clear_loss(table, hotspot, variant);
 			if (loss.seconds > largest.seconds)
 				largest = loss;
 		}

@@ -16,28 +16,28 @@
 #define MORE_INSTRUCTIONS_RATIO 1.3
 #define SLOWER_RATIO 1.1
 
-static bool spot_is_at_memory_roof(const struct table *table, const struct spot *spot,
-				   uint32_t variant)
+static bool hotspot_is_at_memory_roof(const struct table *table, const struct hotspot *hotspot,
+				      uint32_t variant)
 {
-	const struct spot_cell *cell = &spot->cells[variant];
+	const struct hotspot_cell *cell = &hotspot->cells[variant];
 	struct rates rates = rates_of(table, variant, &cell->work, cell->time_s);
 	return rates.limit == LIMIT_MEMORY && rates.roof_pct >= NEAR_ROOF_PCT;
 }
 
-/** Whether @spot is at the memory roof in @variant, and no other variant runs it much faster. */
-static bool is_stuck(const struct table *table, const struct spot *spot, uint32_t variant)
+/** Whether @hotspot is at the memory roof in @variant, and no other variant runs it much faster. */
+static bool is_stuck(const struct table *table, const struct hotspot *hotspot, uint32_t variant)
 {
 	const double much_faster = 0.75;
 	for (uint32_t other = 0; other < table->variants->count; other++)
-		if (spot->cells[other].build_id &&
+		if (hotspot->cells[other].build_id &&
 		    table_summary(table, other)->width == table_summary(table, variant)->width &&
-		    spot->cells[other].time_s < much_faster * spot->cells[variant].time_s)
+		    hotspot->cells[other].time_s < much_faster * hotspot->cells[variant].time_s)
 			return false;
-	return spot_is_at_memory_roof(table, spot, variant);
+	return hotspot_is_at_memory_roof(table, hotspot, variant);
 }
 
 /** The loops at the roof in the best variant that has counts make one finding. */
-static void find_memory_roof(const struct table *table, const struct spots *spots,
+static void find_memory_roof(const struct table *table, const struct hotspots *hotspots,
 			     finding_list *findings)
 {
 	uint32_t place = 0;
@@ -51,15 +51,15 @@ static void find_memory_roof(const struct table *table, const struct spots *spot
 	struct finding finding = {.kind = "memory_roof",
 				  .variant = table->variants->items[variant].name};
 	double weighted_pct = 0;
-	ARRAY_EACH(spot, &spots->all) {
-		const struct spot_cell *cell = &spot->cells[variant];
-		if (!is_stuck(table, spot, variant))
+	ARRAY_EACH(hotspot, &hotspots->all) {
+		const struct hotspot_cell *cell = &hotspot->cells[variant];
+		if (!is_stuck(table, hotspot, variant))
 			continue;
 		finding.stake_s += cell->time_s;
 		weighted_pct +=
 			cell->time_s * rates_of(table, variant, &cell->work, cell->time_s).roof_pct;
-		finding_add_place(&finding,
-				  (struct finding_place){spot->name, spot->row, cell->time_s});
+		finding_add_place(&finding, (struct finding_place){hotspot->name, hotspot->row,
+								   cell->time_s});
 	}
 	uint32_t count = finding.places.count;
 	if (!(finding.stake_s >= LEAST_SHARE_OF_WALL * table->outcomes[variant].wall_s) || !count) {
@@ -133,7 +133,7 @@ static void find_more_instructions(const struct table *table, const struct table
 	ARRAY_PUSH(findings, finding);
 }
 
-void work_find(const struct table *table, const struct spots *loops, finding_list *findings)
+void work_find(const struct table *table, const struct hotspots *loops, finding_list *findings)
 {
 	find_memory_roof(table, loops, findings);
 	ARRAY_EACH(row, &table->rows)

@@ -32,7 +32,7 @@ void aggregator_free(struct aggregator *aggregator)
 	standstill_fini(&aggregator->standstill);
 	free(aggregator->flat_addresses.items);
 	tally_fini(&aggregator->totals);
-	counts_fini(&aggregator->counts);
+	event_totals_fini(&aggregator->event_totals);
 	short_threads_fini(&aggregator->short_threads);
 	free(aggregator->origins.items);
 	map_fini(&aggregator->mpi_calls);
@@ -146,11 +146,12 @@ void aggregator_follow_nodes(struct aggregator *aggregator, struct paths *paths)
 static void add_samples(struct aggregator *aggregator, const struct raw_thread *thread,
 			const struct raw_chunk *chunk)
 {
-	ARRAY_EACH(entry, &aggregator->samples.counts)
-		counts_add(&aggregator->counts, entry->event,
-			   aggregator->table.infos[aggregator_address(aggregator, entry->location)]
-				   .frame,
-			   entry->count);
+	ARRAY_EACH(entry, &aggregator->samples.event_totals)
+		event_totals_add(
+			&aggregator->event_totals, entry->event,
+			aggregator->table.infos[aggregator_address(aggregator, entry->location)]
+				.frame,
+			entry->count);
 	if (chunk->content != RAW_HOLDS_SAMPLES)
 		return;
 	aggregator->chunk_categories = (struct thread_categories){0};
@@ -172,7 +173,7 @@ static void add_samples(struct aggregator *aggregator, const struct raw_thread *
 static void begin_file(struct aggregator *aggregator, struct raw_file *file)
 {
 	aggregator->file = file;
-	counts_begin_file(&aggregator->counts, file);
+	event_totals_begin_file(&aggregator->event_totals, file);
 	short_threads_begin(&aggregator->short_threads, file,
 			    aggregator->table.sizes.has_short_processes);
 	uint32_t finalize_ms = (uint32_t)raw_fact_number(file, "finalize_ms", 0);
@@ -277,8 +278,8 @@ struct error *aggregator_add_file(struct aggregator *aggregator, struct raw_file
 		aggregator->role = role_of(aggregator, thread);
 		aggregator->is_withheld =
 			short_threads_withhold(&aggregator->short_threads, thread);
-		counts_begin_thread(
-			&aggregator->counts, thread,
+		event_totals_begin_thread(
+			&aggregator->event_totals, thread,
 			aggregator->table.infos[aggregator->table.sizes.unsampled].frame);
 		aggregator->steps.surplus_ns = 0;
 		ARRAY_EACH(chunk, &thread->chunks) {

@@ -1,7 +1,7 @@
 // A worker's part in the second pass (see worker_pool.h): turning a raw file's samples into one row
 // for each thread. Its memory grows with the distinct addresses and paths, not with the threads.
 //
-// An answer holds the number of threads, and for each a struct thread_row with its affinity,
+// An answer holds the number of threads, and for each a struct thread_summary with its affinity,
 // weights and categories. Then come the struct mpi_span and the MPI calls. The output of
 // aggregator_pack_sums() may follow.
 #pragma once
@@ -12,12 +12,12 @@
 #include "finish/worker_pool.h"
 #include "raw/reader.h"
 
-struct thread_row {
+struct thread_summary {
 	uint64_t start_ns;
 	uint64_t end_ns; // 0 if it lived as long as its process
 	uint64_t samples;
 	uint64_t cpu_ns;
-	uint64_t waited_ns; // for a CPU, or UNKNOWN
+	uint64_t run_queue_ns; // for a CPU, or UNKNOWN
 	// The parts of cpu_ns between MPI_Init and MPI_Finalize (see mpi_span.h).
 	struct thread_span {
 		uint64_t useful_ns; // outside MPI and the OpenMP runtime

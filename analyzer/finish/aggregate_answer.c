@@ -77,12 +77,12 @@ void aggregator_put_thread(struct aggregator *aggregator, const struct raw_threa
 			   const struct time_split *split, struct buffer *answer)
 {
 	apply_split(aggregator, split);
-	struct thread_row row = {
+	struct thread_summary row = {
 		.start_ns = raw->start_ns,
 		.end_ns = raw->flags & RAW_THREAD_ENDED ? raw->end_ns : 0,
 		.samples = aggregator->sampled_ns ? raw->samples : 0,
 		.cpu_ns = flush_weights(aggregator),
-		.waited_ns = thread_waited_ns(aggregator->file, raw),
+		.run_queue_ns = thread_waited_ns(aggregator->file, raw),
 		.tid = raw->tid,
 		.flags = raw->flags,
 		.routine = raw->start_routine ? aggregator_address(aggregator, raw->start_routine)
@@ -139,8 +139,8 @@ void aggregator_pack_sums(struct aggregator *aggregator, struct buffer *answer)
 	paths_fini(&aggregator->waits);
 	step_sums_pack(&aggregator->steps, answer);
 	step_sums_fini(&aggregator->steps);
-	counts_pack(&aggregator->counts, answer);
-	counts_fini(&aggregator->counts);
+	event_totals_pack(&aggregator->event_totals, answer);
+	event_totals_fini(&aggregator->event_totals);
 	ARRAY_EACH(address, &aggregator->totals.touched) {
 		wire_put_number(answer, *address);
 		wire_put_number(answer, aggregator->totals.sums[*address]);

@@ -3,7 +3,7 @@
 
 #include "base/tally.h"
 #include "finish/aggregate.h"
-#include "finish/counts.h"
+#include "finish/event_totals.h"
 #include "finish/origin.h"
 #include "finish/paths.h"
 #include "finish/scan.h"
@@ -18,7 +18,7 @@ struct aggregator {
 	struct paths paths;
 	struct paths waits;
 	struct step_sums steps;
-	struct counts counts;
+	struct event_totals event_totals;
 	struct tally totals; // by address, over all threads
 
 	// The state of the current file.

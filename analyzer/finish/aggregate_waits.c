@@ -9,13 +9,14 @@
 /** The kernel's figure runs on through pauses, so it is cut in proportion to the time measured. */
 uint64_t thread_waited_ns(const struct raw_file *file, const struct raw_thread *raw)
 {
-	if (!raw->knows_waits)
+	if (!raw->knows_run_queue)
 		return UNKNOWN;
 	if (!raw->paused_ns)
-		return raw->waited_ns;
+		return raw->run_queue_ns;
 	double life_ns = (double)raw->end_ns - (double)raw_fact_number(file, "start_ns", 0);
 	double measured_ns = life_ns - (double)raw->paused_ns;
-	return measured_ns > 0 ? (uint64_t)((double)raw->waited_ns * (measured_ns / life_ns)) : 0;
+	return measured_ns > 0 ? (uint64_t)((double)raw->run_queue_ns * (measured_ns / life_ns))
+			       : 0;
 }
 
 static uint64_t location_of_call(enum blocking_call call)

@@ -109,18 +109,18 @@ static uint32_t outermost_of(const struct profile *profile, uint32_t frame)
 }
 
 /**
- * Counting gives a record to every frame of a function. One that has time and no record is known
- * from debug data that has turned up since, and its work is in the record of a frame around it.
+ * Counting gives a row to every frame of a function. One that has time and no row is known
+ * from debug data that has turned up since, and its work is in the row of a frame around it.
  */
 static void mark_new_frames(struct profile *profile)
 {
-	AUTO_FREE bool *has_record = xcalloc(profile->frames.count, sizeof *has_record);
+	AUTO_FREE bool *has_row = xcalloc(profile->frames.count, sizeof *has_row);
 	ARRAY_EACH(work, &profile->counting.frames)
-		has_record[work->frame] = true;
+		has_row[work->frame] = true;
 	AUTO_FREE bool *is_split = xcalloc(profile->frames.count, sizeof *is_split);
 	for (uint32_t id = 0; id < profile->frames.count; id++)
 		is_split[outermost_of(profile, id)] |=
-			profile->frames.items[id].self_ns && !has_record[id];
+			profile->frames.items[id].self_ns && !has_row[id];
 	ARRAY_EACH(work, &profile->counting.frames) {
 		if (work->counted && is_split[outermost_of(profile, work->frame)]) {
 			work->lacks_flops = work->lacks_bytes = true;
@@ -129,7 +129,7 @@ static void mark_new_frames(struct profile *profile)
 	}
 }
 
-static void note_loop(const struct spot_record *loop, void *argument)
+static void note_loop(const struct hotspot_row *loop, void *argument)
 {
 	struct carrier *carrier = argument;
 	ARRAY_PUSH(&carrier->loops, (struct new_loop){loop->frame, loop->address});
@@ -156,7 +156,7 @@ struct error *carry_counts_store(const struct profile *earlier, const char *path
 	AUTO(carrier_fini) struct carrier carrier = {.earlier = earlier};
 	struct profile *profile = &carrier.profile;
 	TRY(profile_load(path, profile));
-	TRY(profile_each_spot(path, profile, SPOT_LOOP, note_loop, &carrier));
+	TRY(profile_each_hotspot(path, profile, HOTSPOT_LOOP, note_loop, &carrier));
 	uint32_t functions = profile->functions.count, frames = profile->frames.count;
 	index_frames(&carrier);
 	carrier.new_frames = xcalloc(earlier->frames.count, sizeof *carrier.new_frames);
@@ -172,8 +172,8 @@ struct error *carry_counts_store(const struct profile *earlier, const char *path
 		warning_advise(
 			warning_add(&counting->warnings, warning->kind, "%s", warning->cause),
 			warning->remedy);
-	ARRAY_EACH(record, &earlier->counting.frames) {
-		struct profile_work work = *record;
+	ARRAY_EACH(db_row, &earlier->counting.frames) {
+		struct profile_work work = *db_row;
 		if ((work.frame = carry_frame(&carrier, work.frame)) != NONE)
 			ARRAY_PUSH(&counting->frames, work);
 	}

@@ -5,7 +5,7 @@
 #include <errno.h>
 
 void engines_note(struct engines *engines, const struct process *process,
-		  const struct thread_row *thread)
+		  const struct thread_summary *thread)
 {
 	engines->threads++;
 	engines->by_source[thread->source]++;

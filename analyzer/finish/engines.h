@@ -22,7 +22,7 @@ struct engines {
 };
 
 void engines_note(struct engines *engines, const struct process *process,
-		  const struct thread_row *thread);
+		  const struct thread_summary *thread);
 
 /** Set the summary's engine and kernel_time, and add the warnings. */
 void engines_describe(const struct engines *engines, struct profile *profile);

@@ -39,19 +39,19 @@ void short_threads_begin(struct short_threads *threads, const struct raw_file *f
 		.run_has_short_processes = run_has_short_processes,
 	};
 	uint64_t count = 0;
-	double cpu_ns = 0, waited_ns = 0;
+	double cpu_ns = 0, run_queue_ns = 0;
 	ARRAY_EACH(thread, &file->threads) {
 		// The thread that starts the others passes its own rhythm on to them.
-		waited_ns += (double)thread->waited_ns;
+		run_queue_ns += (double)thread->run_queue_ns;
 		if (!is_short(threads, thread))
 			continue;
 		count++;
 		cpu_ns += (double)thread->cpu_ns;
 		threads->are_many |= thread->flags & RAW_THREAD_MAIN;
-		threads->shared_a_cpu |= !thread->knows_waits;
+		threads->shared_a_cpu |= !thread->knows_run_queue;
 	}
 	threads->are_many |= count >= MANY_SHORT_THREADS;
-	threads->shared_a_cpu |= waited_ns > SHARED_CPU_WAIT_SHARE * cpu_ns;
+	threads->shared_a_cpu |= run_queue_ns > SHARED_CPU_WAIT_SHARE * cpu_ns;
 }
 
 void short_threads_fini(struct short_threads *threads)
@@ -68,7 +68,7 @@ static bool dodges_ticks(const struct short_threads *threads, const struct raw_t
 	// A rank that yields while it waits misses ticks too, but not in its work.
 	if (thread->source != RAW_SOURCE_TIMER || thread->flags & RAW_THREAD_SLOWED ||
 	    (threads->is_rank && thread->flags & RAW_THREAD_MAIN) ||
-	    (double)thread->waited_ns <= SHARED_CPU_WAIT_SHARE * (double)thread->cpu_ns)
+	    (double)thread->run_queue_ns <= SHARED_CPU_WAIT_SHARE * (double)thread->cpu_ns)
 		return false;
 	// A system call holds the signal up, however many ticks it lasts.
 	double open_ns = (double)thread->cpu_ns - (double)thread->early_ns -

@@ -188,7 +188,7 @@ void step_sums_write(struct step_sums *sums, const struct time_axis *axis, struc
 		    pack_line(sums->lines[frame], axis->steps,
 			      (double)self_ns < hot_ns ? COARSE_PEAK : FINE_PEAK, &packed))
 			profile_write_frame_steps(
-				writer, &(struct frame_steps_record){frame, cursor_over(&packed)});
+				writer, &(struct frame_steps_row){frame, cursor_over(&packed)});
 	}
 	for (uint32_t index = 0; index < axis->bins.count; index++) {
 		const struct rank_bin *bin = &axis->bins.items[index];
@@ -198,7 +198,7 @@ void step_sums_write(struct step_sums *sums, const struct time_axis *axis, struc
 				line ? pack_line(line, axis->steps, COARSE_PEAK, &packed) : 0;
 			if (cpu_ns)
 				profile_write_rank_steps(
-					writer, &(struct rank_steps_record){
+					writer, &(struct rank_steps_row){
 							bin->first_rank, bin->last_rank, bin->ranks,
 							(enum category)category, cpu_ns,
 							cursor_over(&packed)});

@@ -62,15 +62,15 @@ static void correct_clocks(struct time_axis *axis, const struct processes *proce
 			continue;
 		first = first ? first : span;
 		int64_t late_ns = span->end_ns - first->end_ns;
-		int64_t doubt_ns = llabs(span->start_ns - first->start_ns - late_ns);
-		if (llabs(late_ns) > USUAL_SKEW_NS && doubt_ns < llabs(late_ns) / 2) {
+		int64_t uncertainty_ns = llabs(span->start_ns - first->start_ns - late_ns);
+		if (llabs(late_ns) > USUAL_SKEW_NS && uncertainty_ns < llabs(late_ns) / 2) {
 			span->start_ns -= late_ns;
 			span->end_ns -= late_ns;
 			if ((uint64_t)llabs(late_ns) > axis->shift_ns)
 				axis->shift_ns = (uint64_t)llabs(late_ns);
 			// The ends now agree by construction, so the starts must tell the error.
-			if ((uint64_t)doubt_ns > axis->error_ns)
-				axis->error_ns = (uint64_t)doubt_ns;
+			if ((uint64_t)uncertainty_ns > axis->error_ns)
+				axis->error_ns = (uint64_t)uncertainty_ns;
 		}
 		soonest_ns = span->end_ns < soonest_ns ? span->end_ns : soonest_ns;
 		latest_ns = span->end_ns > latest_ns ? span->end_ns : latest_ns;

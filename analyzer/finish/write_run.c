@@ -83,17 +83,17 @@ static void write_addresses(struct profile_builder *builder)
 		uint32_t *file = address->file ? map_at(&files, interned_key(address->file)) : NULL;
 		if (file && *file == NONE) {
 			*file = (uint32_t)files.count - 1;
-			profile_write_file(builder->writer, &(struct file_record){address->file});
+			profile_write_file(builder->writer, &(struct file_row){address->file});
 		}
 		// Kernel addresses would give away the host's layout to whoever is sent the
 		// profile.
 		uint32_t module = resolver_outermost(&builder->resolver, id)->module;
 		bool shown = builder->profile->modules.items[module].kind != MODULE_KERNEL;
 		profile_write_address(builder->writer,
-				      &(struct address_record){address->frame,
-							       shown ? address->value : 0,
-							       file ? *file : NONE, address->line,
-							       address->self_ns});
+				      &(struct address_row){address->frame,
+							    shown ? address->value : 0,
+							    file ? *file : NONE, address->line,
+							    address->self_ns});
 	}
 	ARRAY_EACH(function, &builder->profile->functions)
 		if (!function->size ||
@@ -103,16 +103,14 @@ static void write_addresses(struct profile_builder *builder)
 
 static void write_paths_and_code(struct profile_builder *builder, const struct manifest *manifest)
 {
-	AUTO_ARRAY ARRAY(struct path_record) nodes = {0};
+	AUTO_ARRAY ARRAY(struct path_row) nodes = {0};
 	ARRAY_EACH(node, &builder->paths.nodes)
-		ARRAY_PUSH(&nodes,
-			   (struct path_record){node->parent, node->address, node->self_ns});
+		ARRAY_PUSH(&nodes, (struct path_row){node->parent, node->address, node->self_ns});
 	ARRAY_EACH(node, &nodes)
 		profile_write_path(builder->writer, node);
 	ARRAY_EACH(node, &builder->waits.nodes)
-		profile_write_wait(
-			builder->writer,
-			&(struct path_record){node->parent, node->address, node->self_ns});
+		profile_write_wait(builder->writer,
+				   &(struct path_row){node->parent, node->address, node->self_ns});
 	annotate_write(&builder->resolver, nodes.items, nodes.count, &manifest->remark_folders,
 		       builder->writer);
 }
@@ -126,8 +124,8 @@ static void write_hosts(struct profile_builder *builder)
 		if (!host->end_ns)
 			continue;
 		profile_write_host(builder->writer,
-				   &(struct host_record){id, host->name, host->cpu, host->machine,
-							 host->kernel, host->siblings});
+				   &(struct host_row){id, host->name, host->cpu, host->machine,
+						      host->kernel, host->siblings});
 		bool is_alike =
 			!summary->hosts || compare_optional(summary->vectors, host->vectors) == 0;
 		summary->vectors = is_alike && *host->vectors
@@ -233,7 +231,7 @@ bool write_run(struct profile_builder *builder, const struct manifest *manifest,
 	bool all_found = check_missing_files(builder);
 	unsampled_warn(builder->gap_ns, builder->total_ns, &profile->warnings);
 
-	counts_store(&builder->counts, profile);
+	event_totals_store(&builder->event_totals, profile);
 	write_paths_and_code(builder, manifest);
 	step_sums_write(&builder->steps, &builder->axis, profile, builder->writer);
 	describe_modules(builder);
@@ -243,7 +241,7 @@ bool write_run(struct profile_builder *builder, const struct manifest *manifest,
 	rhythm_warn(builder);
 	debuginfod_warn(&profile->warnings);
 	ARRAY_EACH(process, &builder->processes->all)
-		profile_write_raw_file(builder->writer, &(struct raw_file_record){
-								process->file, process->file_size});
+		profile_write_raw_file(builder->writer,
+				       &(struct raw_file_row){process->file, process->file_size});
 	return all_found;
 }

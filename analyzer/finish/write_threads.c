@@ -18,7 +18,7 @@ void profile_builder_init(struct profile_builder *builder, const struct processe
 					    .profile = profile,
 					    .run = run,
 					    .writer = writer};
-	profile->summary.waited_ns = UNKNOWN;
+	profile->summary.run_queue_ns = UNKNOWN;
 	resolver_init(&builder->resolver, profile, raw_location_address(UINT64_MAX));
 	time_axis_init(&builder->axis, processes);
 	builder->steps.table = &builder->table;
@@ -36,7 +36,7 @@ void profile_builder_fini(struct profile_builder *builder)
 	paths_fini(&builder->waits);
 	step_sums_fini(&builder->steps);
 	time_axis_fini(&builder->axis);
-	counts_fini(&builder->counts);
+	event_totals_fini(&builder->event_totals);
 	address_table_fini(&builder->table);
 	free(builder->packed_table.bytes);
 	resolver_fini(&builder->resolver);
@@ -47,7 +47,7 @@ static void write_thread(struct profile_builder *builder, uint32_t process_id, u
 {
 	static const char *const source_names[] = {"none", "perf-kernel", "perf-user", "timer"};
 	const struct process *process = builder->selected.items[process_id].process;
-	struct thread_row row;
+	struct thread_summary row;
 	WIRE_TAKE(answer, &row);
 	struct cursor affinity = cursor_bytes(answer);
 	struct cursor weights = cursor_bytes(answer);
@@ -60,10 +60,10 @@ static void write_thread(struct profile_builder *builder, uint32_t process_id, u
 		width_add_worker(&builder->widths[process->host], row.start_ns,
 				 worker_handover_ns(row.role, row.start_ns, end_ns), affinity.at,
 				 affinity.left);
-		if (row.waited_ns != UNKNOWN)
-			summary->waited_ns =
-				row.waited_ns +
-				(summary->waited_ns == UNKNOWN ? 0 : summary->waited_ns);
+		if (row.run_queue_ns != UNKNOWN)
+			summary->run_queue_ns =
+				row.run_queue_ns +
+				(summary->run_queue_ns == UNKNOWN ? 0 : summary->run_queue_ns);
 	}
 	if (row.seen)
 		engines_note(&builder->engines, process, &row);
@@ -74,7 +74,7 @@ static void write_thread(struct profile_builder *builder, uint32_t process_id, u
 	summary->samples += row.samples;
 
 	uint64_t origin_ns = builder->processes->hosts.items[process->host].start_ns;
-	struct thread_record record = {
+	struct thread_row db_row = {
 		.id = id,
 		.process = process_id,
 		.tid = row.tid,
@@ -91,9 +91,9 @@ static void write_thread(struct profile_builder *builder, uint32_t process_id, u
 		.mpi_ns = row.within.mpi_ns,
 		.categories = categories,
 		.weights = weights,
-		.waited_ns = row.waited_ns,
+		.run_queue_ns = row.run_queue_ns,
 	};
-	profile_write_thread(builder->writer, &record);
+	profile_write_thread(builder->writer, &db_row);
 }
 
 static void write_process(struct profile_builder *builder, uint32_t id, struct cursor *answer)
@@ -136,7 +136,7 @@ static void write_process(struct profile_builder *builder, uint32_t id, struct c
 				    : 0;
 	bool saw_end = process->path_rate_hz && span.last_ms &&
 		       (mpi_calls.left || span.first_in_finalize_ms);
-	struct process_record record = {
+	struct process_row db_row = {
 		.id = id,
 		.host = process->host,
 		.pid = process->pid >= 0 ? (uint64_t)process->pid : UNKNOWN,
@@ -155,7 +155,7 @@ static void write_process(struct profile_builder *builder, uint32_t id, struct c
 		.mpi_calls = mpi_calls,
 		.mpi_paused_ns = (uint64_t)fmax(paused_ns, 0),
 	};
-	profile_write_process(builder->writer, &record);
+	profile_write_process(builder->writer, &db_row);
 }
 
 static void add_sums(struct profile_builder *builder, struct cursor *answer)
@@ -163,7 +163,7 @@ static void add_sums(struct profile_builder *builder, struct cursor *answer)
 	paths_merge(&builder->paths, answer);
 	paths_merge(&builder->waits, answer);
 	step_sums_merge(&builder->steps, answer);
-	counts_merge(&builder->counts, answer);
+	event_totals_merge(&builder->event_totals, answer);
 	while (answer->left) {
 		struct address *address = &builder->resolver.addresses.items[cursor_number(
 			answer, builder->resolver.addresses.count - 1)];

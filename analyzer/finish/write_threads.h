@@ -3,8 +3,8 @@
 #pragma once
 
 #include "finish/addresses.h"
-#include "finish/counts.h"
 #include "finish/engines.h"
+#include "finish/event_totals.h"
 #include "finish/paths.h"
 #include "finish/processes.h"
 #include "finish/step_sums.h"
@@ -26,7 +26,7 @@ struct profile_builder {
 	struct paths waits;
 	struct time_axis axis;
 	struct step_sums steps;
-	struct counts counts;
+	struct event_totals event_totals;
 	struct engines engines;
 	struct width *widths;       // for each host
 	ARRAY(uint64_t) program_ns; // the CPU time of each executable's processes, by module

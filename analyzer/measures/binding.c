@@ -34,15 +34,15 @@ static uint32_t core_of(const char *siblings, uint32_t cpu)
 }
 
 /** The busy lanes of one host that have one mask. */
-struct crowd {
+struct affinity_group {
 	uint32_t host;
 	uint32_t affinity;
 	uint32_t lanes;
 };
 
-typedef ARRAY(struct crowd) crowd_list;
+typedef ARRAY(struct affinity_group) affinity_group_list;
 
-struct squeeze {
+struct oversubscription {
 	uint32_t lanes;
 	uint32_t places;
 	uint32_t host;
@@ -50,7 +50,7 @@ struct squeeze {
 };
 
 /** Sharing a CPU is worse than any sharing of cores. */
-static void keep_worse(struct squeeze *worst, struct squeeze other)
+static void keep_worse(struct oversubscription *worst, struct oversubscription other)
 {
 	bool worse = !worst->lanes || (other.of_cores == worst->of_cores
 					       ? (uint64_t)other.lanes * worst->places >
@@ -60,21 +60,22 @@ static void keep_worse(struct squeeze *worst, struct squeeze other)
 		*worst = other;
 }
 
-static void check_host(const struct thread_list *thread_list, const struct crowd *first,
-		       const struct crowd *end, struct squeeze *worst)
+static void check_host(const struct thread_list *thread_list, const struct affinity_group *first,
+		       const struct affinity_group *end, struct oversubscription *worst)
 {
 	const char *siblings = thread_list->hosts.items[first->host].siblings;
 	uint8_t cores[PROFILE_MAX_CPUS / 8] = {0}, cpus[PROFILE_MAX_CPUS / 8] = {0};
 	uint32_t all = 0;
-	for (const struct crowd *crowd = first; crowd < end; crowd++) {
-		const struct buffer *mask = &thread_list->affinities.items[crowd->affinity];
-		struct squeeze own = {crowd->lanes, cpus_in(mask), first->host, false};
-		for (const struct crowd *other = first; own.places > 1 && other < end; other++)
-			if (other != crowd &&
+	for (const struct affinity_group *group = first; group < end; group++) {
+		const struct buffer *mask = &thread_list->affinities.items[group->affinity];
+		struct oversubscription own = {group->lanes, cpus_in(mask), first->host, false};
+		for (const struct affinity_group *other = first; own.places > 1 && other < end;
+		     other++)
+			if (other != group &&
 			    is_within(&thread_list->affinities.items[other->affinity], mask))
 				own.lanes += other->lanes;
 		keep_worse(worst, own);
-		all += crowd->lanes;
+		all += group->lanes;
 		for (size_t i = 0; i < mask->length; i++)
 			cpus[i] |= (uint8_t)mask->bytes[i];
 	}
@@ -82,26 +83,27 @@ static void check_host(const struct thread_list *thread_list, const struct crowd
 		if (cpus[cpu / 8] >> cpu % 8 & 1)
 			cores[core_of(siblings, cpu) / 8] |=
 				(uint8_t)(1 << core_of(siblings, cpu) % 8);
-	keep_worse(worst,
-		   (struct squeeze){all, cpus_in(&(struct buffer){(char *)cpus, sizeof cpus, 0}),
-				    first->host, false});
-	keep_worse(worst,
-		   (struct squeeze){all, cpus_in(&(struct buffer){(char *)cores, sizeof cores, 0}),
-				    first->host, true});
+	keep_worse(worst, (struct oversubscription){
+				  all, cpus_in(&(struct buffer){(char *)cpus, sizeof cpus, 0}),
+				  first->host, false});
+	keep_worse(worst, (struct oversubscription){
+				  all, cpus_in(&(struct buffer){(char *)cores, sizeof cores, 0}),
+				  first->host, true});
 }
 
-static int compare_crowds(const void *a, const void *b)
+static int compare_groups(const void *a, const void *b)
 {
-	const struct crowd *left = a, *right = b;
+	const struct affinity_group *left = a, *right = b;
 	return ORDER(map_pair(left->host, left->affinity), map_pair(right->host, right->affinity));
 }
 
-static struct squeeze find_sharing(const struct thread_list *thread_list, const lane_list *lanes)
+static struct oversubscription find_sharing(const struct thread_list *thread_list,
+					    const lane_list *lanes)
 {
 	uint64_t busiest_ns = 0;
 	ARRAY_EACH(lane, lanes)
 		busiest_ns = lane->cpu_ns > busiest_ns ? lane->cpu_ns : busiest_ns;
-	AUTO_ARRAY crowd_list crowds = {0};
+	AUTO_ARRAY affinity_group_list groups = {0};
 	AUTO_MAP struct map known = {0};
 	ARRAY_EACH(lane, lanes) {
 		uint32_t host = thread_list->processes.items[lane->process].host;
@@ -110,17 +112,18 @@ static struct squeeze find_sharing(const struct thread_list *thread_list, const 
 			continue;
 		uint32_t *index = map_at(&known, map_pair(host, lane->affinity));
 		if (*index == NONE)
-			*index = ARRAY_PUSH(&crowds, (struct crowd){host, lane->affinity, 1});
-		else if (*index < crowds.count)
-			crowds.items[*index].lanes++;
+			*index = ARRAY_PUSH(&groups,
+					    (struct affinity_group){host, lane->affinity, 1});
+		else if (*index < groups.count)
+			groups.items[*index].lanes++;
 	}
-	ARRAY_SORT(&crowds, compare_crowds);
+	ARRAY_SORT(&groups, compare_groups);
 
-	struct squeeze worst = {0};
-	for (uint32_t first = 0, end = 0; first < crowds.count; first = end) {
-		while (end < crowds.count && crowds.items[end].host == crowds.items[first].host)
+	struct oversubscription worst = {0};
+	for (uint32_t first = 0, end = 0; first < groups.count; first = end) {
+		while (end < groups.count && groups.items[end].host == groups.items[first].host)
 			end++;
-		check_host(thread_list, crowds.items + first, crowds.items + end, &worst);
+		check_host(thread_list, groups.items + first, groups.items + end, &worst);
 	}
 	return worst;
 }
@@ -147,7 +150,7 @@ static char *describe(const struct thread_list *thread_list, const lane_list *la
 
 struct binding binding_of(const struct thread_list *thread_list, const lane_list *lanes)
 {
-	struct squeeze worst = find_sharing(thread_list, lanes);
+	struct oversubscription worst = find_sharing(thread_list, lanes);
 	struct binding binding = {describe(thread_list, lanes), NULL, worst.of_cores};
 	bool several = thread_list->hosts.count > 1;
 	if (worst.lanes)

@@ -48,11 +48,13 @@ static double compute_share(const struct table *table, uint32_t variant, const s
 			    double time_s)
 {
 	double least_s = 0;
-	for (int width = MIX_SCALAR; width <= MIX_SVE; width++)
-		if (work->arithmetic[width] > 0)
-			least_s += 1e-9 * work->arithmetic[width] /
-				   roof_rate(table, variant,
-					     roofs_of(table, variant)->instructions_per_s[width]);
+	for (int vector_width = MIX_SCALAR; vector_width <= MIX_SVE; vector_width++)
+		if (work->arithmetic[vector_width] > 0)
+			least_s +=
+				1e-9 * work->arithmetic[vector_width] /
+				roof_rate(
+					table, variant,
+					roofs_of(table, variant)->instructions_per_s[vector_width]);
 	return least_s / time_s;
 }
 

@@ -18,7 +18,7 @@
 #define STALLS_MOST_SHARE 0.5
 
 struct search {
-	const struct course *course;
+	const struct run_timeline *timeline;
 	const struct table *table;
 	const bool *is_useful;
 	double no_cpu_s;
@@ -29,7 +29,7 @@ struct search {
 
 static const double *line_of(const struct search *search, const struct table_row *row)
 {
-	return row ? search->course->rows[row->number] : search->idle_s;
+	return row ? search->timeline->rows[row->number] : search->idle_s;
 }
 
 static double mean_of(const double *values, uint32_t first, uint32_t end)
@@ -93,7 +93,7 @@ static bool runs_late(const struct search *search, const double *line)
 /** Returns the first step of the work that fills the second half. */
 static uint32_t find_start_up(const struct search *search, struct pattern *pattern)
 {
-	double work_s[MAX_STEPS] = {0}, lack_s = 0, most_s = 0, step_s = search->course->step_s;
+	double work_s[MAX_STEPS] = {0}, lack_s = 0, most_s = 0, step_s = search->timeline->step_s;
 	const struct table_row *work = sum_work(search, runs_late, work_s);
 	double level_s = mean_of(work_s, search->end / 2, search->end);
 	uint32_t border = 0;
@@ -104,7 +104,7 @@ static uint32_t find_start_up(const struct search *search, struct pattern *patte
 			border = step + 1;
 		}
 	}
-	double start_s = border * step_s, share = start_s / search->course->end_s;
+	double start_s = border * step_s, share = start_s / search->timeline->end_s;
 	if (!border || share > START_UP_MOST_SHARE || level_s < step_s / 5 ||
 	    mean_of(work_s, 0, border) > level_s / 5)
 		return 0;
@@ -142,7 +142,7 @@ static bool grows_by_degrees(const double shares[SLOWDOWN_PARTS], double samples
 static void try_slowdown(const struct search *search, const struct table_row *row,
 			 struct pattern *pattern)
 {
-	const double *line = line_of(search, row), *total_s = search->course->total_s;
+	const double *line = line_of(search, row), *total_s = search->timeline->total_s;
 	double shares[SLOWDOWN_PARTS], mean = 0;
 	uint32_t length = (search->end - search->first) / SLOWDOWN_PARTS;
 	for (uint32_t part = 0; part < SLOWDOWN_PARTS; part++) {
@@ -150,13 +150,13 @@ static void try_slowdown(const struct search *search, const struct table_row *ro
 		// A function is set against the CPU time, which a busy machine changes for all
 		// alike.
 		double whole_s =
-			row ? sum_steps(total_s, first, end) : length * search->course->step_s;
+			row ? sum_steps(total_s, first, end) : length * search->timeline->step_s;
 		mean += (shares[part] = sum_steps(line, first, end) / whole_s) / SLOWDOWN_PARTS;
 	}
 	double whole_s = row ? sum_steps(total_s, search->first, search->end)
-			     : (search->end - search->first) * search->course->step_s;
+			     : (search->end - search->first) * search->timeline->step_s;
 	double stake_s = (mean - shares[0]) * whole_s;
-	if (grows_by_degrees(shares, length * search->course->samples_per_step) &&
+	if (grows_by_degrees(shares, length * search->timeline->samples_per_step) &&
 	    shares[SLOWDOWN_PARTS - 1] < 0.98 && stake_s > pattern->stake_s &&
 	    (search->no_cpu_s < stake_s / 2 || (row && search->is_useful[row->number])))
 		*pattern = (struct pattern){stake_s, row, .early_share = shares[0],
@@ -174,7 +174,7 @@ static bool runs_mostly(const struct search *search, const double *line)
 
 static void find_stalls(const struct search *search, struct pattern *pattern)
 {
-	double work_s[MAX_STEPS] = {0}, step_s = search->course->step_s;
+	double work_s[MAX_STEPS] = {0}, step_s = search->timeline->step_s;
 	const struct table_row *work = sum_work(search, runs_mostly, work_s);
 	double mean_s = mean_of(work_s, search->first, search->end), level_s = 0;
 	bool stalled[MAX_STEPS] = {0};
@@ -209,13 +209,17 @@ static void find_stalls(const struct search *search, struct pattern *pattern)
 				    .period_s = (last - first) * step_s / (count - 1)};
 }
 
-void patterns_find(struct pattern patterns[PATTERN_KINDS], const struct course *course,
+void patterns_find(struct pattern patterns[PATTERN_KINDS], const struct run_timeline *timeline,
 		   const struct table *table, const bool *is_useful, double no_cpu_s)
 {
-	struct search search = {
-		course, table, is_useful, no_cpu_s, .first = course->first, .end = course->end};
-	for (uint32_t step = course->first; step < course->end; step++)
-		search.idle_s[step] = course_idle_s(course, step);
+	struct search search = {timeline,
+				table,
+				is_useful,
+				no_cpu_s,
+				.first = timeline->first,
+				.end = timeline->end};
+	for (uint32_t step = timeline->first; step < timeline->end; step++)
+		search.idle_s[step] = run_timeline_idle_s(timeline, step);
 	if (search.end - search.first < LEAST_STEPS)
 		return;
 	search.end -= 1 + (search.end - search.first) / 30;

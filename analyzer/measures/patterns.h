@@ -1,10 +1,10 @@
-// What a run's course shows: a long start-up, a slowdown, or a stall that recurs.
+// What a run's timeline shows: a long start-up, a slowdown, or a stall that recurs.
 //
 // Samples tell where time goes, and not how many iterations it buys. So each of these is found as a
 // change in the share of the functions that do the run's usual work.
 #pragma once
 
-#include "measures/course.h"
+#include "measures/run_timeline.h"
 
 enum pattern_kind {
 	PATTERN_START_UP,
@@ -27,5 +27,5 @@ struct pattern {
  * Fill the zeroed @patterns. @is_useful tells, by row number, the program's own work. @no_cpu_s is
  * the part of the run's idle time in which its threads waited for a CPU.
  */
-void patterns_find(struct pattern patterns[PATTERN_KINDS], const struct course *course,
+void patterns_find(struct pattern patterns[PATTERN_KINDS], const struct run_timeline *timeline,
 		   const struct table *table, const bool *is_useful, double no_cpu_s);

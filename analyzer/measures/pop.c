@@ -66,14 +66,15 @@ static const struct lane *sum_rank(const struct lane *lane, const struct lane *e
 {
 	*rank = (struct rank_sums){0};
 	do {
-		double useful_ns = (double)lane->useful_ns, waited_ns = (double)lane->waited_ns;
+		double useful_ns = (double)lane->useful_ns,
+		       run_queue_ns = (double)lane->run_queue_ns;
 		rank->lanes++;
 		rank->useful_ns += useful_ns;
 		rank->max_useful_ns = fmax(rank->max_useful_ns, useful_ns);
 		rank->max_runnable_ns =
 			fmax(rank->max_runnable_ns,
-			     useful_ns * (1 + waited_ns / fmax((double)lane->cpu_ns, 1)));
-		rank->max_waited_ns = fmax(rank->max_waited_ns, waited_ns);
+			     useful_ns * (1 + run_queue_ns / fmax((double)lane->cpu_ns, 1)));
+		rank->max_waited_ns = fmax(rank->max_waited_ns, run_queue_ns);
 		rank->mpi_ns = fmax(rank->mpi_ns, (double)lane->mpi_ns);
 		if (!lane->in_team)
 			continue;
@@ -187,7 +188,7 @@ void pop_measure(struct run_metrics *metrics, const struct thread_list *thread_l
 
 	double *measures = metrics->measures;
 	measures[MEASURE_PARALLEL] = mean_ns / whole_ns;
-	if (summary->waited_ns != UNKNOWN)
+	if (summary->run_queue_ns != UNKNOWN)
 		measures[MEASURE_CPU_AVAILABILITY] = run.max_useful_ns / runnable_ns;
 	measures[MEASURE_ELAPSED] = whole_ns / 1e9;
 	measures[MEASURE_MEAN_USEFUL] = mean_ns / 1e9;

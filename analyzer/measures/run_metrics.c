@@ -42,7 +42,7 @@ static void lane_add(struct lane *lane, const struct thread_list *thread_list,
 	lane->useful_ns += thread->useful_ns;
 	lane->serial_ns += in_team ? thread->serial_ns : 0;
 	lane->mpi_ns += thread->mpi_ns;
-	lane->waited_ns += thread->waited_ns;
+	lane->run_queue_ns += thread->run_queue_ns;
 }
 
 static void seat_threads(const struct thread_list *thread_list, lane_list *lanes)
@@ -80,7 +80,7 @@ static void seat_threads(const struct thread_list *thread_list, lane_list *lanes
 
 static double runnable_ns(const struct lane *lane)
 {
-	return (double)lane->cpu_ns + (double)lane->waited_ns;
+	return (double)lane->cpu_ns + (double)lane->run_queue_ns;
 }
 
 /**
@@ -108,7 +108,7 @@ static void merge_turn_takers(const struct thread_list *thread_list, lane_list *
 		lane->cpu_ns += other->cpu_ns;
 		lane->useful_ns += other->useful_ns;
 		lane->mpi_ns += other->mpi_ns;
-		lane->waited_ns += other->waited_ns;
+		lane->run_queue_ns += other->run_queue_ns;
 		if (other->busiest_ns > lane->busiest_ns)
 			lane->affinity = other->affinity;
 		other->process = NONE;

@@ -25,7 +25,7 @@ struct lane {
 	uint64_t useful_ns;
 	uint64_t serial_ns;
 	uint64_t mpi_ns;
-	uint64_t waited_ns; // for a CPU
+	uint64_t run_queue_ns; // for a CPU
 	bool first_of_rank;
 	bool in_team; // it holds an OpenMP worker, or the main thread of a process that has those
 	bool leads_team;                  // it holds such a main thread

@@ -118,7 +118,7 @@ static struct position advance(struct descent *descent, struct position from, ui
 	return to;
 }
 
-static void add_node(struct descent *descent, const struct path_record *node)
+static void add_node(struct descent *descent, const struct path_row *node)
 {
 	struct position start = {ROOT, CATEGORY_OTHER, false};
 	struct position here = advance(

@@ -107,7 +107,7 @@ static const char *describe_path(const struct loading *loading, uint32_t node)
 
 static void add_wait(const struct loading *loading, uint32_t leaf, double seconds)
 {
-	const struct path_record *nodes = loading->paths.nodes.items;
+	const struct path_row *nodes = loading->paths.nodes.items;
 	struct interner *strings = &loading->waits->strings;
 	const char *call = profile_outermost(loading->profile, frame_of(loading, leaf))->name;
 	bool is_inferred = strcmp(call, NAME_BARRIER) == 0;
@@ -160,7 +160,7 @@ static bool is_mark(const struct loading *loading, uint32_t node, const char *na
 /** Add the waits of one run, cut to its blocked time. */
 static void add_waits(const struct loading *loading)
 {
-	const struct path_record *nodes = loading->paths.nodes.items;
+	const struct path_row *nodes = loading->paths.nodes.items;
 	uint32_t count = loading->paths.nodes.count;
 	double seconds_per_ns = 1e-9 / (double)loading->profile->summary.width;
 	AUTO_FREE enum claim *claims = xcalloc(count, sizeof *claims);

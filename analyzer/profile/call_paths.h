@@ -1,13 +1,13 @@
 // A profile's call paths, summed over threads, and each process's time in MPI calls.
 #pragma once
 
-#include "profile/records.h"
+#include "profile/rows.h"
 
 /** Zeroed, it is empty. */
 struct call_paths {
 	string_list files;
-	ARRAY(struct address_record) addresses;
-	ARRAY(struct path_record) nodes;
+	ARRAY(struct address_row) addresses;
+	ARRAY(struct path_row) nodes;
 };
 
 /** @profile is the one that was loaded from @path. */

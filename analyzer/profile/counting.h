@@ -9,7 +9,7 @@
 /** The work of one frame without its inlined calls, or of one loop; over all threads. */
 struct profile_work {
 	uint32_t frame;
-	uint64_t address; // of a loop, as its own record has it; else 0
+	uint64_t address; // of a loop, as its own row has it; else 0
 	bool counted;
 	const char *reason; // why it was not counted, or why some count may be too low; or NULL
 	uint64_t flops;

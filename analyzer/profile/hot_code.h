@@ -1,15 +1,15 @@
 // What a profile keeps of its hot code, beside the lines and loops.
 #pragma once
 
-#include "profile/records.h"
+#include "profile/rows.h"
 
 /** Zeroed, it is empty. */
 struct hot_code {
 	struct interner strings;
-	ARRAY(struct call_record) calls;
-	ARRAY(struct remark_record) remarks;
-	ARRAY(struct instruction_record) instructions;
-	ARRAY(struct source_record) source;
+	ARRAY(struct call_row) calls;
+	ARRAY(struct remark_row) remarks;
+	ARRAY(struct instruction_row) instructions;
+	ARRAY(struct source_row) source;
 };
 
 /** Load the calls and remarks of @profile, which is that at @path; @with_text, the rest too. */

@@ -1,4 +1,4 @@
-// Migrations fill in what the records of older formats lack, as those records are read.
+// Migrations fill in what the rows of older formats lack, as those rows are read.
 
 #include "base/text.h"
 #include "profile/schema.h"
@@ -6,19 +6,19 @@
 #include <time.h>
 
 /** Format 1 stores the run's start only as text, to the second. */
-void migrate_run(void *record, uint32_t version, struct interner *strings)
+void migrate_run(void *db_row, uint32_t version, struct interner *strings)
 {
-	struct profile_summary *run = record;
+	struct profile_summary *run = db_row;
 	struct tm fields = {0};
 	if (version < 2 && strptime(run->date, "%Y-%m-%dT%H:%M:%SZ", &fields) &&
 	    timegm(&fields) > 0)
 		run->date_ns = (uint64_t)timegm(&fields) * 1000000000u;
 }
 
-void migrate_spot(void *record, uint32_t version, struct interner *strings)
+void migrate_hotspot(void *db_row, uint32_t version, struct interner *strings)
 {
 	if (version < 2)
-		((struct spot_record *)record)->mix_ns[MIX_STACK] = 0;
+		((struct hotspot_row *)db_row)->mix_ns[MIX_STACK] = 0;
 }
 
 /** The warnings of format 1, each recognised by words in its text. The first match wins. */
@@ -51,9 +51,9 @@ static const struct {
 };
 
 /** Format 1 stores a warning only as text, whose first sentence is the cause. */
-void migrate_warning(void *record, uint32_t version, struct interner *strings)
+void migrate_warning(void *db_row, uint32_t version, struct interner *strings)
 {
-	struct warning_record *warning = record;
+	struct warning_row *warning = db_row;
 	if (version >= 2)
 		return;
 	const char *end = strstr(warning->text, ". ");

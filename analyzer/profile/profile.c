@@ -11,7 +11,7 @@ void profile_fini(struct profile *profile)
 	free(profile->units.items);
 	free(profile->lambdas.items);
 	free(profile->events.items);
-	free(profile->counts.items);
+	free(profile->event_totals.items);
 	string_list_fini(&profile->settings);
 	string_list_fini(&profile->disassembly_failures);
 	warning_list_fini(&profile->warnings);

@@ -76,7 +76,7 @@ struct profile_frame {
 	uint32_t outer; // an earlier frame, or NONE if the function is not inlined here
 	uint32_t call_line;
 	uint64_t self_ns; // over all threads
-	bool has_counts;
+	bool has_events;
 };
 
 /** Every file compiled into a module, sampled or not. */
@@ -103,7 +103,7 @@ struct profile_event {
 	uint64_t running_ns;
 };
 
-struct profile_count {
+struct profile_event_total {
 	uint32_t event;
 	uint32_t frame;
 	uint64_t count;
@@ -123,11 +123,11 @@ struct profile_summary {
 	uint64_t wall_ns;
 	uint64_t hosts;
 	uint64_t ranks;
-	uint64_t threads;   // those with samples
-	uint64_t width;     // the most worker threads alive at once, capped by their CPUs
-	uint64_t workers;   // the same without the cap
-	uint64_t status;    // of the command; or UNKNOWN
-	uint64_t waited_ns; // by all worker threads, for a CPU; or UNKNOWN
+	uint64_t threads;      // those with samples
+	uint64_t width;        // the most worker threads alive at once, capped by their CPUs
+	uint64_t workers;      // the same without the cap
+	uint64_t status;       // of the command; or UNKNOWN
+	uint64_t run_queue_ns; // by all worker threads, for a CPU; or UNKNOWN
 	uint64_t samples;
 	uint64_t path_ns;
 	uint64_t complete_path_ns;
@@ -150,7 +150,7 @@ struct profile {
 	ARRAY(struct profile_unit) units;
 	ARRAY(struct profile_lambda) lambdas;
 	ARRAY(struct profile_event) events;
-	ARRAY(struct profile_count) counts;
+	ARRAY(struct profile_event_total) event_totals;
 	string_list settings;             // OMP_NAME=VALUE
 	string_list disassembly_failures; // why hot code was not read
 	warning_list warnings;

@@ -4,7 +4,7 @@
 // it. The functions that do so take the file's @path and the @profile that was loaded from it.
 #pragma once
 
-#include "profile/records.h"
+#include "profile/rows.h"
 
 /** Whether @path starts as SQLite's files do, and whether it is also marked as ours. */
 bool file_is_database(const char *path);
@@ -24,10 +24,10 @@ typedef void thread_visitor(const weight_list *weights, bool sampled, void *argu
 struct error *profile_each_thread(const char *path, const struct profile *profile,
 				  thread_visitor *visit, void *argument);
 
-typedef void spot_visitor(const struct spot_record *spot, void *argument);
-struct error *profile_each_spot(const char *path, const struct profile *profile,
-				enum spot_kind kind, spot_visitor *visit, void *argument);
+typedef void hotspot_visitor(const struct hotspot_row *hotspot, void *argument);
+struct error *profile_each_hotspot(const char *path, const struct profile *profile,
+				   enum hotspot_kind kind, hotspot_visitor *visit, void *argument);
 
-typedef void address_visitor(const struct address_record *address, void *argument);
+typedef void address_visitor(const struct address_row *address, void *argument);
 struct error *profile_each_address(const char *path, const struct profile *profile,
 				   address_visitor *visit, void *argument);

@@ -111,18 +111,18 @@ static bool has_column(const struct profile_reader *reader, const char *table, c
 					     NULL, NULL, NULL) == SQLITE_OK;
 }
 
-static bool has_field(const struct profile_reader *reader, const struct record_type *type,
+static bool has_field(const struct profile_reader *reader, const struct row_schema *type,
 		      const struct field *field)
 {
 	return field->since <= reader->version && (!(field->flags & FIELD_MAY_BE_ABSENT) ||
 						   has_column(reader, type->table, field->column));
 }
 
-struct record_scan record_scan_start(struct profile_reader *reader, const struct record_type *type,
-				     size_t size, struct interner *strings)
+struct row_scan row_scan_start(struct profile_reader *reader, const struct row_schema *type,
+			       size_t size, struct interner *strings)
 {
 	assert(size == type->size);
-	struct record_scan scan = {reader, type, .strings = strings};
+	struct row_scan scan = {reader, type, .strings = strings};
 	if (reader->error || type->since > reader->version ||
 	    (type->is_optional && !has_column(reader, type->table, NULL)))
 		return scan;
@@ -137,12 +137,12 @@ struct record_scan record_scan_start(struct profile_reader *reader, const struct
 	return scan;
 }
 
-void record_scan_fini(struct record_scan *scan)
+void row_scan_fini(struct row_scan *scan)
 {
 	sqlite3_finalize(scan->statement);
 }
 
-bool record_check(struct record_scan *scan, bool sound)
+bool row_check(struct row_scan *scan, bool sound)
 {
 	if (sound)
 		return true;
@@ -151,7 +151,7 @@ bool record_check(struct record_scan *scan, bool sound)
 	return false;
 }
 
-static bool read_number(const struct record_scan *scan, const struct field *field,
+static bool read_number(const struct row_scan *scan, const struct field *field,
 			sqlite3_value *stored, void *value)
 {
 	bool null = sqlite3_value_type(stored) == SQLITE_NULL;
@@ -173,7 +173,7 @@ static bool read_number(const struct record_scan *scan, const struct field *fiel
 }
 
 /** Returns whether what is @stored is a value that @field can have. */
-static bool read_field(const struct record_scan *scan, const struct field *field,
+static bool read_field(const struct row_scan *scan, const struct field *field,
 		       sqlite3_value *stored, void *value)
 {
 	if (field->type == FIELD_BLOB) {
@@ -198,10 +198,10 @@ static bool read_field(const struct record_scan *scan, const struct field *field
 	return *choice < field->choice_count;
 }
 
-bool record_scan_next(struct record_scan *scan, void *record)
+bool row_scan_next(struct row_scan *scan, void *db_row)
 {
 	struct profile_reader *reader = scan->reader;
-	const struct record_type *type = scan->type;
+	const struct row_schema *type = scan->type;
 	int result =
 		scan->statement && !reader->error ? sqlite3_step(scan->statement) : SQLITE_DONE;
 	if (result != SQLITE_ROW) {
@@ -209,15 +209,15 @@ bool record_scan_next(struct record_scan *scan, void *record)
 			profile_reader_fail(reader, sqlite3_errmsg(reader->database));
 		return false;
 	}
-	memset(record, 0, type->size);
+	memset(db_row, 0, type->size);
 	bool sound = true;
 	for (uint32_t i = 0; i < type->field_count; i++)
 		sound &= read_field(scan, &type->fields[i],
 				    sqlite3_column_value(scan->statement, (int)i),
-				    (char *)record + type->fields[i].offset);
+				    (char *)db_row + type->fields[i].offset);
 	if (sound && type->migrate && reader->version < PROFILE_VERSION)
-		type->migrate(record, reader->version,
+		type->migrate(db_row, reader->version,
 			      scan->strings ? scan->strings : &reader->strings);
 	scan->rows++;
-	return record_check(scan, sound);
+	return row_check(scan, sound);
 }

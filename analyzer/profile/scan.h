@@ -1,4 +1,4 @@
-// Opening profile.db and stepping through its records. Only profile/ includes it.
+// Opening profile.db and stepping through its rows. Only profile/ includes it.
 //
 // The file is opened immutable, since cluster file systems lock badly. Nothing in it is trusted. As
 // with the writer, the first failure is remembered, and every later scan is empty.
@@ -23,27 +23,27 @@ void profile_reader_fini(struct profile_reader *reader);
 /** Note that the file is damaged, unless something else is already wrong. */
 void profile_reader_fail(struct profile_reader *reader, const char *reason);
 
-struct record_scan {
+struct row_scan {
 	struct profile_reader *reader;
-	const struct record_type *type;
+	const struct row_schema *type;
 	struct interner *strings;
 	sqlite3_stmt *statement;
 	uint32_t rows;
 };
 
-struct record_scan record_scan_start(struct profile_reader *reader, const struct record_type *type,
-				     size_t size, struct interner *strings);
-void record_scan_fini(struct record_scan *scan);
-bool record_scan_next(struct record_scan *scan, void *record);
+struct row_scan row_scan_start(struct profile_reader *reader, const struct row_schema *type,
+			       size_t size, struct interner *strings);
+void row_scan_fini(struct row_scan *scan);
+bool row_scan_next(struct row_scan *scan, void *db_row);
 
-/** Mark the file as damaged unless the current record is @sound. Returns @sound. */
-bool record_check(struct record_scan *scan, bool sound);
+/** Mark the file as damaged unless the current row is @sound. Returns @sound. */
+bool row_check(struct row_scan *scan, bool sound);
 
 /**
- * Read each record of @type into the variable @record, with `scan` in scope. Texts are kept in
+ * Read each row of @type into the variable @db_row, with `scan` in scope. Texts are kept in
  * @strings, unless that is NULL.
  */
-#define EACH_RECORD(record, reader, type, strings)                                                 \
-	for (AUTO(record_scan_fini) struct record_scan scan =                                      \
-		     record_scan_start(reader, type, sizeof(record), strings);                     \
-	     record_scan_next(&scan, &(record));)
+#define EACH_ROW(db_row, reader, type, strings)                                                    \
+	for (AUTO(row_scan_fini) struct row_scan scan =                                            \
+		     row_scan_start(reader, type, sizeof(db_row), strings);                        \
+	     row_scan_next(&scan, &(db_row));)

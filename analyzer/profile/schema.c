@@ -9,19 +9,19 @@ static const char *const roles[] = {"main", "openmp", "mpi", "other", "idle"};
 // Each list of fields is for the struct that RECORD names at that point.
 // clang-format off
 #define TYPE_OF(member)                                                                            \
-	_Generic(((RECORD *)0)->member, bool: FIELD_BOOL, uint32_t: FIELD_U32,                     \
+	_Generic(((ROW *)0)->member, bool: FIELD_BOOL, uint32_t: FIELD_U32,                     \
 		 uint64_t: FIELD_U64, const char *: FIELD_TEXT, struct cursor: FIELD_BLOB)
 // clang-format on
 #define FIELD_AS(name, member)                                                                     \
-	.column = (name), .type = TYPE_OF(member), .offset = offsetof(RECORD, member)
+	.column = (name), .type = TYPE_OF(member), .offset = offsetof(ROW, member)
 #define FIELD(member) FIELD_AS(#member, member)
 #define CHOICE(name, member, words)                                                                \
-	name, FIELD_CHOICE, offsetof(RECORD, member), .choices = (words),                          \
-						      .choice_count = COUNT_OF(words)
+	name, FIELD_CHOICE, offsetof(ROW, member), .choices = (words),                             \
+						   .choice_count = COUNT_OF(words)
 #define ROW_NUMBER "id", FIELD_ROW_NUMBER, .flags = FIELD_KEY
-#define TABLE(name, list) name, sizeof(RECORD), list, .field_count = COUNT_OF(list)
+#define TABLE(name, list) name, sizeof(ROW), list, .field_count = COUNT_OF(list)
 
-#define RECORD struct profile_summary
+#define ROW struct profile_summary
 static const struct field run_fields[] = {
 	{FIELD(command)},
 	{FIELD(date)},
@@ -44,7 +44,7 @@ static const struct field run_fields[] = {
 	{FIELD(selection)},
 	{FIELD(workers)},
 	{FIELD(date_ns), .flags = FIELD_ZERO_IS_NULL, .since = 2},
-	{FIELD(waited_ns), .flags = FIELD_OPTIONAL, .since = 2},
+	{FIELD_AS("waited_ns", run_queue_ns), .flags = FIELD_OPTIONAL, .since = 2},
 	{FIELD(vectors), .flags = FIELD_OPTIONAL, .since = 2},
 	{FIELD(step_ns), .flags = FIELD_ZERO_IS_NULL, .since = 2},
 	{FIELD(timeline_ns), .flags = FIELD_ZERO_IS_NULL, .since = 2},
@@ -52,18 +52,18 @@ static const struct field run_fields[] = {
 	{FIELD(clock_shift_ns), .since = 2},
 	{FIELD(has_waits), .since = 2},
 };
-const struct record_type run_records = {TABLE("run", run_fields), .migrate = migrate_run};
+const struct row_schema run_schema = {TABLE("run", run_fields), .migrate = migrate_run};
 
-#undef RECORD
-#define RECORD struct text_record
+#undef ROW
+#define ROW struct text_row
 static const struct field text_fields[] = {
 	{FIELD(text)},
 };
-const struct record_type setting_records = {TABLE("setting", text_fields)};
-const struct record_type failure_records = {TABLE("objdump_failure", text_fields)};
+const struct row_schema setting_schema = {TABLE("setting", text_fields)};
+const struct row_schema failure_schema = {TABLE("objdump_failure", text_fields)};
 
-#undef RECORD
-#define RECORD struct warning_record
+#undef ROW
+#define ROW struct warning_row
 static const struct field warning_fields[] = {
 	{FIELD(text)},
 	{FIELD(kind), .since = 2},
@@ -71,19 +71,19 @@ static const struct field warning_fields[] = {
 	{FIELD(cause), .since = 2},
 	{FIELD(remedy), .flags = FIELD_OPTIONAL, .since = 2},
 };
-const struct record_type warning_records = {TABLE("warning", warning_fields),
-					    .migrate = migrate_warning};
+const struct row_schema warning_schema = {TABLE("warning", warning_fields),
+					  .migrate = migrate_warning};
 
-#undef RECORD
-#define RECORD struct raw_file_record
+#undef ROW
+#define ROW struct raw_file_row
 static const struct field raw_file_fields[] = {
 	{FIELD(name)},
 	{FIELD(size)},
 };
-const struct record_type raw_file_records = {TABLE("raw_file", raw_file_fields)};
+const struct row_schema raw_file_schema = {TABLE("raw_file", raw_file_fields)};
 
-#undef RECORD
-#define RECORD struct host_record
+#undef ROW
+#define ROW struct host_row
 static const struct field host_fields[] = {
 	{FIELD(id), .flags = FIELD_KEY},
 	{FIELD(name)},
@@ -92,10 +92,10 @@ static const struct field host_fields[] = {
 	{FIELD(kernel)},
 	{FIELD(siblings)},
 };
-const struct record_type host_records = {TABLE("host", host_fields)};
+const struct row_schema host_schema = {TABLE("host", host_fields)};
 
-#undef RECORD
-#define RECORD struct module_record
+#undef ROW
+#define ROW struct module_row
 static const struct field module_fields[] = {
 	{ROW_NUMBER},
 	{CHOICE("kind", module.kind, module_kinds)},
@@ -105,28 +105,28 @@ static const struct field module_fields[] = {
 	{FIELD_AS("has_debug", module.has_debug)},
 	{FIELD_AS("comment", module.comment), .flags = FIELD_OPTIONAL},
 };
-const struct record_type module_records = {TABLE("module", module_fields)};
+const struct row_schema module_schema = {TABLE("module", module_fields)};
 
-#undef RECORD
-#define RECORD struct profile_unit
+#undef ROW
+#define ROW struct profile_unit
 static const struct field unit_fields[] = {
 	{FIELD(module)},
 	{FIELD(path)},
 	{FIELD(producer), .flags = FIELD_OPTIONAL},
 };
-const struct record_type unit_records = {TABLE("unit", unit_fields)};
+const struct row_schema unit_schema = {TABLE("unit", unit_fields)};
 
-#undef RECORD
-#define RECORD struct profile_lambda
+#undef ROW
+#define ROW struct profile_lambda
 static const struct field lambda_fields[] = {
 	{FIELD(module)},
 	{FIELD(file)},
 	{FIELD(line)},
 };
-const struct record_type lambda_records = {TABLE("lambda", lambda_fields)};
+const struct row_schema lambda_schema = {TABLE("lambda", lambda_fields)};
 
-#undef RECORD
-#define RECORD struct profile_function
+#undef ROW
+#define ROW struct profile_function
 static const struct field function_fields[] = {
 	{ROW_NUMBER},
 	{FIELD(module)},
@@ -143,10 +143,10 @@ static const struct field function_fields[] = {
 	{FIELD(line), .flags = FIELD_ZERO_IS_NULL},
 	{FIELD(parent), .flags = FIELD_OPTIONAL},
 };
-const struct record_type function_records = {TABLE("function", function_fields)};
+const struct row_schema function_schema = {TABLE("function", function_fields)};
 
-#undef RECORD
-#define RECORD struct profile_frame
+#undef ROW
+#define ROW struct profile_frame
 static const struct field frame_fields[] = {
 	{ROW_NUMBER},
 	{FIELD(function)},
@@ -154,34 +154,34 @@ static const struct field frame_fields[] = {
 	{FIELD(call_line), .flags = FIELD_ZERO_IS_NULL},
 	{FIELD(self_ns)},
 };
-const struct record_type frame_records = {TABLE("frame", frame_fields)};
+const struct row_schema frame_schema = {TABLE("frame", frame_fields)};
 
-#undef RECORD
-#define RECORD struct profile_event
+#undef ROW
+#define ROW struct profile_event
 static const struct field event_fields[] = {
 	{ROW_NUMBER}, {FIELD(name)}, {FIELD(counted)}, {FIELD(enabled_ns)}, {FIELD(running_ns)},
 };
-const struct record_type event_records = {TABLE("event", event_fields)};
+const struct row_schema event_schema = {TABLE("event", event_fields)};
 
-#undef RECORD
-#define RECORD struct profile_count
+#undef ROW
+#define ROW struct profile_event_total
 static const struct field count_fields[] = {
 	{FIELD(event)},
 	{FIELD(frame)},
 	{FIELD(count)},
 };
-const struct record_type count_records = {TABLE("event_count", count_fields)};
+const struct row_schema event_total_schema = {TABLE("event_count", count_fields)};
 
-#undef RECORD
-#define RECORD struct file_record
+#undef ROW
+#define ROW struct file_row
 static const struct field file_fields[] = {
 	{ROW_NUMBER},
 	{FIELD(path)},
 };
-const struct record_type file_records = {TABLE("file", file_fields)};
+const struct row_schema file_schema = {TABLE("file", file_fields)};
 
-#undef RECORD
-#define RECORD struct address_record
+#undef ROW
+#define ROW struct address_row
 static const struct field address_fields[] = {
 	{ROW_NUMBER},
 	{FIELD(frame)},
@@ -190,11 +190,11 @@ static const struct field address_fields[] = {
 	{FIELD(line), .flags = FIELD_ZERO_IS_NULL},
 	{FIELD(self_ns)},
 };
-const struct record_type address_records = {TABLE("address", address_fields)};
+const struct row_schema address_schema = {TABLE("address", address_fields)};
 
-#undef RECORD
-#define RECORD struct spot_record
-static const struct field spot_fields[] = {
+#undef ROW
+#define ROW struct hotspot_row
+static const struct field hotspot_fields[] = {
 	{FIELD(frame)},
 	{FIELD(file), .flags = FIELD_OPTIONAL},
 	{FIELD(line), .flags = FIELD_ZERO_IS_NULL},
@@ -218,17 +218,17 @@ static const struct field spot_fields[] = {
 	{FIELD_AS("is_legacy", traits.is_legacy), .since = 2},
 	{FIELD_AS("is_unoptimised", traits.is_unoptimised), .since = 2},
 	{FIELD_AS("has_remarks", traits.has_remarks), .since = 2},
-	{FIELD_AS("doubt", traits.doubt), .flags = FIELD_OPTIONAL, .since = 2},
+	{FIELD_AS("doubt", traits.rejection), .flags = FIELD_OPTIONAL, .since = 2},
 };
 #define TRAIT_FIELDS 7
-const struct record_type line_records = {"line", sizeof(RECORD), spot_fields,
-					 COUNT_OF(spot_fields) - TRAIT_FIELDS,
-					 .migrate = migrate_spot};
-const struct record_type loop_records = {TABLE("loop", spot_fields), .migrate = migrate_spot};
-const struct record_type code_records = {TABLE("code", spot_fields), .since = 2};
+const struct row_schema line_schema = {"line", sizeof(ROW), hotspot_fields,
+				       COUNT_OF(hotspot_fields) - TRAIT_FIELDS,
+				       .migrate = migrate_hotspot};
+const struct row_schema loop_schema = {TABLE("loop", hotspot_fields), .migrate = migrate_hotspot};
+const struct row_schema code_schema = {TABLE("code", hotspot_fields), .since = 2};
 
-#undef RECORD
-#define RECORD struct call_record
+#undef ROW
+#define ROW struct call_row
 static const struct field call_fields[] = {
 	{FIELD(frame)},
 	{FIELD(loop), .flags = FIELD_ZERO_IS_NULL | FIELD_ANY_BITS},
@@ -239,10 +239,10 @@ static const struct field call_fields[] = {
 	{FIELD(callee_frame), .flags = FIELD_OPTIONAL},
 	{FIELD(path_ns)},
 };
-const struct record_type call_records = {TABLE("call", call_fields), .since = 2};
+const struct row_schema call_schema = {TABLE("call", call_fields), .since = 2};
 
-#undef RECORD
-#define RECORD struct remark_record
+#undef ROW
+#define ROW struct remark_row
 static const char *const remark_kinds[REMARK_KINDS] = {
 	"vectorised",   "dependence",  "call",          "overlap",       "reduction",
 	"recurrence",   "cheap_model", "unknown_count", "branches",      "access",
@@ -255,10 +255,10 @@ static const struct field remark_fields[] = {
 	{FIELD(file)},
 	{FIELD(line)},
 };
-const struct record_type remark_records = {TABLE("remark", remark_fields), .since = 2};
+const struct row_schema remark_schema = {TABLE("remark", remark_fields), .since = 2};
 
-#undef RECORD
-#define RECORD struct instruction_record
+#undef ROW
+#define ROW struct instruction_row
 static const struct field instruction_fields[] = {
 	{FIELD(frame)},
 	{FIELD(loop), .flags = FIELD_ZERO_IS_NULL | FIELD_ANY_BITS},
@@ -267,40 +267,38 @@ static const struct field instruction_fields[] = {
 	{FIELD(line), .flags = FIELD_ZERO_IS_NULL},
 	{FIELD(self_ns)},
 };
-const struct record_type instruction_records = {TABLE("instruction", instruction_fields),
-						.since = 2};
+const struct row_schema instruction_schema = {TABLE("instruction", instruction_fields), .since = 2};
 
-#undef RECORD
-#define RECORD struct source_record
+#undef ROW
+#define ROW struct source_row
 static const struct field source_fields[] = {
 	{FIELD(file)},
 	{FIELD(line)},
 	{FIELD(text)},
 };
-const struct record_type source_records = {TABLE("source", source_fields), .since = 2};
+const struct row_schema source_schema = {TABLE("source", source_fields), .since = 2};
 
-#undef RECORD
-#define RECORD struct path_record
+#undef ROW
+#define ROW struct path_row
 static const struct field path_fields[] = {
 	{ROW_NUMBER},
 	{FIELD(parent), .flags = FIELD_OPTIONAL},
 	{FIELD(address)},
 	{FIELD(self_ns)},
 };
-const struct record_type path_records = {TABLE("path", path_fields)};
-const struct record_type wait_records = {TABLE("wait", path_fields), .since = 2};
+const struct row_schema path_schema = {TABLE("path", path_fields)};
+const struct row_schema wait_schema = {TABLE("wait", path_fields), .since = 2};
 
-#undef RECORD
-#define RECORD struct frame_steps_record
+#undef ROW
+#define ROW struct frame_steps_row
 static const struct field frame_steps_fields[] = {
 	{FIELD(frame), .flags = FIELD_KEY},
 	{FIELD(steps)},
 };
-const struct record_type frame_steps_records = {TABLE("frame_steps", frame_steps_fields),
-						.since = 2};
+const struct row_schema frame_steps_schema = {TABLE("frame_steps", frame_steps_fields), .since = 2};
 
-#undef RECORD
-#define RECORD struct rank_steps_record
+#undef ROW
+#define ROW struct rank_steps_row
 static const char *const categories[CATEGORIES] = {"application", "mpi", "openmp", "math",
 						   "memory",      "io",  "system", "other"};
 static const struct field rank_steps_fields[] = {
@@ -308,10 +306,10 @@ static const struct field rank_steps_fields[] = {
 	{FIELD(ranks)},      {CHOICE("category", category, categories)},
 	{FIELD(cpu_ns)},     {FIELD(steps)},
 };
-const struct record_type rank_steps_records = {TABLE("rank_steps", rank_steps_fields), .since = 2};
+const struct row_schema rank_steps_schema = {TABLE("rank_steps", rank_steps_fields), .since = 2};
 
-#undef RECORD
-#define RECORD struct process_record
+#undef ROW
+#define ROW struct process_row
 static const struct field process_fields[] = {
 	{FIELD(id), .flags = FIELD_KEY},
 	{FIELD(host)},
@@ -330,10 +328,10 @@ static const struct field process_fields[] = {
 	{FIELD(mpi_calls)},
 	{FIELD(mpi_paused_ns), .flags = FIELD_OPTIONAL, .since = 2},
 };
-const struct record_type process_records = {TABLE("process", process_fields)};
+const struct row_schema process_schema = {TABLE("process", process_fields)};
 
-#undef RECORD
-#define RECORD struct thread_record
+#undef ROW
+#define ROW struct thread_row
 #define THREAD_FACTS                                                                               \
 	{FIELD(id), .flags = FIELD_KEY}, {FIELD(process)},                                         \
 		{FIELD(tid), .flags = FIELD_ZERO_IS_NULL}, {CHOICE("role", role, roles)},          \
@@ -345,59 +343,59 @@ const struct record_type process_records = {TABLE("process", process_fields)};
 	}
 #define THREAD_WAIT                                                                                \
 	{                                                                                          \
-		FIELD(waited_ns), .flags = FIELD_OPTIONAL, .since = 2                              \
+		FIELD_AS("waited_ns", run_queue_ns), .flags = FIELD_OPTIONAL, .since = 2           \
 	}
 static const struct field thread_fields[] = {THREAD_FACTS, {FIELD(weights)}, THREAD_WAIT};
-const struct record_type thread_records = {TABLE("thread", thread_fields)};
+const struct row_schema thread_schema = {TABLE("thread", thread_fields)};
 
 // The weights are most of a large profile, so they are read apart from the rest.
 static const struct field thread_facts_fields[] = {THREAD_FACTS, THREAD_WAIT};
-const struct record_type thread_facts_records = {TABLE("thread", thread_facts_fields)};
+const struct row_schema thread_facts_schema = {TABLE("thread", thread_facts_fields)};
 static const struct field thread_weights_fields[] = {{FIELD(samples)}, {FIELD(weights)}};
-const struct record_type thread_weights_records = {TABLE("thread", thread_weights_fields)};
+const struct row_schema thread_weights_schema = {TABLE("thread", thread_weights_fields)};
 
-const struct record_type *const record_types[] = {&run_records,
-						  &setting_records,
-						  &warning_records,
-						  &raw_file_records,
-						  &host_records,
-						  &module_records,
-						  &unit_records,
-						  &lambda_records,
-						  &function_records,
-						  &frame_records,
-						  &event_records,
-						  &count_records,
-						  &file_records,
-						  &address_records,
-						  &line_records,
-						  &loop_records,
-						  &failure_records,
-						  &path_records,
-						  &process_records,
-						  &thread_records,
-						  &code_records,
-						  &call_records,
-						  &remark_records,
-						  &instruction_records,
-						  &source_records,
-						  &wait_records,
-						  &frame_steps_records,
-						  &rank_steps_records,
-						  NULL};
+const struct row_schema *const row_schemas[] = {&run_schema,
+						&setting_schema,
+						&warning_schema,
+						&raw_file_schema,
+						&host_schema,
+						&module_schema,
+						&unit_schema,
+						&lambda_schema,
+						&function_schema,
+						&frame_schema,
+						&event_schema,
+						&event_total_schema,
+						&file_schema,
+						&address_schema,
+						&line_schema,
+						&loop_schema,
+						&failure_schema,
+						&path_schema,
+						&process_schema,
+						&thread_schema,
+						&code_schema,
+						&call_schema,
+						&remark_schema,
+						&instruction_schema,
+						&source_schema,
+						&wait_schema,
+						&frame_steps_schema,
+						&rank_steps_schema,
+						NULL};
 
-#undef RECORD
-#define RECORD struct warning_record
+#undef ROW
+#define ROW struct warning_row
 static const struct field counting_warning_fields[] = {
 	{FIELD(kind)},
 	{FIELD(cause)},
 	{FIELD(remedy), .flags = FIELD_OPTIONAL},
 };
-const struct record_type counting_warning_records = {
+const struct row_schema counting_warning_schema = {
 	TABLE("counting_warning", counting_warning_fields), .is_optional = true};
 
-#undef RECORD
-#define RECORD struct profile_counting
+#undef ROW
+#define ROW struct profile_counting
 #define ROOF(name, member)                                                                         \
 	{                                                                                          \
 		FIELD_AS(name, roofs.member), .flags = FIELD_ZERO_IS_NULL                          \
@@ -422,11 +420,10 @@ static const struct field counting_fields[] = {
 	ROOF("l2_bytes", cache_bytes[LEVEL_L2]),
 	ROOF("l3_bytes", cache_bytes[LEVEL_L3]),
 };
-const struct record_type counting_records = {TABLE("counting", counting_fields),
-					     .is_optional = true};
+const struct row_schema counting_schema = {TABLE("counting", counting_fields), .is_optional = true};
 
-#undef RECORD
-#define RECORD struct profile_work
+#undef ROW
+#define ROW struct profile_work
 static const struct field work_fields[] = {
 	{FIELD(frame)},
 	{FIELD(address), .flags = FIELD_ZERO_IS_NULL | FIELD_ANY_BITS},
@@ -452,8 +449,8 @@ static const struct field work_fields[] = {
 	{FIELD(may_lack_flops), .flags = FIELD_MAY_BE_ABSENT},
 	{FIELD(is_other_work), .flags = FIELD_MAY_BE_ABSENT},
 };
-const struct record_type work_records = {TABLE("work", work_fields), .is_optional = true};
-const struct record_type loop_work_records = {TABLE("loop_work", work_fields), .is_optional = true};
+const struct row_schema work_schema = {TABLE("work", work_fields), .is_optional = true};
+const struct row_schema loop_work_schema = {TABLE("loop_work", work_fields), .is_optional = true};
 
-const struct record_type *const counting_record_types[] = {
-	&counting_records, &counting_warning_records, &work_records, &loop_work_records, NULL};
+const struct row_schema *const counting_row_schemas[] = {&counting_schema, &counting_warning_schema,
+							 &work_schema, &loop_work_schema, NULL};

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "profile/records.h"
+#include "profile/rows.h"
 
 #include <sqlite3.h>
 
@@ -41,7 +41,7 @@ struct field {
 	uint32_t choice_count;
 };
 
-struct record_type {
+struct row_schema {
 	const char *table;
 	size_t size;
 	const struct field *fields;
@@ -49,19 +49,19 @@ struct record_type {
 	uint32_t since;
 	bool is_optional; // a profile of any format may have it or not
 	/** Fills in what format @version lacks. New texts go into @strings. It may be NULL. */
-	void (*migrate)(void *record, uint32_t version, struct interner *strings);
+	void (*migrate)(void *db_row, uint32_t version, struct interner *strings);
 };
 
-struct module_record {
+struct module_row {
 	struct profile_module module;
 	const char *name;
 };
 
-struct text_record {
+struct text_row {
 	const char *text;
 };
 
-struct warning_record {
+struct warning_row {
 	const char *text;
 	const char *kind;
 	const char *subject;
@@ -69,35 +69,35 @@ struct warning_record {
 	const char *remedy;
 };
 
-extern const struct record_type run_records, setting_records, warning_records, raw_file_records,
-	host_records, module_records, unit_records, lambda_records, function_records, frame_records,
-	event_records, count_records, file_records, address_records, line_records, loop_records,
-	failure_records, path_records, process_records, thread_records, code_records, call_records,
-	remark_records, instruction_records, source_records, wait_records, frame_steps_records,
-	rank_steps_records;
+extern const struct row_schema run_schema, setting_schema, warning_schema, raw_file_schema,
+	host_schema, module_schema, unit_schema, lambda_schema, function_schema, frame_schema,
+	event_schema, event_total_schema, file_schema, address_schema, line_schema, loop_schema,
+	failure_schema, path_schema, process_schema, thread_schema, code_schema, call_schema,
+	remark_schema, instruction_schema, source_schema, wait_schema, frame_steps_schema,
+	rank_steps_schema;
 
-/** The record types of all tables, followed by NULL. */
-extern const struct record_type *const record_types[];
+/** The row schemas of all tables, followed by NULL. */
+extern const struct row_schema *const row_schemas[];
 
 // `crossprof count` adds these tables, which are followed by NULL too.
-extern const struct record_type counting_records, counting_warning_records, work_records,
-	loop_work_records;
-extern const struct record_type *const counting_record_types[];
+extern const struct row_schema counting_schema, counting_warning_schema, work_schema,
+	loop_work_schema;
+extern const struct row_schema *const counting_row_schemas[];
 
 // These read only some columns of the thread table, which is faster for large runs.
-extern const struct record_type thread_weights_records, thread_facts_records;
+extern const struct row_schema thread_weights_schema, thread_facts_schema;
 
-static inline const struct record_type *spot_records(enum spot_kind kind)
+static inline const struct row_schema *hotspot_schemas(enum hotspot_kind kind)
 {
-	return kind == SPOT_LINE   ? &line_records
-	       : kind == SPOT_LOOP ? &loop_records
-				   : &code_records;
+	return kind == HOTSPOT_LINE   ? &line_schema
+	       : kind == HOTSPOT_LOOP ? &loop_schema
+				      : &code_schema;
 }
 
 // From migrations.c.
-void migrate_run(void *record, uint32_t version, struct interner *strings);
-void migrate_spot(void *record, uint32_t version, struct interner *strings);
-void migrate_warning(void *record, uint32_t version, struct interner *strings);
+void migrate_run(void *db_row, uint32_t version, struct interner *strings);
+void migrate_hotspot(void *db_row, uint32_t version, struct interner *strings);
+void migrate_warning(void *db_row, uint32_t version, struct interner *strings);
 
 /** An error with SQLite's message for the last failure. */
 static inline struct error *database_error(sqlite3 *database)

@@ -1,4 +1,4 @@
-// A quantity's course over the steps of a run's timeline, and its packed form in profile.db.
+// A quantity's values in the steps of a run's timeline, and its packed form in profile.db.
 //
 // The packed form is a shape without a unit: pairs of LEB128 numbers, each the count of steps that
 // are passed over and the size of the next. Whoever reads it knows the total, and scales it to

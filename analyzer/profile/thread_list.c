@@ -25,11 +25,12 @@ static double real_or_nan(uint64_t number)
 static void load_processes(struct thread_list *list, struct profile_reader *reader)
 {
 	AUTO_MAP struct map host_by_id = {0};
-	struct host_record host;
-	EACH_RECORD(host, reader, &host_records, &list->strings)
-		*map_at(&host_by_id, host.id) = ARRAY_PUSH(&list->hosts, host);
-	struct process_record process;
-	EACH_RECORD(process, reader, &process_records, NULL) {
+	struct host_row host;
+	EACH_ROW(host, reader, &host_schema, &list->strings)
+	*map_at(&host_by_id, host.id) = ARRAY_PUSH(&list->hosts, host);
+	struct process_row process;
+	EACH_ROW(process, reader, &process_schema, NULL)
+	{
 		struct listed_process listed = {
 			.host = map_get(&host_by_id, process.host),
 			.rank = process.rank,
@@ -42,7 +43,7 @@ static void load_processes(struct thread_list *list, struct profile_reader *read
 			.init_end_ns = real_or_nan(process.init_end_ns),
 			.finalize_start_ns = real_or_nan(process.finalize_start_ns),
 		};
-		if (record_check(&scan, process.id == list->processes.count && listed.host != NONE))
+		if (row_check(&scan, process.id == list->processes.count && listed.host != NONE))
 			ARRAY_PUSH(&list->processes, listed);
 	}
 }
@@ -79,7 +80,7 @@ static void add_categories(struct thread_list *list, struct cursor packed, doubl
 		list->category_ns[CATEGORY_OTHER] += cpu_ns - sum_ns;
 }
 
-static void add_thread(struct thread_list *list, const struct thread_record *thread)
+static void add_thread(struct thread_list *list, const struct thread_row *thread)
 {
 	bool is_candidate = thread->samples || thread->useful_ns || thread->role == ROLE_MAIN ||
 			    thread->role == ROLE_OPENMP;
@@ -93,7 +94,7 @@ static void add_thread(struct thread_list *list, const struct thread_record *thr
 		.useful_ns = thread->useful_ns,
 		.serial_ns = thread->serial_ns,
 		.mpi_ns = thread->mpi_ns,
-		.waited_ns = thread->waited_ns == UNKNOWN ? 0 : thread->waited_ns,
+		.run_queue_ns = thread->run_queue_ns == UNKNOWN ? 0 : thread->run_queue_ns,
 		.role = thread->role,
 		.is_real = thread->tid != 0,
 	};
@@ -120,10 +121,10 @@ struct error *thread_list_load(struct thread_list *list, const char *path)
 {
 	AUTO_PROFILE_READER struct profile_reader reader = profile_reader_open(path);
 	load_processes(list, &reader);
-	struct thread_record thread;
-	EACH_RECORD(thread, &reader, &thread_facts_records, NULL)
-		if (record_check(&scan, thread.process < list->processes.count))
-			add_thread(list, &thread);
+	struct thread_row thread;
+	EACH_ROW(thread, &reader, &thread_facts_schema, NULL)
+	if (row_check(&scan, thread.process < list->processes.count))
+		add_thread(list, &thread);
 	number_workers(list);
 	return TAKE(reader.error);
 }

@@ -28,7 +28,7 @@ struct listed_thread {
 	uint64_t useful_ns;
 	uint64_t serial_ns;
 	uint64_t mpi_ns;
-	uint64_t waited_ns; // for a CPU; 0 if unknown
+	uint64_t run_queue_ns; // for a CPU; 0 if unknown
 	enum thread_role role;
 	bool is_real; // else it stands for the threads that were never seen
 };
@@ -36,7 +36,7 @@ struct listed_thread {
 /** A zeroed list is empty. */
 struct thread_list {
 	struct interner strings;
-	ARRAY(struct host_record) hosts;
+	ARRAY(struct host_row) hosts;
 	ARRAY(struct listed_process) processes;
 	ARRAY(struct listed_thread) threads; // in the order of profile_each_thread()
 	ARRAY(struct buffer) affinities;     // the distinct masks

@@ -9,20 +9,20 @@ struct error *timeline_each_frame(const char *path, const struct profile *profil
 	uint32_t steps = timeline_steps(&profile->summary);
 	AUTO_FREE bool *seen = xcalloc(profile->frames.count, sizeof *seen);
 	double shares[MAX_STEPS] = {0}, all_ns[MAX_STEPS] = {0}, total_ns = 0;
-	struct frame_steps_record record;
-	EACH_RECORD(record, &reader, &frame_steps_records, NULL) {
-		if (!record_check(&scan, record.frame < profile->frames.count &&
-						 !seen[record.frame] &&
-						 steps_unpack(record.steps, steps, shares)))
+	struct frame_steps_row db_row;
+	EACH_ROW(db_row, &reader, &frame_steps_schema, NULL)
+	{
+		if (!row_check(&scan, db_row.frame < profile->frames.count && !seen[db_row.frame] &&
+					      steps_unpack(db_row.steps, steps, shares)))
 			break;
-		seen[record.frame] = true;
-		double self_ns = (double)profile->frames.items[record.frame].self_ns;
+		seen[db_row.frame] = true;
+		double self_ns = (double)profile->frames.items[db_row.frame].self_ns;
 		if (self_ns == 0)
 			continue;
 		for (uint32_t step = 0; step < steps; step++)
 			all_ns[step] += self_ns * shares[step];
 		total_ns += self_ns;
-		visit(record.frame, shares, argument);
+		visit(db_row.frame, shares, argument);
 	}
 	for (uint32_t step = 0; step < steps; step++)
 		shares[step] = total_ns > 0 ? all_ns[step] / total_ns : 1.0 / steps;
@@ -37,12 +37,11 @@ struct error *timeline_each_rank(const char *path, const struct profile *profile
 {
 	AUTO_PROFILE_READER struct profile_reader reader = profile_reader_open(path);
 	double shares[MAX_STEPS];
-	struct rank_steps_record record;
-	EACH_RECORD(record, &reader, &rank_steps_records, NULL)
-		if (record_check(&scan,
-				 record.ranks &&
-					 steps_unpack(record.steps,
-						      timeline_steps(&profile->summary), shares)))
-			visit(&record, shares, argument);
+	struct rank_steps_row db_row;
+	EACH_ROW(db_row, &reader, &rank_steps_schema, NULL)
+	if (row_check(&scan,
+		      db_row.ranks && steps_unpack(db_row.steps, timeline_steps(&profile->summary),
+						   shares)))
+		visit(&db_row, shares, argument);
 	return TAKE(reader.error);
 }

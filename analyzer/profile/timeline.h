@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "profile/records.h"
+#include "profile/rows.h"
 #include "profile/steps.h"
 
 static inline uint32_t timeline_steps(const struct profile_summary *summary)
@@ -19,7 +19,7 @@ typedef void frame_steps_visitor(uint32_t frame, const double *shares, void *arg
 struct error *timeline_each_frame(const char *path, const struct profile *profile,
 				  frame_steps_visitor *visit, void *argument);
 
-typedef void rank_steps_visitor(const struct rank_steps_record *record, const double *shares,
+typedef void rank_steps_visitor(const struct rank_steps_row *db_row, const double *shares,
 				void *argument);
 
 /** Visit the categories of one bin of ranks after another. */

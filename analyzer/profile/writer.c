@@ -37,7 +37,7 @@ static void execute(struct profile_writer *writer, const char *sql)
 		check(writer, sqlite3_exec(writer->database, sql, NULL, NULL, NULL));
 }
 
-static void create_table(struct profile_writer *writer, const struct record_type *type)
+static void create_table(struct profile_writer *writer, const struct row_schema *type)
 {
 	AUTO_BUFFER struct buffer sql = {0};
 	buffer_format(&sql, "CREATE TABLE %s (", type->table);
@@ -82,7 +82,7 @@ struct error *profile_writer_init(struct profile_writer *writer, const char *pat
 					"PRAGMA application_id = %d; PRAGMA user_version = %d",
 					page_size, PROFILE_APPLICATION_ID, PROFILE_VERSION);
 	execute(writer, setup);
-	for (const struct record_type *const *type = record_types; *type; type++)
+	for (const struct row_schema *const *type = row_schemas; *type; type++)
 		create_table(writer, *type);
 	return TAKE(writer->error);
 }
@@ -107,7 +107,7 @@ void profile_writer_fini(struct profile_writer *writer)
 	free(writer->path);
 }
 
-static struct insert *insert_for(struct profile_writer *writer, const struct record_type *type)
+static struct insert *insert_for(struct profile_writer *writer, const struct row_schema *type)
 {
 	uint32_t *index = map_at(&writer->by_type, (uintptr_t)type);
 	if (*index == NONE) {
@@ -165,25 +165,24 @@ static void bind_field(const struct insert *insert, int place, const struct fiel
 	}
 }
 
-static void write_record(struct profile_writer *writer, const struct record_type *type,
-			 const void *record)
+static void write_row(struct profile_writer *writer, const struct row_schema *type,
+		      const void *db_row)
 {
 	struct insert *insert = insert_for(writer, type);
 	if (writer->error)
 		return;
 	for (uint32_t i = 0; i < type->field_count; i++)
 		bind_field(insert, (int)i + 1, &type->fields[i],
-			   (const char *)record + type->fields[i].offset);
+			   (const char *)db_row + type->fields[i].offset);
 	check(writer, sqlite3_step(insert->statement));
 	sqlite3_reset(insert->statement);
 	insert->rows++;
 }
 
 #define DEFINE_WRITER(name)                                                                        \
-	void profile_write_##name(struct profile_writer *writer,                                   \
-				  const struct name##_record *record)                              \
+	void profile_write_##name(struct profile_writer *writer, const struct name##_row *db_row)  \
 	{                                                                                          \
-		write_record(writer, &name##_records, record);                                     \
+		write_row(writer, &name##_schema, db_row);                                         \
 	}
 
 DEFINE_WRITER(raw_file)
@@ -200,45 +199,45 @@ DEFINE_WRITER(source)
 DEFINE_WRITER(frame_steps)
 DEFINE_WRITER(rank_steps)
 
-void profile_write_wait(struct profile_writer *writer, const struct path_record *record)
+void profile_write_wait(struct profile_writer *writer, const struct path_row *db_row)
 {
-	write_record(writer, &wait_records, record);
+	write_row(writer, &wait_schema, db_row);
 }
 
-void profile_write_spot(struct profile_writer *writer, enum spot_kind kind,
-			const struct spot_record *spot)
+void profile_write_hotspot(struct profile_writer *writer, enum hotspot_kind kind,
+			   const struct hotspot_row *hotspot)
 {
-	write_record(writer, spot_records(kind), spot);
+	write_row(writer, hotspot_schemas(kind), hotspot);
 }
 
 static void write_profile(struct profile_writer *writer, const struct profile *profile)
 {
-	write_record(writer, &run_records, &profile->summary);
+	write_row(writer, &run_schema, &profile->summary);
 	ARRAY_EACH(setting, &profile->settings)
-		write_record(writer, &setting_records, &(struct text_record){*setting});
+		write_row(writer, &setting_schema, &(struct text_row){*setting});
 	ARRAY_EACH(failure, &profile->disassembly_failures)
-		write_record(writer, &failure_records, &(struct text_record){*failure});
+		write_row(writer, &failure_schema, &(struct text_row){*failure});
 	ARRAY_EACH(warning, &profile->warnings) {
 		AUTO_FREE char *text = warning_text(warning);
-		write_record(writer, &warning_records,
-			     &(struct warning_record){text, warning->kind, warning->subject,
-						      warning->cause, warning->remedy});
+		write_row(writer, &warning_schema,
+			  &(struct warning_row){text, warning->kind, warning->subject,
+						warning->cause, warning->remedy});
 	}
 	ARRAY_EACH(module, &profile->modules)
-		write_record(writer, &module_records,
-			     &(struct module_record){*module, profile_module_name(module)});
+		write_row(writer, &module_schema,
+			  &(struct module_row){*module, profile_module_name(module)});
 	ARRAY_EACH(unit, &profile->units)
-		write_record(writer, &unit_records, unit);
+		write_row(writer, &unit_schema, unit);
 	ARRAY_EACH(lambda, &profile->lambdas)
-		write_record(writer, &lambda_records, lambda);
+		write_row(writer, &lambda_schema, lambda);
 	ARRAY_EACH(function, &profile->functions)
-		write_record(writer, &function_records, function);
+		write_row(writer, &function_schema, function);
 	ARRAY_EACH(frame, &profile->frames)
-		write_record(writer, &frame_records, frame);
+		write_row(writer, &frame_schema, frame);
 	ARRAY_EACH(event, &profile->events)
-		write_record(writer, &event_records, event);
-	ARRAY_EACH(count, &profile->counts)
-		write_record(writer, &count_records, count);
+		write_row(writer, &event_schema, event);
+	ARRAY_EACH(count, &profile->event_totals)
+		write_row(writer, &event_total_schema, count);
 }
 
 static struct error *publish(struct profile_writer *writer)
@@ -276,28 +275,28 @@ struct error *profile_store_counting(const char *path, const struct profile *pro
 	open_aside(&writer, path, true);
 	TRY(TAKE(writer.error));
 	TRY(copy_database(&writer));
-	for (const struct record_type *const *type = counting_record_types; *type; type++) {
+	for (const struct row_schema *const *type = counting_row_schemas; *type; type++) {
 		AUTO_FREE char *sql = xformat("DROP TABLE IF EXISTS %s", (*type)->table);
 		execute(&writer, sql);
 		create_table(&writer, *type);
 	}
-	insert_for(&writer, &function_records)->rows = first_function;
+	insert_for(&writer, &function_schema)->rows = first_function;
 	for (uint32_t i = first_function; i < profile->functions.count; i++)
-		write_record(&writer, &function_records, &profile->functions.items[i]);
-	insert_for(&writer, &frame_records)->rows = first_frame;
+		write_row(&writer, &function_schema, &profile->functions.items[i]);
+	insert_for(&writer, &frame_schema)->rows = first_frame;
 	for (uint32_t i = first_frame; i < profile->frames.count; i++)
-		write_record(&writer, &frame_records, &profile->frames.items[i]);
+		write_row(&writer, &frame_schema, &profile->frames.items[i]);
 
 	const struct profile_counting *counting = &profile->counting;
-	write_record(&writer, &counting_records, counting);
+	write_row(&writer, &counting_schema, counting);
 	ARRAY_EACH(warning, &counting->warnings)
-		write_record(&writer, &counting_warning_records,
-			     &(struct warning_record){.kind = warning->kind,
-						      .cause = warning->cause,
-						      .remedy = warning->remedy});
+		write_row(&writer, &counting_warning_schema,
+			  &(struct warning_row){.kind = warning->kind,
+						.cause = warning->cause,
+						.remedy = warning->remedy});
 	ARRAY_EACH(work, &counting->frames)
-		write_record(&writer, &work_records, work);
+		write_row(&writer, &work_schema, work);
 	ARRAY_EACH(work, &counting->loops)
-		write_record(&writer, &loop_work_records, work);
+		write_row(&writer, &loop_work_schema, work);
 	return publish(&writer);
 }

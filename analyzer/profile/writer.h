@@ -1,8 +1,8 @@
 // Writing profile.db. It is built under a temporary name and renamed into place. The first failure
-// is remembered and reported by profile_writer_publish(), so that adding a record needs no check.
+// is remembered and reported by profile_writer_publish(), so that adding a row needs no check.
 #pragma once
 
-#include "profile/records.h"
+#include "profile/rows.h"
 
 struct profile_writer {
 	struct sqlite3 *database;
@@ -10,7 +10,7 @@ struct profile_writer {
 	bool amends; // It adds to a finished profile.
 	char *aside; // the temporary name
 	struct error *error;
-	struct map by_type; // from the address of a record type to its insert
+	struct map by_type; // from the address of a row schema to its insert
 	ARRAY(struct insert {
 		struct sqlite3_stmt *statement;
 		uint32_t rows;
@@ -25,25 +25,22 @@ struct error *profile_writer_init(struct profile_writer *writer, const char *pat
 /** Discards a profile that was not published. */
 void profile_writer_fini(struct profile_writer *writer);
 
-void profile_write_raw_file(struct profile_writer *writer, const struct raw_file_record *record);
-void profile_write_host(struct profile_writer *writer, const struct host_record *record);
-void profile_write_process(struct profile_writer *writer, const struct process_record *record);
-void profile_write_thread(struct profile_writer *writer, const struct thread_record *record);
-void profile_write_file(struct profile_writer *writer, const struct file_record *record);
-void profile_write_address(struct profile_writer *writer, const struct address_record *record);
-void profile_write_path(struct profile_writer *writer, const struct path_record *record);
-void profile_write_wait(struct profile_writer *writer, const struct path_record *record);
-void profile_write_frame_steps(struct profile_writer *writer,
-			       const struct frame_steps_record *record);
-void profile_write_rank_steps(struct profile_writer *writer,
-			      const struct rank_steps_record *record);
-void profile_write_call(struct profile_writer *writer, const struct call_record *record);
-void profile_write_remark(struct profile_writer *writer, const struct remark_record *record);
-void profile_write_instruction(struct profile_writer *writer,
-			       const struct instruction_record *record);
-void profile_write_source(struct profile_writer *writer, const struct source_record *record);
-void profile_write_spot(struct profile_writer *writer, enum spot_kind kind,
-			const struct spot_record *spot);
+void profile_write_raw_file(struct profile_writer *writer, const struct raw_file_row *db_row);
+void profile_write_host(struct profile_writer *writer, const struct host_row *db_row);
+void profile_write_process(struct profile_writer *writer, const struct process_row *db_row);
+void profile_write_thread(struct profile_writer *writer, const struct thread_row *db_row);
+void profile_write_file(struct profile_writer *writer, const struct file_row *db_row);
+void profile_write_address(struct profile_writer *writer, const struct address_row *db_row);
+void profile_write_path(struct profile_writer *writer, const struct path_row *db_row);
+void profile_write_wait(struct profile_writer *writer, const struct path_row *db_row);
+void profile_write_frame_steps(struct profile_writer *writer, const struct frame_steps_row *db_row);
+void profile_write_rank_steps(struct profile_writer *writer, const struct rank_steps_row *db_row);
+void profile_write_call(struct profile_writer *writer, const struct call_row *db_row);
+void profile_write_remark(struct profile_writer *writer, const struct remark_row *db_row);
+void profile_write_instruction(struct profile_writer *writer, const struct instruction_row *db_row);
+void profile_write_source(struct profile_writer *writer, const struct source_row *db_row);
+void profile_write_hotspot(struct profile_writer *writer, enum hotspot_kind kind,
+			   const struct hotspot_row *hotspot);
 
 /** Write all that @profile holds, and put the file in place. */
 struct error *profile_writer_publish(struct profile_writer *writer, const struct profile *profile);

@@ -173,9 +173,9 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 	latest.affinity = thread->affinity;
 	latest.chunks = thread->chunks;
 	latest.other_cores_ns = thread->other_cores_ns;
-	latest.knows_waits = thread->knows_waits;
-	latest.waited_ns = thread->waited_ns;
-	latest.count_states = thread->count_states;
+	latest.knows_run_queue = thread->knows_run_queue;
+	latest.run_queue_ns = thread->run_queue_ns;
+	latest.counter_states = thread->counter_states;
 	*thread = latest;
 	ARRAY_PUSH(&thread->chunks, chunk);
 	for (size_t i = 0; i < affinity.left && i < RAW_MAX_CPUS / 8; i++) {
@@ -188,54 +188,54 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 	file->end = RAW_END_NONE;
 }
 
-static void parse_count_entries(struct cursor *cursor, struct raw_samples *samples,
+static void parse_event_entries(struct cursor *cursor, struct raw_samples *samples,
 				struct raw_locations *locations)
 {
 	for (uint64_t left = cursor_number(cursor, cursor->left); left && !cursor->failed; left--) {
-		struct raw_count entry = {
+		struct raw_event_total entry = {
 			.event = (uint32_t)cursor_number(cursor, RAW_MAX_EVENTS - 1)};
 		entry.location = read_location(cursor);
 		entry.count = cursor_number(cursor, MAX_NS);
 		note_location(locations, entry.location);
 		if (samples)
-			ARRAY_PUSH(&samples->counts, entry);
+			ARRAY_PUSH(&samples->event_totals, entry);
 	}
 }
 
-static void parse_counts(struct raw_file *file, struct cursor *cursor, uint64_t end_offset)
+static void parse_event_totals(struct raw_file *file, struct cursor *cursor, uint64_t end_offset)
 {
 	uint32_t index = map_get(&file->thread_by_number, cursor_number(cursor, UINT32_MAX));
 	uint64_t other_cores_ns = cursor_number(cursor, MAX_NS);
-	struct raw_count_state states[RAW_MAX_EVENTS];
+	struct raw_counter_state states[RAW_MAX_EVENTS];
 	uint32_t events = (uint32_t)cursor_number(cursor, RAW_MAX_EVENTS);
-	for (struct raw_count_state *state = states; state < states + events; state++) {
+	for (struct raw_counter_state *state = states; state < states + events; state++) {
 		uint64_t *fields[] = {&state->failure,    &state->flags, &state->enabled_ns,
 				      &state->running_ns, &state->lost,  &state->period};
 		for (size_t i = 0; i < COUNT_OF(fields); i++)
 			*fields[i] = cursor_number(cursor, MAX_NS);
 	}
 	struct raw_chunk chunk = {end_offset - cursor->left, 0, (uint32_t)cursor->left,
-				  RAW_HOLDS_COUNTS};
-	parse_count_entries(cursor, NULL, file->reading.locations);
+				  RAW_HOLDS_EVENTS};
+	parse_event_entries(cursor, NULL, file->reading.locations);
 	if (cursor->failed || index == NONE)
 		return;
 
 	struct raw_thread *thread = &file->threads.items[index];
 	thread->other_cores_ns = other_cores_ns;
-	thread->count_states.count = 0;
+	thread->counter_states.count = 0;
 	for (uint32_t event = 0; event < events; event++)
-		ARRAY_PUSH(&thread->count_states, states[event]);
+		ARRAY_PUSH(&thread->counter_states, states[event]);
 	ARRAY_PUSH(&thread->chunks, chunk);
 }
 
-static void parse_waits(struct raw_file *file, struct cursor *cursor)
+static void parse_run_queue(struct raw_file *file, struct cursor *cursor)
 {
 	uint32_t index = map_get(&file->thread_by_number, cursor_number(cursor, UINT32_MAX));
-	uint64_t waited_ns = cursor_number(cursor, MAX_NS);
+	uint64_t run_queue_ns = cursor_number(cursor, MAX_NS);
 	if (cursor->failed || index == NONE)
 		return;
-	file->threads.items[index].knows_waits = true;
-	file->threads.items[index].waited_ns = waited_ns;
+	file->threads.items[index].knows_run_queue = true;
+	file->threads.items[index].run_queue_ns = run_queue_ns;
 }
 
 static void parse_blocked(struct raw_file *file, struct cursor *cursor, uint64_t end_offset)
@@ -271,10 +271,10 @@ static bool parse_chunk(struct raw_file *file, const struct raw_chunk_header *he
 		parse_module(file, &cursor);
 	else if (header->type == RAW_THREAD)
 		parse_thread(file, &cursor, header->time_ns, end_offset);
-	else if (header->type == RAW_COUNTS)
-		parse_counts(file, &cursor, end_offset);
-	else if (header->type == RAW_WAITS)
-		parse_waits(file, &cursor);
+	else if (header->type == RAW_EVENT_TOTALS)
+		parse_event_totals(file, &cursor, end_offset);
+	else if (header->type == RAW_RUN_QUEUE)
+		parse_run_queue(file, &cursor);
 	else if (header->type == RAW_BLOCKED)
 		parse_blocked(file, &cursor, end_offset);
 	else if (header->type == RAW_LOCATIONS)
@@ -371,7 +371,7 @@ void raw_file_fini(struct raw_file *file)
 	ARRAY_EACH(thread, &file->threads) {
 		free(thread->affinity.items);
 		free(thread->chunks.items);
-		free(thread->count_states.items);
+		free(thread->counter_states.items);
 	}
 	free(file->threads.items);
 	free(file->modules.items);
@@ -400,7 +400,7 @@ int64_t raw_fact_number(const struct raw_file *file, const char *name, int64_t o
 void raw_samples_fini(struct raw_samples *samples)
 {
 	free(samples->flat.items);
-	free(samples->counts.items);
+	free(samples->event_totals.items);
 	free(samples->nodes.items);
 	free(samples->bytes);
 }
@@ -408,7 +408,7 @@ void raw_samples_fini(struct raw_samples *samples)
 struct error *raw_file_read_samples(const struct raw_file *file, const struct raw_chunk *chunk,
 				    struct raw_samples *samples)
 {
-	samples->counts.count = samples->flat.count = samples->nodes.count = 0;
+	samples->event_totals.count = samples->flat.count = samples->nodes.count = 0;
 	bool in_window = chunk->offset >= file->window_start;
 	if (!in_window) {
 		samples->bytes = xrealloc(samples->bytes, chunk->size + 1, 1);
@@ -417,8 +417,8 @@ struct error *raw_file_read_samples(const struct raw_file *file, const struct ra
 	struct cursor cursor = {in_window ? file->window + (chunk->offset - file->window_start)
 					  : samples->bytes,
 				chunk->size, false};
-	if (chunk->content == RAW_HOLDS_COUNTS)
-		parse_count_entries(&cursor, samples, NULL);
+	if (chunk->content == RAW_HOLDS_EVENTS)
+		parse_event_entries(&cursor, samples, NULL);
 	else
 		parse_samples(&cursor, samples, NULL);
 	// The slices are not checked before they are used, so damage costs only their timeline.

@@ -28,7 +28,7 @@ struct raw_chunk {
 	uint32_t size;
 	enum raw_content {
 		RAW_HOLDS_SAMPLES,
-		RAW_HOLDS_COUNTS,  // of events
+		RAW_HOLDS_EVENTS,  // of events
 		RAW_HOLDS_BLOCKED, // paths of blocking calls, in the form of samples
 	} content;
 };
@@ -49,12 +49,12 @@ struct raw_thread {
 	uint64_t lost_ns;
 	uint64_t samples;
 	uint64_t paused_ns; // of its process, by end_ns
-	bool knows_waits;
-	uint64_t waited_ns;      // for a CPU
+	bool knows_run_queue;
+	uint64_t run_queue_ns;   // for a CPU
 	ARRAY(uint8_t) affinity; // every CPU that it was allowed at some flush
 	ARRAY(struct raw_chunk) chunks;
 	uint64_t other_cores_ns;
-	ARRAY(struct raw_count_state) count_states; // by event
+	ARRAY(struct raw_counter_state) counter_states; // by event
 };
 
 /** A named value from the file's header, such as the host's name or the process's rank. */
@@ -126,14 +126,14 @@ struct raw_node {
 	uint32_t last_ms;
 };
 
-struct raw_count {
+struct raw_event_total {
 	uint32_t event;
 	uint64_t location;
 	uint64_t count;
 };
 
 struct raw_samples {
-	ARRAY(struct raw_count) counts;
+	ARRAY(struct raw_event_total) event_totals;
 	ARRAY(struct raw_flat) flat;
 	ARRAY(struct raw_node) nodes;
 	struct cursor slices; // for raw_next_slice(); empty if the collector wrote none

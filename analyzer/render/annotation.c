@@ -46,7 +46,7 @@ static void add_line(const struct terminal *terminal, const struct table *table,
 {
 	size_t used = 0;
 	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
-		double time_s = line->spot ? line->spot->cells[variant].time_s : 0;
+		double time_s = line->hotspot ? line->hotspot->cells[variant].time_s : 0;
 		bool is_warm = time_s >= WARM_PCT / 100.0 * table_value(row, variant, COLUMN_TIME);
 		size_t width = column_width(table, variant);
 		terminal_style(terminal, is_warm ? BOLD : "");
@@ -93,14 +93,15 @@ static void add_source(const struct terminal *terminal, const struct table *tabl
 static void add_loop(const struct terminal *terminal, const struct table *table,
 		     const struct table_row *row, const struct annotated_loop *loop)
 {
-	const struct spot_cell *cell = loop->spot ? &loop->spot->cells[loop->variant] : NULL;
+	const struct hotspot_cell *cell =
+		loop->hotspot ? &loop->hotspot->cells[loop->variant] : NULL;
 	AUTO_BUFFER struct buffer title = {0};
 	buffer_format(&title, "%s: %s%s, %.2f s", table->variants->items[loop->variant].name,
 		      cell ? "the loop at " : "outside the innermost loops",
-		      cell ? loop->spot->name : "", loop->time_s);
-	enum mix_part width = cell ? mix_width(&cell->mix) : MIX_ALL;
+		      cell ? loop->hotspot->name : "", loop->time_s);
+	enum mix_part width = cell ? mix_vector_width(&cell->mix) : MIX_ALL;
 	if (width != MIX_ALL)
-		buffer_format(&title, ", %s%s", mix_width_name(width),
+		buffer_format(&title, ", %s%s", mix_vector_width_name(width),
 			      width >= MIX_128 && width <= MIX_512 ? "-bit" : "");
 	if (loop->verdict)
 		buffer_format(&title, ". Vectorised? %s", loop->verdict);
@@ -109,7 +110,7 @@ static void add_loop(const struct terminal *terminal, const struct table *table,
 	terminal_wrapped(terminal, title.bytes, 0, GAP);
 	terminal_style(terminal, PLAIN);
 	for (uint32_t i = 0; cell && i < cell->remarks.count; i++) {
-		const struct remark_record *remark = &cell->remarks.items[i];
+		const struct remark_row *remark = &cell->remarks.items[i];
 		AUTO_FREE char *text =
 			xformat("%s:%u: %s", base_name(remark->file), remark->line, remark->text);
 		terminal_spaces(terminal, GAP);
@@ -171,7 +172,7 @@ void render_annotation(const struct table *table, const struct annotation *annot
 	terminal_wrapped(&terminal, notes, 0, 0);
 }
 
-json_t *remarks_json(const remark_record_list *remarks)
+json_t *remarks_json(const remark_row_list *remarks)
 {
 	json_t *array = json_array();
 	ARRAY_EACH(remark, remarks)
@@ -187,7 +188,8 @@ static json_t *line_json(const struct table *table, const struct annotated_line 
 	json_t *times = json_array();
 	for (uint32_t variant = 0; variant < table->variants->count; variant++)
 		json_array_append_new(
-			times, html_number(line->spot ? line->spot->cells[variant].time_s : 0));
+			times,
+			html_number(line->hotspot ? line->hotspot->cells[variant].time_s : 0));
 	AUTO_FREE char *text = line->text ? source_text(line->text) : NULL;
 	return json_pack("{s:o, s:I, s:o, s:o}", "file", html_text(base_name(line->file)), "line",
 			 (json_int_t)line->line, "text", html_text(text), "time_s", times);
@@ -205,12 +207,13 @@ static json_t *loop_json(const struct table_row *row, const struct annotated_loo
 						    table_value(row, loop->variant, COLUMN_TIME)) /
 					      100),
 				  html_text(instruction->text)));
-	return json_pack(
-		"{s:i, s:o, s:o, s:o, s:o, s:o}", "variant", (int)loop->variant, "name",
-		html_text(loop->spot ? loop->spot->name : NULL), "time_s",
-		html_number(loop->time_s), "vectorised", html_text(loop->verdict), "remarks",
-		loop->spot ? remarks_json(&loop->spot->cells[loop->variant].remarks) : json_array(),
-		"instructions", instructions);
+	return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o}", "variant", (int)loop->variant, "name",
+			 html_text(loop->hotspot ? loop->hotspot->name : NULL), "time_s",
+			 html_number(loop->time_s), "vectorised", html_text(loop->verdict),
+			 "remarks",
+			 loop->hotspot ? remarks_json(&loop->hotspot->cells[loop->variant].remarks)
+				       : json_array(),
+			 "instructions", instructions);
 }
 
 json_t *annotation_json(const struct table *table, const struct annotation *annotation)

@@ -12,4 +12,4 @@ void render_annotation(const struct table *table, const struct annotation *annot
 json_t *annotation_json(const struct table *table, const struct annotation *annotation);
 
 /** A list of { text, file, line }. */
-json_t *remarks_json(const remark_record_list *remarks);
+json_t *remarks_json(const remark_row_list *remarks);

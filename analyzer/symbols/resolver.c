@@ -80,11 +80,11 @@ static uint64_t inlined_key(struct resolver *resolver, const struct profile_func
 					  function->unit ? function->unit : ""));
 }
 
-static void take_address(const struct address_record *record, void *argument)
+static void take_address(const struct address_row *db_row, void *argument)
 {
 	struct resolver *resolver = argument;
-	ARRAY_PUSH(&resolver->addresses, (struct address){record->frame, record->line,
-							  record->value, NULL, record->self_ns});
+	ARRAY_PUSH(&resolver->addresses, (struct address){db_row->frame, db_row->line,
+							  db_row->value, NULL, db_row->self_ns});
 }
 
 struct error *resolver_reopen(struct resolver *resolver, struct profile *profile, const char *path)

@@ -16,7 +16,7 @@ struct error *annotator_init(struct annotator *annotator, const struct report *r
 		report, .codes = xcalloc(variants->runs.count, sizeof(struct hot_code)),
 		.sources = xcalloc(variants->count, sizeof(struct map)),
 		.lines_by_row = xcalloc(report->table.match.rows.count, sizeof(index_list))};
-	TRY(spots_load(&annotator->lines, &report->table, SPOT_LINE));
+	TRY(hotspots_load(&annotator->lines, &report->table, HOTSPOT_LINE));
 	for (uint32_t i = 0; i < annotator->lines.all.count; i++)
 		if (annotator->lines.all.items[i].row)
 			ARRAY_PUSH(
@@ -50,12 +50,12 @@ void annotator_fini(struct annotator *annotator)
 	free(annotator->sources);
 	free(annotator->lines_by_row);
 	interner_fini(&annotator->files);
-	spots_fini(&annotator->lines);
+	hotspots_fini(&annotator->lines);
 }
 
-/** The text of a line in the first variant that has it, and with a @spot has time there. */
+/** The text of a line in the first variant that has it, and with a @hotspot has time there. */
 static const char *text_at(struct annotation *annotation, const struct annotator *annotator,
-			   const char *file, uint32_t line, const struct spot *spot)
+			   const char *file, uint32_t line, const struct hotspot *hotspot)
 {
 	const variant_list *variants = annotator->report->table.variants;
 	uint64_t key = map_pair(interner_find(&annotator->files, base_name(file)), line);
@@ -69,10 +69,10 @@ static const char *text_at(struct annotation *annotation, const struct annotator
 					   .text;
 		first = first ? first : text;
 		annotation->sources_differ |= strcmp(first, text) != 0;
-		if (!found && (!spot || spot->cells[variant].build_id))
+		if (!found && (!hotspot || hotspot->cells[variant].build_id))
 			found = text;
 	}
-	return found || !spot ? found : spot->text ? spot->text : first;
+	return found || !hotspot ? found : hotspot->text ? hotspot->text : first;
 }
 
 static int compare_lines(const void *a, const void *b, void *own_file)
@@ -82,7 +82,7 @@ static int compare_lines(const void *a, const void *b, void *own_file)
 	int order = ORDER(strcmp(files[0], own_file) != 0, strcmp(files[1], own_file) != 0);
 	order = order ? order : strcmp(files[0], files[1]);
 	order = order ? order : ORDER(left->line, right->line);
-	return order ? order : ORDER(left->spot, right->spot);
+	return order ? order : ORDER(left->hotspot, right->hotspot);
 }
 
 static void add_quiet_lines(struct annotation *annotation, const struct annotator *annotator,
@@ -102,13 +102,13 @@ static void list_lines(struct annotation *annotation, const struct annotator *an
 	const char *own_file = id->file ? base_name(id->file) : "";
 	AUTO_ARRAY ARRAY(struct annotated_line) timed = {0};
 	ARRAY_EACH(index, &annotator->lines_by_row[annotation->row->number]) {
-		const struct spot *spot = &annotator->lines.all.items[*index];
-		if (spot->file)
-			ARRAY_PUSH(&timed,
-				   (struct annotated_line){spot->file, spot->line,
-							   text_at(annotation, annotator,
-								   spot->file, spot->line, spot),
-							   spot});
+		const struct hotspot *hotspot = &annotator->lines.all.items[*index];
+		if (hotspot->file)
+			ARRAY_PUSH(&timed, (struct annotated_line){hotspot->file, hotspot->line,
+								   text_at(annotation, annotator,
+									   hotspot->file,
+									   hotspot->line, hotspot),
+								   hotspot});
 	}
 	if (timed.count)
 		qsort_r(timed.items, timed.count, sizeof *timed.items, compare_lines,
@@ -140,7 +140,7 @@ static int compare_loops(const void *a, const void *b)
 	const struct annotated_loop *left = a, *right = b;
 	int order = ORDER(left->variant, right->variant);
 	order = order ? order : ORDER(right->time_s, left->time_s);
-	return order ? order : ORDER(left->spot, right->spot);
+	return order ? order : ORDER(left->hotspot, right->hotspot);
 }
 
 static int compare_instructions(const void *a, const void *b)
@@ -150,17 +150,19 @@ static int compare_instructions(const void *a, const void *b)
 }
 
 static struct annotated_loop *loop_for(struct annotation *annotation, struct map *loops,
-				       const struct report *report, uint32_t variant, uint32_t spot)
+				       const struct report *report, uint32_t variant,
+				       uint32_t hotspot)
 {
-	uint32_t *index = map_at(loops, spot);
+	uint32_t *index = map_at(loops, hotspot);
 	if (*index == NONE) {
 		struct annotated_loop loop = {
-			variant, .spot = spot == NONE ? NULL : &report->loops.all.items[spot]};
-		if (loop.spot) {
+			variant,
+			.hotspot = hotspot == NONE ? NULL : &report->loops.all.items[hotspot]};
+		if (loop.hotspot) {
 			loop.verdict = cause_words[cause_of_loop(&report->loops,
-								 &loop.spot->cells[variant])]
+								 &loop.hotspot->cells[variant])]
 					       .brief;
-			loop.time_s = loop.spot->cells[variant].time_s;
+			loop.time_s = loop.hotspot->cells[variant].time_s;
 		}
 		*index = ARRAY_PUSH(&annotation->loops, loop);
 	}
@@ -178,31 +180,31 @@ static void list_loops(struct annotation *annotation, const struct annotator *an
 		const struct profile *profile = &table->variants->runs.items[run].profile;
 		double s_per_ns = 1e-9 / fmax((double)profile->summary.width, 1) /
 				  table->variants->items[variant].runs;
-		ARRAY_EACH(record, &annotator->codes[run].instructions) {
-			if (table->match.placements[run][record->frame].any_row !=
+		ARRAY_EACH(db_row, &annotator->codes[run].instructions) {
+			if (table->match.placements[run][db_row->frame].any_row !=
 			    annotation->row->number)
 				continue;
-			uint32_t spot = spots_find_loop(&report->loops, table, run, record->frame,
-							record->loop);
+			uint32_t hotspot = hotspots_find_loop(&report->loops, table, run,
+							      db_row->frame, db_row->loop);
 			struct annotated_loop *loop =
-				loop_for(annotation, &loops, report, variant, spot);
+				loop_for(annotation, &loops, report, variant, hotspot);
 			uint32_t *index =
-				map_at(&by_address, map_pair(spot, (uint32_t)record->address));
+				map_at(&by_address, map_pair(hotspot, (uint32_t)db_row->address));
 			if (*index == NONE)
 				*index = ARRAY_PUSH(
 					&loop->instructions,
 					(struct annotated_instruction){
-						record->address, record->text, record->line, 0});
+						db_row->address, db_row->text, db_row->line, 0});
 			loop->instructions.items[*index].time_s +=
-				(double)record->self_ns * s_per_ns;
-			loop->time_s += loop->spot ? 0 : (double)record->self_ns * s_per_ns;
+				(double)db_row->self_ns * s_per_ns;
+			loop->time_s += loop->hotspot ? 0 : (double)db_row->self_ns * s_per_ns;
 		}
 	}
 	// A loop's remarks stand even where its instructions are not kept.
-	for (uint32_t spot = 0; spot < report->loops.all.count; spot++)
-		if (report->loops.all.items[spot].row == annotation->row &&
-		    report->loops.all.items[spot].cells[variant].coverage_pct >= 1)
-			loop_for(annotation, &loops, report, variant, spot);
+	for (uint32_t hotspot = 0; hotspot < report->loops.all.count; hotspot++)
+		if (report->loops.all.items[hotspot].row == annotation->row &&
+		    report->loops.all.items[hotspot].cells[variant].coverage_pct >= 1)
+			loop_for(annotation, &loops, report, variant, hotspot);
 }
 
 void annotation_init(struct annotation *annotation, const struct annotator *annotator,

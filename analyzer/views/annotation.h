@@ -7,8 +7,8 @@
 struct annotated_line {
 	const char *file;
 	uint32_t line;
-	const char *text;        // or NULL
-	const struct spot *spot; // with its times; NULL if it has none
+	const char *text;              // or NULL
+	const struct hotspot *hotspot; // with its times; NULL if it has none
 };
 
 struct annotated_instruction {
@@ -21,8 +21,8 @@ struct annotated_instruction {
 /** A loop of one variant, or its hot code outside the innermost loops. */
 struct annotated_loop {
 	uint32_t variant;
-	const struct spot *spot; // NULL outside the loops
-	const char *verdict;     // whether it was vectorised, or NULL
+	const struct hotspot *hotspot; // NULL outside the loops
+	const char *verdict;           // whether it was vectorised, or NULL
 	double time_s;
 	ARRAY(struct annotated_instruction) instructions;
 };
@@ -37,9 +37,9 @@ struct annotation {
 /** What all annotations of a report are made from. */
 struct annotator {
 	const struct report *report;
-	struct spots lines;
+	struct hotspots lines;
 	struct hot_code *codes; // by run
-	struct map *sources; // by variant: from a file's name and a line to its first run's record
+	struct map *sources;    // by variant: from a file's name and a line to its first run's row
 	struct interner files;
 	index_list *lines_by_row;
 };

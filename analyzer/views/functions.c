@@ -40,7 +40,7 @@ static void add_columns(struct view *view, const struct table *table, bool has_v
 static void add_row(struct view *view, const struct report *report, const struct table_row *row)
 {
 	const struct table *table = &report->table;
-	const struct spot *code = spots_find_code(&report->code, row);
+	const struct hotspot *code = hotspots_find_code(&report->code, row);
 	uint32_t index = view_add_row(
 		view,
 		(struct view_row){row->id.name, .label = row->label, .detail = row->id.module,

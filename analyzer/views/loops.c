@@ -12,7 +12,7 @@ enum {
 	COVERAGE,
 	TIME,
 	VECTOR,
-	WIDTH,
+	VECTOR_WIDTH,
 	USES,
 	FMA,
 	DIVIDE,
@@ -59,7 +59,7 @@ static const char *list_uses(struct view *view, const struct mix *mix)
 	return intern(&view->strings, text.length ? text.bytes : "none");
 }
 
-static void fill_cell(struct view *view, struct view_value *cell, const struct spot_cell *own)
+static void fill_cell(struct view *view, struct view_value *cell, const struct hotspot_cell *own)
 {
 	const struct mix *mix = &own->mix;
 	cell[COVERAGE].number = own->coverage_pct;
@@ -67,7 +67,7 @@ static void fill_cell(struct view *view, struct view_value *cell, const struct s
 	if (mix->ns[MIX_ALL] == 0)
 		return;
 	cell[VECTOR].number = 100 - mix_pct(mix, MIX_SCALAR);
-	cell[WIDTH].text = mix_width_name(mix_width(mix));
+	cell[VECTOR_WIDTH].text = mix_vector_width_name(mix_vector_width(mix));
 	cell[USES].text = list_uses(view, mix);
 	cell[FMA].number = mix_pct(mix, MIX_FMA);
 	cell[DIVIDE].number = mix_pct(mix, MIX_DIVIDE);
@@ -75,7 +75,7 @@ static void fill_cell(struct view *view, struct view_value *cell, const struct s
 }
 
 static void fill_loop(struct view_value *cell, const struct report *report, uint32_t variant,
-		      const struct spot_cell *own)
+		      const struct hotspot_cell *own)
 {
 	const struct cause_words *words = &cause_words[cause_of_loop(&report->loops, own)];
 	cell[VECTORISED].text = words->brief;
@@ -89,14 +89,14 @@ static void fill_loop(struct view_value *cell, const struct report *report, uint
 	cell[TRIPS].number = own->work.entries > 0 ? own->work.iterations / own->work.entries : NAN;
 }
 
-static void add_row(struct view *view, const struct report *report, const struct spot *spot,
+static void add_row(struct view *view, const struct report *report, const struct hotspot *hotspot,
 		    bool of_lines)
 {
 	uint32_t index =
-		view_add_row(view, (struct view_row){spot->name, .detail = spot->function,
-						     .file = spot->file, .line = spot->line});
+		view_add_row(view, (struct view_row){hotspot->name, .detail = hotspot->function,
+						     .file = hotspot->file, .line = hotspot->line});
 	for (uint32_t variant = 0; variant < view->variants; variant++) {
-		const struct spot_cell *own = &spot->cells[variant];
+		const struct hotspot_cell *own = &hotspot->cells[variant];
 		if (!own->build_id)
 			continue;
 		struct view_value *cell = view_cell(view, index, variant);
@@ -145,15 +145,15 @@ static void list_if(bool condition, struct buffer *list, const char *item)
 }
 
 static void find_gaps(struct gaps *gaps, const variant_list *variants, uint32_t variant,
-		      const struct spots *spots, bool of_lines)
+		      const struct hotspots *hotspots, bool of_lines)
 {
 	const double notable_pct = 5;
 	double all_pct = 0, unplaced_pct = 0, textless_pct = 0;
-	ARRAY_EACH(spot, &spots->all) {
-		const struct spot_cell *cell = &spot->cells[variant];
+	ARRAY_EACH(hotspot, &hotspots->all) {
+		const struct hotspot_cell *cell = &hotspot->cells[variant];
 		all_pct += cell->coverage_pct;
-		unplaced_pct += spot->file ? 0 : cell->coverage_pct;
-		textless_pct += spot->file && !cell->text ? cell->coverage_pct : 0;
+		unplaced_pct += hotspot->file ? 0 : cell->coverage_pct;
+		textless_pct += hotspot->file && !cell->text ? cell->coverage_pct : 0;
 	}
 	const char *name = variants->items[variant].name;
 	bool imported = variant_run(variants, variant)->imported;
@@ -165,12 +165,12 @@ static void find_gaps(struct gaps *gaps, const variant_list *variants, uint32_t 
 	list_if(textless_pct >= notable_pct, &gaps->textless, name);
 }
 
-static void note_gaps(struct view *view, const variant_list *variants, const struct spots *spots,
-		      bool of_lines)
+static void note_gaps(struct view *view, const variant_list *variants,
+		      const struct hotspots *hotspots, bool of_lines)
 {
 	AUTO(gaps_fini) struct gaps gaps = {0};
 	for (uint32_t variant = 0; variant < variants->count; variant++)
-		find_gaps(&gaps, variants, variant, spots, of_lines);
+		find_gaps(&gaps, variants, variant, hotspots, of_lines);
 	if (gaps.covered.length)
 		view_note(view, "Of all the time, these %s hold %s.", view->key,
 			  gaps.covered.bytes);
@@ -190,26 +190,27 @@ static void note_gaps(struct view *view, const variant_list *variants, const str
 }
 
 /** Say which variants' hot loops have no remarks, and why. */
-static void note_records(struct view *view, const variant_list *variants, const struct spots *spots)
+static void note_opt_records(struct view *view, const variant_list *variants,
+			     const struct hotspots *hotspots)
 {
 	const double notable_pct = 1;
 	AUTO_BUFFER struct buffer lacking = {0};
 	for (uint32_t variant = 0; variant < variants->count; variant++) {
-		double read_pct = 0, absent_pct = 0, doubted_pct = 0;
-		const char *doubt = NULL;
-		ARRAY_EACH(spot, &spots->all) {
-			const struct spot_cell *cell = &spot->cells[variant];
-			if (!spot->row || !spot->row->id.is_own ||
+		double read_pct = 0, absent_pct = 0, rejected_pct = 0;
+		const char *rejection = NULL;
+		ARRAY_EACH(hotspot, &hotspots->all) {
+			const struct hotspot_cell *cell = &hotspot->cells[variant];
+			if (!hotspot->row || !hotspot->row->id.is_own ||
 			    compiler_of(cell->producer) == COMPILER_OTHER)
 				continue;
 			*(cell->traits.has_remarks ? &read_pct
-			  : cell->traits.doubt     ? &doubted_pct
+			  : cell->traits.rejection ? &rejected_pct
 						   : &absent_pct) += cell->coverage_pct;
-			doubt = doubt ? doubt : cell->traits.doubt;
+			rejection = rejection ? rejection : cell->traits.rejection;
 		}
-		if (doubted_pct >= notable_pct)
+		if (rejected_pct >= notable_pct)
 			view_note(view, "In %s, the optimisation record %s.",
-				  variants->items[variant].name, doubt);
+				  variants->items[variant].name, rejection);
 		list_if(absent_pct >= notable_pct && absent_pct > read_pct, &lacking,
 			variants->items[variant].name);
 	}
@@ -224,24 +225,24 @@ static void note_records(struct view *view, const variant_list *variants, const 
 static struct error *add_view(struct report *report, struct view shape, bool of_lines)
 {
 	const variant_list *variants = report->table.variants;
-	AUTO(spots_fini) struct spots lines = {0};
+	AUTO(hotspots_fini) struct hotspots lines = {0};
 	if (of_lines)
-		TRY(spots_load(&lines, &report->table, SPOT_LINE));
-	const struct spots *spots = of_lines ? &lines : &report->loops;
+		TRY(hotspots_load(&lines, &report->table, HOTSPOT_LINE));
+	const struct hotspots *hotspots = of_lines ? &lines : &report->loops;
 	struct view *view = view_add(&report->views, shape, variants->count);
 	if (!of_lines)
 		work_columns_add(view, &report->table);
 	if (!of_lines && !table_has_counts(&report->table))
 		view->own_columns[TRIPS].title = NULL;
-	ARRAY_EACH(spot, &spots->all)
-		add_row(view, report, spot, of_lines);
+	ARRAY_EACH(hotspot, &hotspots->all)
+		add_row(view, report, hotspot, of_lines);
 	view_sort_by_coverage(view, COVERAGE);
 	view_note(view,
 		  "From the flat samples. Vec%% is the share of floating-point arithmetic that "
 		  "is vector; it is NA where there is none, and outside the hot functions.");
-	note_gaps(view, variants, spots, of_lines);
+	note_gaps(view, variants, hotspots, of_lines);
 	if (!of_lines)
-		note_records(view, variants, spots);
+		note_opt_records(view, variants, hotspots);
 	if (!of_lines && table_has_counts(&report->table)) {
 		view_note(view, "Trips are the passes through a loop's code each time that it is "
 				"entered; a vector pass does several of the source's iterations.");

@@ -21,7 +21,7 @@ static const struct view_column columns[] = {
 #define FIRST_FUNCTION_ROW (IDLE_ROW + 1)
 
 /** One variant's runs, in steps that suit them all. */
-struct blend {
+struct mean_timeline {
 	struct view *view;
 	uint32_t variant;
 	uint32_t runs;
@@ -31,37 +31,39 @@ struct blend {
 	uint32_t count;
 };
 
-static void add_line(const struct blend *blend, uint32_t row, const struct course *course,
-		     const double *line)
+static void add_line(const struct mean_timeline *mean, uint32_t row,
+		     const struct run_timeline *timeline, const double *line)
 {
-	if (sum_steps(line, course->first, course->end) == 0)
+	if (sum_steps(line, timeline->first, timeline->end) == 0)
 		return;
-	struct view_value *cell = view_cell(blend->view, row, blend->variant);
+	struct view_value *cell = view_cell(mean->view, row, mean->variant);
 	if (!cell[TIME].series) {
-		cell[STEP].number = blend->step_s;
-		cell[TIME].series = view_own(blend->view, sizeof(struct time_series) +
-								  blend->count * sizeof(double));
-		*cell[TIME].series = (struct time_series){blend->step_s, blend->from_s,
-							  blend->end_s, blend->count};
+		cell[STEP].number = mean->step_s;
+		cell[TIME].series = view_own(mean->view, sizeof(struct time_series) +
+								 mean->count * sizeof(double));
+		*cell[TIME].series =
+			(struct time_series){mean->step_s, mean->from_s, mean->end_s, mean->count};
 	}
-	uint32_t per_step = (uint32_t)lround(blend->step_s / course->step_s);
-	for (uint32_t step = course->first; step < course->end; step++)
-		cell[TIME].series->values_s[step / per_step] += line[step] / blend->runs;
+	uint32_t per_step = (uint32_t)lround(mean->step_s / timeline->step_s);
+	for (uint32_t step = timeline->first; step < timeline->end; step++)
+		cell[TIME].series->values_s[step / per_step] += line[step] / mean->runs;
 }
 
-static struct error *add_run(const struct blend *blend, const struct report *report, uint32_t run)
+static struct error *add_run(const struct mean_timeline *mean, const struct report *report,
+			     uint32_t run)
 {
-	AUTO(course_fini) struct course course = {0};
-	TRY(course_load(&course, &report->table, run, report->run_metrics[run].whole_category_s));
+	AUTO(run_timeline_fini) struct run_timeline timeline = {0};
+	TRY(run_timeline_load(&timeline, &report->table, run,
+			      report->run_metrics[run].whole_category_s));
 	for (uint32_t category = 0; category < CATEGORIES; category++)
-		add_line(blend, category, &course, course.categories_s[category]);
+		add_line(mean, category, &timeline, timeline.categories_s[category]);
 	double idle_s[MAX_STEPS] = {0};
-	for (uint32_t step = course.first; step < course.end; step++)
-		idle_s[step] = course_idle_s(&course, step);
-	add_line(blend, IDLE_ROW, &course, idle_s);
+	for (uint32_t step = timeline.first; step < timeline.end; step++)
+		idle_s[step] = run_timeline_idle_s(&timeline, step);
+	add_line(mean, IDLE_ROW, &timeline, idle_s);
 	for (uint32_t index = 0; index < report->table.rows.count; index++)
-		add_line(blend, FIRST_FUNCTION_ROW + index, &course,
-			 course.rows[report->table.rows.items[index].number]);
+		add_line(mean, FIRST_FUNCTION_ROW + index, &timeline,
+			 timeline.rows[report->table.rows.items[index].number]);
 	return NULL;
 }
 
@@ -106,24 +108,24 @@ static struct error *add_variant(struct view *view, const struct report *report,
 		end_ns = variants->stretch.to_ns;
 	if (!step_ns)
 		return NULL;
-	struct blend blend = {view,
-			      variant,
-			      variants->items[variant].runs,
-			      (double)step_ns / 1e9,
-			      (double)variants->stretch.from_ns / 1e9,
-			      (double)end_ns / 1e9,
-			      (uint32_t)((end_ns + step_ns - 1) / step_ns)};
+	struct mean_timeline mean = {view,
+				     variant,
+				     variants->items[variant].runs,
+				     (double)step_ns / 1e9,
+				     (double)variants->stretch.from_ns / 1e9,
+				     (double)end_ns / 1e9,
+				     (uint32_t)((end_ns + step_ns - 1) / step_ns)};
 	EACH_RUN(run, variants, variant)
-		TRY(add_run(&blend, report, run));
+		TRY(add_run(&mean, report, run));
 	double total_s = report->table.outcomes[variant].time_sum_s;
 	for (uint32_t index = 0; index < view->rows.count; index++) {
 		struct view_value *cell = view->rows.items[index].cells[variant];
 		if (!cell || index == IDLE_ROW)
 			continue;
 		cell[COVERAGE].number =
-			100 * sum_steps(cell[TIME].series->values_s, 0, blend.count) / total_s;
+			100 * sum_steps(cell[TIME].series->values_s, 0, mean.count) / total_s;
 	}
-	if (blend.runs > 1)
+	if (mean.runs > 1)
 		view_note(view,
 			  "Repeats are averaged, which blurs what they do at different times.");
 	note_clocks(view, name, table_summary(&report->table, variant));

@@ -2,7 +2,7 @@
 // for each variant a cell of the same columns.
 #pragma once
 
-#include "measures/loops_spots.h"
+#include "measures/hotspots.h"
 
 enum view_unit {
 	UNIT_SECONDS,
@@ -49,7 +49,7 @@ struct view_value {
 		const char *text;
 		const struct change *change;
 		const symbol_list *symbols;
-		const remark_record_list *remarks;
+		const remark_row_list *remarks;
 		struct time_series *series;
 		const part_list *parts;
 	};

@@ -28,7 +28,7 @@ static bool *find_useful_rows(const struct report *report, uint32_t run)
 	return useful;
 }
 
-static struct error *measure_course(struct report *report, uint32_t run)
+static struct error *measure_timeline(struct report *report, uint32_t run)
 {
 	const struct table *table = &report->table;
 	const struct run *own = &table->variants->runs.items[run];
@@ -36,21 +36,21 @@ static struct error *measure_course(struct report *report, uint32_t run)
 	memcpy(metrics->whole_category_s, metrics->category_s, sizeof metrics->category_s);
 	if (!own->profile.summary.step_ns)
 		return NULL;
-	AUTO(course_fini) struct course course = {0};
-	TRY(course_load(&course, table, run, metrics->whole_category_s));
+	AUTO(run_timeline_fini) struct run_timeline timeline = {0};
+	TRY(run_timeline_load(&timeline, table, run, metrics->whole_category_s));
 	double no_cpu_s = fmax(metrics->measures[MEASURE_MAX_WAIT], 0);
 	if (table->variants->stretch.is_cut) {
 		for (int category = 0; category < CATEGORIES; category++)
-			metrics->category_s[category] =
-				sum_steps(course.categories_s[category], course.first, course.end);
+			metrics->category_s[category] = sum_steps(timeline.categories_s[category],
+								  timeline.first, timeline.end);
 		for (int measure = 0; measure < MEASURES; measure++)
 			metrics->measures[measure] = NAN;
 	}
 	// A pause in the recording would pass for start-up or a stall.
-	double length_s = course.end_s - course.first * course.step_s;
+	double length_s = timeline.end_s - timeline.first * timeline.step_s;
 	if ((double)own->profile.summary.wall_ns / 1e9 < 0.9 * length_s)
 		return NULL;
-	patterns_find(metrics->patterns, &course, table, metrics->is_useful, no_cpu_s);
+	patterns_find(metrics->patterns, &timeline, table, metrics->is_useful, no_cpu_s);
 	return NULL;
 }
 
@@ -61,7 +61,7 @@ static struct error *measure_runs(struct report *report)
 	for (uint32_t run = 0; run < variants->runs.count; run++) {
 		TRY(run_metrics_init(&report->run_metrics[run], &variants->runs.items[run]));
 		report->run_metrics[run].is_useful = find_useful_rows(report, run);
-		TRY(measure_course(report, run));
+		TRY(measure_timeline(report, run));
 	}
 	return NULL;
 }
@@ -101,8 +101,8 @@ struct error *report_add_views(struct report *report, unsigned kinds)
 	report->shows_functions = kinds & 1u << VIEW_functions;
 	TRY(measure_runs(report));
 	warn_of_sharing(report, kinds & 1u << VIEW_summary);
-	TRY(spots_load(&report->loops, &report->table, SPOT_LOOP));
-	TRY(spots_load(&report->code, &report->table, SPOT_CODE));
+	TRY(hotspots_load(&report->loops, &report->table, HOTSPOT_LOOP));
+	TRY(hotspots_load(&report->code, &report->table, HOTSPOT_CODE));
 	TRY(waits_load(&report->waits, &report->table));
 	findings_add(report);
 	for (int kind = 0; kind < VIEW_KINDS; kind++) {
@@ -127,8 +127,8 @@ void report_fini(struct report *report)
 		run_metrics_fini(&report->run_metrics[run]);
 	free(report->run_metrics);
 	finding_list_fini(&report->findings);
-	spots_fini(&report->loops);
-	spots_fini(&report->code);
+	hotspots_fini(&report->loops);
+	hotspots_fini(&report->code);
 	waits_fini(&report->waits);
 	table_fini(&report->table);
 }

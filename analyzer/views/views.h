@@ -3,7 +3,7 @@
 
 #include "compare/table.h"
 #include "findings/finding.h"
-#include "measures/loops_spots.h"
+#include "measures/hotspots.h"
 #include "measures/run_metrics.h"
 #include "measures/waits_load.h"
 #include "views/view.h"
@@ -35,8 +35,8 @@ struct report {
 	bool is_page;         // whose flame graph stands for the tree from the bottom too
 	bool shows_functions; // JSON has them even if they were not asked for
 	struct run_metrics *run_metrics; // by run
-	struct spots loops;
-	struct spots code;
+	struct hotspots loops;
+	struct hotspots code;
 	struct waits waits;
 	finding_list findings;
 };

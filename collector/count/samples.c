@@ -121,9 +121,9 @@ void samples_collect(struct ring *ring)
 {
 	if (ring_is_full(ring))
 		list->is_incomplete = true;
-	for (struct ring_record record; ring_peek(ring, &record); ring_consume(ring, &record))
-		if (record.kind == RING_USER)
-			add_address(record.value);
+	for (struct ring_entry entry; ring_peek(ring, &entry); ring_consume(ring, &entry))
+		if (entry.kind == RING_USER)
+			add_address(entry.value);
 }
 
 const struct count_sample *samples_list(struct count_result *result)

@@ -31,14 +31,14 @@ static int sve_bytes(void)
 	return length < 0 ? 0 : length & PR_SVE_VL_LEN_MASK;
 }
 
-struct peak_kernel peak_kernel_of(enum count_width width)
+struct peak_kernel peak_kernel_of(enum count_vector_width vector_width)
 {
-	if (width == COUNT_SVE && sve_bytes())
+	if (vector_width == COUNT_SVE && sve_bytes())
 		return (struct peak_kernel){fma_sve, CHAIN_COUNT,
 					    2 * sve_bytes() / (int)sizeof(double)};
-	return width == COUNT_SCALAR ? (struct peak_kernel){fma_scalar, CHAIN_COUNT, 2}
-	       : width == COUNT_NEON ? (struct peak_kernel){fma_neon, CHAIN_COUNT, 4}
-				     : (struct peak_kernel){0};
+	return vector_width == COUNT_SCALAR ? (struct peak_kernel){fma_scalar, CHAIN_COUNT, 2}
+	       : vector_width == COUNT_NEON ? (struct peak_kernel){fma_neon, CHAIN_COUNT, 4}
+					    : (struct peak_kernel){0};
 }
 
 static DEFINE_TRIAD(triad_neon, 16)

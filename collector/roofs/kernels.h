@@ -12,7 +12,7 @@ struct peak_kernel {
 	int flops;                // of one instruction, in double precision
 };
 
-struct peak_kernel peak_kernel_of(enum count_width width);
+struct peak_kernel peak_kernel_of(enum count_vector_width vector_width);
 
 /** a = b + 3c, with the widest vectors. @count is a multiple of 64, and the arrays are aligned
  * to 64. */

@@ -97,14 +97,15 @@ static uint64_t measure(struct worker *own, const struct peak_kernel *kernel, si
 
 static void measure_peaks(struct worker *own, struct count_roofs *found)
 {
-	for (enum count_width width = 0; width < COUNT_WIDTHS; width++) {
-		struct peak_kernel kernel = peak_kernel_of(width);
+	for (enum count_vector_width vector_width = 0; vector_width < COUNT_VECTOR_WIDTHS;
+	     vector_width++) {
+		struct peak_kernel kernel = peak_kernel_of(vector_width);
 		if (!kernel.run)
 			continue;
-		found->instructions_per_s[width] = measure(own, &kernel, 0);
-		uint64_t flops = found->instructions_per_s[width] * (uint64_t)kernel.flops;
-		uint64_t *peak = width == COUNT_SCALAR ? &found->scalar_flops_per_s
-						       : &found->vector_flops_per_s;
+		found->instructions_per_s[vector_width] = measure(own, &kernel, 0);
+		uint64_t flops = found->instructions_per_s[vector_width] * (uint64_t)kernel.flops;
+		uint64_t *peak = vector_width == COUNT_SCALAR ? &found->scalar_flops_per_s
+							      : &found->vector_flops_per_s;
 		*peak = flops > *peak ? flops : *peak;
 	}
 }

@@ -39,16 +39,18 @@ DEFINE_PEAK(plain_256, "vxorpd %%xmm\\n,%%xmm\\n,%%xmm\\n",
 	    "%%ymm15,%%ymm\\n,%%ymm\\n\n.endif",
 	    "vzeroupper")
 
-struct peak_kernel peak_kernel_of(enum count_width width)
+struct peak_kernel peak_kernel_of(enum count_vector_width vector_width)
 {
-	static void (*const fused[COUNT_WIDTHS])(long) = {fma_scalar, fma_128, fma_256, fma_512};
-	static void (*const plain[COUNT_WIDTHS])(long) = {plain_scalar, plain_128, plain_256};
-	if ((width == COUNT_256 && !__builtin_cpu_supports("avx")) ||
-	    (width == COUNT_512 && !__builtin_cpu_supports("avx512f")))
+	static void (*const fused[COUNT_VECTOR_WIDTHS])(long) = {fma_scalar, fma_128, fma_256,
+								 fma_512};
+	static void (*const plain[COUNT_VECTOR_WIDTHS])(long) = {plain_scalar, plain_128,
+								 plain_256};
+	if ((vector_width == COUNT_256 && !__builtin_cpu_supports("avx")) ||
+	    (vector_width == COUNT_512 && !__builtin_cpu_supports("avx512f")))
 		return (struct peak_kernel){0};
 	bool has_fma = __builtin_cpu_supports("fma");
-	return (struct peak_kernel){(has_fma ? fused : plain)[width], CHAIN_COUNT,
-				    (has_fma ? 2 : 1) << width};
+	return (struct peak_kernel){(has_fma ? fused : plain)[vector_width], CHAIN_COUNT,
+				    (has_fma ? 2 : 1) << vector_width};
 }
 
 static DEFINE_TRIAD(triad_128, 16) __attribute__((target("avx"))) static DEFINE_TRIAD(triad_256, 32)

@@ -166,33 +166,33 @@ size_t chunk_thread(uint8_t *out, uint64_t time_ns, const struct thread_state *t
 	return seal(out, slices ? put_slices(at, slices, time_ns) : at, RAW_THREAD, time_ns);
 }
 
-size_t chunk_counts(uint8_t *out, uint64_t time_ns, uint32_t number,
-		    const struct thread_counts *counts)
+size_t chunk_event_totals(uint8_t *out, uint64_t time_ns, uint32_t number,
+			  const struct thread_event_totals *totals)
 {
 	uint8_t *at = raw_put_number(payload_of(out), number);
-	at = raw_put_number(at, counts->other_cores_ns);
-	at = raw_put_number(at, counts->events);
-	for (const struct raw_count_state *state = counts->states;
-	     state < counts->states + counts->events; state++) {
+	at = raw_put_number(at, totals->other_cores_ns);
+	at = raw_put_number(at, totals->events);
+	for (const struct raw_counter_state *state = totals->states;
+	     state < totals->states + totals->events; state++) {
 		const uint64_t numbers[] = {state->failure,    state->flags, state->enabled_ns,
 					    state->running_ns, state->lost,  state->period};
 		for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
 			at = raw_put_number(at, numbers[i]);
 	}
-	at = raw_put_number(at, counts->table.count);
-	for (const struct flat_entry *entry = counts->table.entries;
-	     entry < counts->table.entries + counts->table.count; entry++) {
-		at = raw_put_number(at, entry->location >> COUNT_EVENT_SHIFT);
-		at = put_location(at, entry->location & (count_key(1, 0) - 1));
+	at = raw_put_number(at, totals->table.count);
+	for (const struct flat_entry *entry = totals->table.entries;
+	     entry < totals->table.entries + totals->table.count; entry++) {
+		at = raw_put_number(at, entry->location >> EVENT_KEY_SHIFT);
+		at = put_location(at, entry->location & (event_key(1, 0) - 1));
 		at = raw_put_number(at, entry->weight_ns);
 	}
-	return seal(out, at, RAW_COUNTS, time_ns);
+	return seal(out, at, RAW_EVENT_TOTALS, time_ns);
 }
 
-size_t chunk_waits(uint8_t *out, uint64_t time_ns, uint32_t number, uint64_t waited_ns)
+size_t chunk_run_queue(uint8_t *out, uint64_t time_ns, uint32_t number, uint64_t run_queue_ns)
 {
 	uint8_t *at = raw_put_number(payload_of(out), number);
-	return seal(out, raw_put_number(at, waited_ns), RAW_WAITS, time_ns);
+	return seal(out, raw_put_number(at, run_queue_ns), RAW_RUN_QUEUE, time_ns);
 }
 
 size_t chunk_blocked(uint8_t *out, uint64_t time_ns, uint32_t number, const struct calltree *tree)

@@ -52,18 +52,18 @@ struct thread_state {
 	uint8_t affinity[RAW_MAX_CPUS / 8];
 };
 
-struct thread_counts {
+struct thread_event_totals {
 	uint32_t events;
 	uint64_t other_cores_ns; // its CPU time on a hybrid processor's other cores
-	struct raw_count_state states[RAW_MAX_EVENTS];
-	struct flat table; // counts since the last flush, by count_key()
+	struct raw_counter_state states[RAW_MAX_EVENTS];
+	struct flat table; // counts since the last flush, by event_key()
 };
 
-#define COUNT_EVENT_SHIFT 60
+#define EVENT_KEY_SHIFT 60
 
-static inline uint64_t count_key(uint32_t event, uint64_t location)
+static inline uint64_t event_key(uint32_t event, uint64_t location)
 {
-	return (uint64_t)event << COUNT_EVENT_SHIFT | location;
+	return (uint64_t)event << EVENT_KEY_SHIFT | location;
 }
 
 size_t chunk_process(uint8_t *out, uint64_t time_ns, const struct facts *facts);
@@ -88,11 +88,12 @@ size_t chunk_thread(uint8_t *out, uint64_t time_ns, const struct thread_state *t
 		    const struct slices *slices);
 
 /** A chunk of counts follows a chunk of the thread with @number. */
-size_t chunk_counts(uint8_t *out, uint64_t time_ns, uint32_t number,
-		    const struct thread_counts *counts);
+size_t chunk_event_totals(uint8_t *out, uint64_t time_ns, uint32_t number,
+			  const struct thread_event_totals *totals);
 
-/** This too follows a chunk of its thread. @waited_ns is its time so far in waiting for a CPU. */
-size_t chunk_waits(uint8_t *out, uint64_t time_ns, uint32_t number, uint64_t waited_ns);
+/** This too follows a chunk of its thread. @run_queue_ns is its time so far in waiting for a CPU.
+ */
+size_t chunk_run_queue(uint8_t *out, uint64_t time_ns, uint32_t number, uint64_t run_queue_ns);
 
 /** So does this. @tree has the paths of its blocking calls, weighted by the time blocked. */
 size_t chunk_blocked(uint8_t *out, uint64_t time_ns, uint32_t number, const struct calltree *tree);

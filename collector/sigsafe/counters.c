@@ -19,12 +19,12 @@ static uint32_t pmus_for(const struct event *event)
 	for (uint32_t index = 0; index < counter_plan.events.count; index++)                       \
 		for (uint32_t pmu = 0; pmu < pmus_for(&counter_plan.events.items[index]); pmu++)
 
-/** Open a ring for @event, with the I/O lock held. Returns 0, an errno or a raw_count_failure. */
+/** Open a ring for @event, with the I/O lock held. Returns 0, an errno or a raw_counter_failure. */
 static uint64_t open_ring(struct ring *ring, const struct event *event, uint32_t pmu,
 			  uint64_t period)
 {
 	if (!event->has_code)
-		return RAW_COUNT_NO_CODE;
+		return RAW_COUNTER_NO_CODE;
 	struct perf_event_attr attributes = event_attributes(event, ring_sees_kernel());
 	attributes.sample_period = period;
 	if (pmus_for(event) > 1)
@@ -36,7 +36,7 @@ static uint64_t open_ring(struct ring *ring, const struct event *event, uint32_t
 	int error =
 		ring_open_event(ring, &attributes, 0, event->type == PERF_TYPE_SOFTWARE, &obstacle);
 	return !error                                   ? 0
-	       : obstacle == RAW_OBSTACLE_LOCKED_MEMORY ? RAW_COUNT_NO_RING
+	       : obstacle == RAW_OBSTACLE_LOCKED_MEMORY ? RAW_COUNTER_NO_RING
 							: (uint64_t)-error;
 }
 
@@ -59,20 +59,20 @@ void counters_start(struct counters *counters, bool has_ticks)
 		return;
 	// In a forked child the rings are gone, though their addresses are still noted here.
 	memset(counters->items, 0, sizeof counters->items);
-	memset(counters->counts.states, 0, sizeof counters->counts.states);
-	counters->counts.events = counter_plan.events.count;
-	counters->counts.other_cores_ns = 0;
-	flat_clear(&counters->counts.table);
+	memset(counters->totals.states, 0, sizeof counters->totals.states);
+	counters->totals.events = counter_plan.events.count;
+	counters->totals.other_cores_ns = 0;
+	flat_clear(&counters->totals.table);
 
 	bool entered = has_ticks && io_lock_acquire(PATIENT);
 	EACH_COUNTER(index, pmu) {
 		const struct event *event = &counter_plan.events.items[index];
 		struct counter *counter = &counters->items[index][pmu];
-		uint64_t *failure = &counters->counts.states[index].failure;
+		uint64_t *failure = &counters->totals.states[index].failure;
 		counter->period = event->period;
 		if (!*failure)
 			*failure = entered ? open_ring(&counter->ring, event, pmu, counter->period)
-					   : RAW_COUNT_NO_ENGINE;
+					   : RAW_COUNTER_NO_ENGINE;
 	}
 	if (entered)
 		io_lock_release();
@@ -88,39 +88,39 @@ void counters_stop(struct counters *counters)
  * Close the retired ring once the kernel has reported its loss there. Its later samples are
  * dropped, since the new ring has them too.
  */
-static void settle_retired(struct counter *counter, struct raw_count_state *state)
+static void settle_retired(struct counter *counter, struct raw_counter_state *state)
 {
-	struct ring_record record;
-	if (!ring_peek(&counter->retired, &record))
+	struct ring_entry entry;
+	if (!ring_peek(&counter->retired, &entry))
 		return;
-	if (record.kind == RING_LOST)
-		state->lost += record.value * counter->retired_period;
+	if (entry.kind == RING_LOST)
+		state->lost += entry.value * counter->retired_period;
 	ring_close(&counter->retired);
 }
 
 static bool drain(struct counters *counters, uint32_t index, struct counter *counter,
 		  struct module_cache *modules, enum patience patience)
 {
-	struct raw_count_state *state = &counters->counts.states[index];
+	struct raw_counter_state *state = &counters->totals.states[index];
 	settle_retired(counter, state);
-	for (struct ring_record record; ring_peek(&counter->ring, &record);
-	     ring_consume(&counter->ring, &record)) {
+	for (struct ring_entry entry; ring_peek(&counter->ring, &entry);
+	     ring_consume(&counter->ring, &entry)) {
 		struct module *module = NULL;
-		if (record.kind == RING_USER &&
-		    !modules_resolve(modules, record.value, patience, &module))
+		if (entry.kind == RING_USER &&
+		    !modules_resolve(modules, entry.value, patience, &module))
 			break;
-		if (record.kind == RING_LOST)
-			state->lost += record.value * counter->period;
-		else if (record.kind == RING_THROTTLED)
-			state->flags |= RAW_COUNT_THROTTLED;
-		if (record.kind != RING_USER && record.kind != RING_KERNEL)
+		if (entry.kind == RING_LOST)
+			state->lost += entry.value * counter->period;
+		else if (entry.kind == RING_THROTTLED)
+			state->flags |= RAW_COUNTER_THROTTLED;
+		if (entry.kind != RING_USER && entry.kind != RING_KERNEL)
 			continue;
-		if (record.kind == RING_KERNEL && !process.in_kernel)
+		if (entry.kind == RING_KERNEL && !process.in_kernel)
 			process.in_kernel = true;
-		uint64_t location = record.kind == RING_USER
-					    ? module_locate(module, record.value)
-					    : raw_location(RAW_MODULE_KERNEL, record.value);
-		if (!flat_add(&counters->counts.table, count_key(index, location), counter->period))
+		uint64_t location = entry.kind == RING_USER
+					    ? module_locate(module, entry.value)
+					    : raw_location(RAW_MODULE_KERNEL, entry.value);
+		if (!flat_add(&counters->totals.table, event_key(index, location), counter->period))
 			return false;
 	}
 	return true;
@@ -148,7 +148,7 @@ static void raise_period(struct counters *counters, uint32_t index, uint32_t pmu
 {
 	const struct event *event = &counter_plan.events.items[index];
 	struct counter *counter = &counters->items[index][pmu];
-	struct raw_count_state *state = &counters->counts.states[index];
+	struct raw_counter_state *state = &counters->totals.states[index];
 	bool was_full = ring_is_full(&counter->ring);
 	if (!drain(counters, index, counter, modules, PATIENT) || !io_lock_acquire(IMPATIENT))
 		return;
@@ -164,7 +164,7 @@ static void raise_period(struct counters *counters, uint32_t index, uint32_t pmu
 		}
 		counter->ring = slower;
 		counter->period = period;
-		state->flags |= event->flags & RAW_EVENT_OWN_PERIOD ? RAW_COUNT_RAISED : 0;
+		state->flags |= event->flags & RAW_EVENT_OWN_PERIOD ? RAW_COUNTER_RAISED : 0;
 	}
 	io_lock_release();
 }
@@ -174,7 +174,7 @@ void counters_tick(struct counters *counters, struct module_cache *modules, uint
 	unsigned cpu = 0;
 	if (counter_plan.pmu_count && SYS(getcpu, &cpu, NULL, NULL) == 0 && cpu < RAW_MAX_CPUS &&
 	    !(counter_plan.main_cpus[cpu / 8] >> cpu % 8 & 1))
-		counters->counts.other_cores_ns += passed_ns;
+		counters->totals.other_cores_ns += passed_ns;
 
 	EACH_COUNTER(index, pmu) {
 		const struct event *event = &counter_plan.events.items[index];
@@ -193,17 +193,18 @@ void counters_emit(struct counters *counters, uint32_t number, uint64_t now_ns)
 		return;
 	EACH_COUNTER(index, pmu) {
 		const struct counter *counter = &counters->items[index][pmu];
-		struct raw_count_state *state = &counters->counts.states[index];
+		struct raw_counter_state *state = &counters->totals.states[index];
 		uint64_t enabled_ns = counter->enabled_ns, running_ns = counter->running_ns;
 		ring_add_times(&counter->ring, &enabled_ns, &running_ns);
 		state->running_ns = running_ns + (pmu ? state->running_ns : 0);
 		state->period = counter->period;
 		if (!pmu)
-			state->flags &= ~(uint64_t)RAW_COUNT_OWED;
-		state->flags |= owes_loss(counter) ? RAW_COUNT_OWED : 0;
+			state->flags &= ~(uint64_t)RAW_COUNTER_OWED;
+		state->flags |= owes_loss(counter) ? RAW_COUNTER_OWED : 0;
 		if (!pmu || enabled_ns > state->enabled_ns)
 			state->enabled_ns = enabled_ns;
 	}
-	output_advance(chunk_counts(output_reserve(now_ns), now_ns, number, &counters->counts));
-	flat_clear(&counters->counts.table);
+	output_advance(
+		chunk_event_totals(output_reserve(now_ns), now_ns, number, &counters->totals));
+	flat_clear(&counters->totals.table);
 }

@@ -31,7 +31,7 @@ struct counters {
 		uint64_t enabled_ns; // summed over the counter's previous rings
 		uint64_t running_ns;
 	} items[RAW_MAX_EVENTS][COUNTERS_MAX_PMUS];
-	struct thread_counts counts;
+	struct thread_event_totals totals;
 };
 
 // Without events, these do nothing. Whoever calls them holds the sampler's lock.

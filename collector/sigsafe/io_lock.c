@@ -23,7 +23,7 @@ static bool blocked_by_others(void)
 	return atomic_load(&blockers) > own_blockers;
 }
 
-static bool must_give_way(void)
+static bool must_yield(void)
 {
 	if (blocked_by_others())
 		return true;
@@ -42,14 +42,14 @@ bool io_lock_acquire(enum patience patience)
 		return false;
 	if (!sys_lock(&held, patience == PATIENT ? HOLDER_PATIENCE_NS : 0))
 		return false;
-	if (!must_give_way())
+	if (!must_yield())
 		return true;
 
 	uint64_t deadline_ns = sys_now_ns() + (patience == PATIENT ? BLOCKER_PATIENCE_NS : 20000);
-	while (must_give_way() && sys_now_ns() < deadline_ns)
+	while (must_yield() && sys_now_ns() < deadline_ns)
 		if (patience == PATIENT)
 			sys_pause();
-	if (patience == PATIENT || !must_give_way())
+	if (patience == PATIENT || !must_yield())
 		return true;
 	io_lock_release();
 	return false;

@@ -40,13 +40,13 @@ static bool holds(const struct module *module, uintptr_t address)
 
 struct module *modules_find(struct module_cache *cache, uintptr_t address)
 {
-	const unsigned ways = sizeof cache->recent / sizeof(struct module *);
-	for (unsigned i = 0; i < ways && cache->recent[i]; i++)
+	const unsigned slots = sizeof cache->recent / sizeof(struct module *);
+	for (unsigned i = 0; i < slots && cache->recent[i]; i++)
 		if (holds(cache->recent[i], address))
 			return cache->recent[i];
 	for (unsigned i = 0, known = count; i < known; i++)
 		if (holds(&table[i], address))
-			return cache->recent[cache->next++ % ways] = &table[i];
+			return cache->recent[cache->next++ % slots] = &table[i];
 	return NULL;
 }
 

@@ -104,7 +104,7 @@ void ring_close(struct ring *ring)
 	ring->page = NULL;
 }
 
-/** Records are whole words, so a word never straddles the ring's end. */
+/** Entries are whole words, so a word never straddles the ring's end. */
 static const void *word_at(const struct ring *ring, uint64_t position)
 {
 	return (const char *)ring->page + sys_page_size + (position & (ring->data_size - 1));
@@ -117,32 +117,32 @@ static uint64_t unread(const struct ring *ring)
 			  : 0;
 }
 
-bool ring_peek(const struct ring *ring, struct ring_record *record)
+bool ring_peek(const struct ring *ring, struct ring_entry *entry)
 {
 	if (!unread(ring))
 		return false;
 	uint64_t tail = ring->page->data_tail;
 	const struct perf_event_header *header = word_at(ring, tail);
-	*record = (struct ring_record){.size = header->size};
+	*entry = (struct ring_entry){.size = header->size};
 	if (header->type == PERF_RECORD_SAMPLE) {
 		bool user = (header->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
-		record->kind = user ? RING_USER : RING_KERNEL;
-		record->value = *(const uint64_t *)word_at(ring, tail + 8);
+		entry->kind = user ? RING_USER : RING_KERNEL;
+		entry->value = *(const uint64_t *)word_at(ring, tail + 8);
 	} else if (header->type == PERF_RECORD_LOST && !ring->loss_is_unwanted) {
-		record->kind = RING_LOST;
-		record->value = *(const uint64_t *)word_at(ring, tail + 16);
+		entry->kind = RING_LOST;
+		entry->value = *(const uint64_t *)word_at(ring, tail + 16);
 	} else if (header->type == PERF_RECORD_THROTTLE) {
-		record->kind = RING_THROTTLED;
+		entry->kind = RING_THROTTLED;
 	}
-	return record->size >= sizeof *header;
+	return entry->size >= sizeof *header;
 }
 
-void ring_consume(struct ring *ring, const struct ring_record *record)
+void ring_consume(struct ring *ring, const struct ring_entry *entry)
 {
 	if (ring_is_full(ring))
 		ring->full_head = ring->page->data_head;
 	ring->loss_is_unwanted = false;
-	__atomic_store_n(&ring->page->data_tail, ring->page->data_tail + record->size,
+	__atomic_store_n(&ring->page->data_tail, ring->page->data_tail + entry->size,
 			 __ATOMIC_RELEASE);
 }
 
@@ -151,7 +151,7 @@ void ring_discard(struct ring *ring)
 	if (!unread(ring))
 		return;
 	bool full = ring_is_full(ring);
-	ring_consume(ring, &(struct ring_record){.size = unread(ring)});
+	ring_consume(ring, &(struct ring_entry){.size = unread(ring)});
 	ring->full_head = 0;
 	ring->loss_is_unwanted = full;
 }

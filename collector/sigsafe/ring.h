@@ -18,7 +18,7 @@ struct ring {
 	bool loss_is_unwanted; // the ring was full during a pause, so its loss does not count
 };
 
-struct ring_record {
+struct ring_entry {
 	enum {
 		RING_OTHER,
 		RING_USER,
@@ -47,9 +47,9 @@ int ring_open_event(struct ring *ring, struct perf_event_attr *event, pid_t tid,
 		    enum raw_obstacle *obstacle);
 void ring_close(struct ring *ring);
 
-/** Read the oldest record, which stays until ring_consume(). Returns false if there is none. */
-bool ring_peek(const struct ring *ring, struct ring_record *record);
-void ring_consume(struct ring *ring, const struct ring_record *record);
+/** Read the oldest entry, which stays until ring_consume(). Returns false if there is none. */
+bool ring_peek(const struct ring *ring, struct ring_entry *entry);
+void ring_consume(struct ring *ring, const struct ring_entry *entry);
 void ring_discard(struct ring *ring);
 
 /** Whether this user may sample the kernel. Call with the I/O lock held. */

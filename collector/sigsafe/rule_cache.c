@@ -4,7 +4,7 @@
 #include "sigsafe/unwind_rules.h"
 
 #define SETS 8192
-#define WAYS 4
+#define ASSOCIATIVITY 4
 #define CAPACITY 16384
 
 // A location is never reused for other code, so entries are only ever displaced, not invalidated.
@@ -14,13 +14,14 @@ static struct entry {
 	struct rule rule;
 } entries[CAPACITY];
 
-typedef _Atomic uint16_t way; // 1 + the index of an entry, which may since have been displaced
+typedef _Atomic uint16_t
+	cache_slot; // 1 + the index of an entry, which may since have been displaced
 
-static way sets[SETS][WAYS];
+static cache_slot sets[SETS][ASSOCIATIVITY];
 
-static bool look_up(way *set, uint64_t location, uint8_t granules, struct rule *rule)
+static bool look_up(cache_slot *set, uint64_t location, uint8_t granules, struct rule *rule)
 {
-	for (unsigned i = 0, number; i < WAYS && (number = set[i]); i++) {
+	for (unsigned i = 0, number; i < ASSOCIATIVITY && (number = set[i]); i++) {
 		struct entry *entry = &entries[number - 1];
 		if (atomic_load_explicit(&entry->location, memory_order_acquire) != location)
 			continue;
@@ -33,7 +34,7 @@ static bool look_up(way *set, uint64_t location, uint8_t granules, struct rule *
 	return false;
 }
 
-static void store(way *set, uint64_t location, const struct rule *rule)
+static void store(cache_slot *set, uint64_t location, const struct rule *rule)
 {
 	static unsigned stored;
 	struct entry *entry = &entries[stored++ % CAPACITY];
@@ -41,7 +42,7 @@ static void store(way *set, uint64_t location, const struct rule *rule)
 	atomic_thread_fence(memory_order_release);
 	entry->rule = *rule;
 	entry->location = location;
-	for (unsigned i = WAYS - 1; i > 0; i--)
+	for (unsigned i = ASSOCIATIVITY - 1; i > 0; i--)
 		set[i] = set[i - 1];
 	set[0] = (uint16_t)(entry - entries + 1);
 }
@@ -50,7 +51,7 @@ bool rule_cache_get(struct module *module, uintptr_t address, bool is_caller, ui
 		    struct rule *rule)
 {
 	uint64_t location = module_locate(module, address);
-	way *set = sets[hash_slot(location, SETS)];
+	cache_slot *set = sets[hash_slot(location, SETS)];
 	if (look_up(set, location, granules, rule))
 		return true;
 	if (!unwind_rules_lock())

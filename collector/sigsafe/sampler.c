@@ -152,11 +152,12 @@ void sampler_emit(struct sampler *sampler, uint64_t now_ns)
 					     &sampler->waits));
 		calltree_clear(&sampler->waits);
 	}
-	uint64_t waited_ns;
-	if (sys_thread_waited_ns(tid, &waited_ns))
-		output_advance(chunk_waits(output_reserve(now_ns), now_ns, state->number,
-					   difference(waited_ns, sampler->waited_before_ns) +
-						   steal_estimate_ns(tid, state->cpu_ns, now_ns)));
+	uint64_t run_queue_ns;
+	if (sys_thread_waited_ns(tid, &run_queue_ns))
+		output_advance(
+			chunk_run_queue(output_reserve(now_ns), now_ns, state->number,
+					difference(run_queue_ns, sampler->waited_before_ns) +
+						steal_estimate_ns(tid, state->cpu_ns, now_ns)));
 	flat_clear(&sampler->flat);
 	calltree_clear(&sampler->tree);
 	slices_clear(&sampler->slices);
@@ -174,7 +175,7 @@ static bool flush(struct sampler *sampler, enum patience patience)
 	return true;
 }
 
-static void count_sample(struct sampler *sampler, uint64_t location, uint64_t weight_ns)
+static void add_sample(struct sampler *sampler, uint64_t location, uint64_t weight_ns)
 {
 	if (slices_are_full(&sampler->slices))
 		flush(sampler, PATIENT);
@@ -210,27 +211,27 @@ void sampler_drain(struct sampler *sampler, enum patience patience)
 	while (!counters_drain(&sampler->counters, &sampler->modules, patience) &&
 	       flush(sampler, PATIENT))
 		;
-	struct ring_record record;
+	struct ring_entry entry;
 	if (ring_is_full(&sampler->ring)) {
 		sampler->state.flags |= RAW_THREAD_OVERFLOWED;
 		patience = PATIENT;
 	}
-	while (ring_peek(&sampler->ring, &record)) {
+	while (ring_peek(&sampler->ring, &entry)) {
 		struct module *module;
-		if (record.kind == RING_USER) {
-			if (!modules_resolve(&sampler->modules, record.value, patience, &module))
+		if (entry.kind == RING_USER) {
+			if (!modules_resolve(&sampler->modules, entry.value, patience, &module))
 				return;
-			count_sample(sampler, module_locate(module, record.value),
-				     sampler->ring.period);
-		} else if (record.kind == RING_KERNEL) {
+			add_sample(sampler, module_locate(module, entry.value),
+				   sampler->ring.period);
+		} else if (entry.kind == RING_KERNEL) {
 			if (!process.in_kernel)
 				process.in_kernel = true;
-			count_sample(sampler, raw_location(RAW_MODULE_KERNEL, record.value),
-				     sampler->ring.period);
-		} else if (record.kind == RING_LOST) {
-			sampler->state.lost_ns += record.value * sampler->ring.period;
+			add_sample(sampler, raw_location(RAW_MODULE_KERNEL, entry.value),
+				   sampler->ring.period);
+		} else if (entry.kind == RING_LOST) {
+			sampler->state.lost_ns += entry.value * sampler->ring.period;
 		}
-		ring_consume(&sampler->ring, &record);
+		ring_consume(&sampler->ring, &entry);
 	}
 }
 
@@ -282,7 +283,7 @@ static bool sample_flat(struct sampler *sampler, const ucontext_t *context, uint
 	struct module *module;
 	if (!modules_resolve(&sampler->modules, registers[arch.pc], IMPATIENT, &module))
 		return false;
-	count_sample(sampler, module_locate(module, registers[arch.pc]), weight_ns);
+	add_sample(sampler, module_locate(module, registers[arch.pc]), weight_ns);
 	return true;
 }
 
@@ -392,7 +393,7 @@ void sampler_flush_if_due(struct sampler *sampler, uint64_t now_ns)
 		flush(sampler, now_ns > due_ns + OVERDUE_NS ? PATIENT : IMPATIENT);
 }
 
-static void record(struct sampler *sampler, const ucontext_t *context)
+static void take_sample(struct sampler *sampler, const ucontext_t *context)
 {
 	sampler_follow_window(sampler); // a thread that was just starting may have missed a switch
 	uint64_t cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -417,7 +418,7 @@ void sampler_tick(struct sampler *sampler, const ucontext_t *context)
 		ring_close(&sampler->ring);
 		counters_stop(&sampler->counters);
 	} else {
-		record(sampler, context);
+		take_sample(sampler, context);
 	}
 	sys_unlock(&sampler->lock);
 }

@@ -44,7 +44,7 @@ uint64_t sys_thread_system_ns(pid_t tid)
 	return all_ns > user_ns ? all_ns - user_ns : 0;
 }
 
-bool sys_thread_waited_ns(pid_t tid, uint64_t *waited_ns)
+bool sys_thread_waited_ns(pid_t tid, uint64_t *run_queue_ns)
 {
 	char path[64], line[64];
 	struct text text = text_begin(path, sizeof path);
@@ -58,7 +58,7 @@ bool sys_thread_waited_ns(pid_t tid, uint64_t *waited_ns)
 	uint64_t found_ns = text_read_decimal(&at);
 	if (*at++ != ' ' || !text_read_decimal(&at))
 		return false;
-	*waited_ns = found_ns;
+	*run_queue_ns = found_ns;
 	return true;
 }
 

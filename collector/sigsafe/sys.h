@@ -58,7 +58,7 @@ uint64_t sys_thread_system_ns(pid_t tid);
  * How long @tid has waited for a CPU. Returns false if the kernel does not tell. Call with the I/O
  * lock held.
  */
-bool sys_thread_waited_ns(pid_t tid, uint64_t *waited_ns);
+bool sys_thread_waited_ns(pid_t tid, uint64_t *run_queue_ns);
 
 /** Returns a number from @low up to @high, which is random enough to break a rhythm. */
 uint64_t sys_random(uint64_t low, uint64_t high);

@@ -19,7 +19,7 @@ static unw_addr_space_t address_space;
 static atomic_bool ready;
 static atomic_bool lock;
 static atomic_int unloading;
-static void *way_out[5];
+static void *recovery_point[5];
 
 static struct query {
 	struct module *module;
@@ -327,7 +327,7 @@ bool unwind_rules_derive(struct module *module, uintptr_t address, bool is_calle
 	query.line_start = 0;
 
 	*rule = (struct rule){0};
-	if (__builtin_setjmp(way_out) == 0)
+	if (__builtin_setjmp(recovery_point) == 0)
 		rule->kind = (uint8_t)step(rule);
 	rule->scalable = query.scalable;
 	rule->granules = granules;
@@ -338,7 +338,7 @@ bool unwind_rules_derive(struct module *module, uintptr_t address, bool is_calle
 
 void unwind_rules_abandon(void)
 {
-	__builtin_longjmp(way_out, 1);
+	__builtin_longjmp(recovery_point, 1);
 }
 
 /** At a function's first instruction, the caller is found from the stack pointer alone. */
@@ -363,7 +363,7 @@ bool unwind_rules_init(const struct libunwind *library)
 		.access_mem = access_mem,
 		.access_reg = access_reg,
 	}};
-	if (__builtin_setjmp(way_out) != 0)
+	if (__builtin_setjmp(recovery_point) != 0)
 		return false;
 	address_space = unw.create_addr_space(accessors, 0);
 	// This also runs libunwind's own set-up, which must not be left to a handler.

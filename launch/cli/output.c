@@ -128,7 +128,7 @@ static struct error *print_report(const struct request *request, struct report *
 			say("crossprof: %s", notes);
 	}
 	ARRAY_EACH(warning, &report->table.warnings)
-		if (request->tells_all || notes_bearing(&report->table, warning))
+		if (request->tells_all || notes_relevance(&report->table, warning))
 			warn(warning->cause, warning->remedy);
 	return NULL;
 }

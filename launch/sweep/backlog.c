@@ -1,17 +1,17 @@
 #include "sweep/backlog.h"
 
-#include "sweep/looks.h"
+#include "sweep/interim_tests.h"
 
 /** A variant's repeats that are done, and the one that will mend an open round. */
 struct runs {
 	ARRAY(struct run_stamp) stamps;
-	ARRAY(struct look) looks;
+	ARRAY(struct interim_test) interim_tests;
 };
 
 static void runs_fini(struct runs *runs)
 {
 	free(runs->stamps.items);
-	free(runs->looks.items);
+	free(runs->interim_tests.items);
 }
 
 static struct runs list_runs(const struct variant_state *variant, uint64_t open_round)
@@ -20,12 +20,12 @@ static struct runs list_runs(const struct variant_state *variant, uint64_t open_
 	ARRAY_EACH(repeat, &variant->repeats) {
 		if (repeat->is_done) {
 			ARRAY_PUSH(&runs.stamps, repeat->stamp);
-			ARRAY_PUSH(&runs.looks, repeat->look);
+			ARRAY_PUSH(&runs.interim_tests, repeat->interim_test);
 		}
 	}
 	if (open_round) {
 		ARRAY_PUSH(&runs.stamps, (struct run_stamp){.round = open_round});
-		ARRAY_PUSH(&runs.looks, (struct look){0});
+		ARRAY_PUSH(&runs.interim_tests, (struct interim_test){0});
 	}
 	return runs;
 }
@@ -82,7 +82,8 @@ static void find_open_round(const struct sweep_state *state, uint32_t index,
 	item->open_repeat = gap + 1;
 }
 
-/** Set the rounds that variant @index shares with the runs @base, and the look that it is at. */
+/** Set the rounds that variant @index shares with the runs @base, and the interim test that it is
+ * at. */
 static void pair_with_baseline(const struct sweep_state *state, uint32_t index,
 			       const struct runs *base, struct backlog_item *item)
 {
@@ -91,22 +92,23 @@ static void pair_with_baseline(const struct sweep_state *state, uint32_t index,
 	rounds_pair(base->stamps.items, base->stamps.count, own.stamps.items, own.stamps.count,
 		    &pairs);
 	item->shared = pairs.count;
-	item->look = state->variants[index].next_look;
-	uint32_t without_look = 0;
+	item->interim_test = state->variants[index].next_interim_test;
+	uint32_t without_interim_test = 0;
 	ARRAY_EACH(pair, &pairs) {
 		// The two may have swapped their parts since they ran.
-		struct look look = own.looks.items[pair->own].rounds
-					   ? own.looks.items[pair->own]
-					   : base->looks.items[pair->base];
-		if (look.rounds > item->look.rounds)
-			item->look = look;
-		without_look += !own.stamps.items[pair->own].round;
+		struct interim_test interim_test = own.interim_tests.items[pair->own].rounds
+							   ? own.interim_tests.items[pair->own]
+							   : base->interim_tests.items[pair->base];
+		if (interim_test.rounds > item->interim_test.rounds)
+			item->interim_test = interim_test;
+		without_interim_test += !own.stamps.items[pair->own].round;
 	}
-	// Repeats of format 1 record no look, but one was taken at them.
-	if (!item->look.rounds && without_look)
-		item->look = look_first(without_look);
-	if (item->look.rounds < state->plan->repeats)
-		item->look = look_at(state->plan, state->plan->repeats, item->look);
+	// Repeats of format 1 record no interim test, but one was taken at them.
+	if (!item->interim_test.rounds && without_interim_test)
+		item->interim_test = interim_test_first(without_interim_test);
+	if (item->interim_test.rounds < state->plan->repeats)
+		item->interim_test =
+			interim_test_at(state->plan, state->plan->repeats, item->interim_test);
 }
 
 /** What @have lacks of @wanted. A run that fails is not made up for until the sweep is resumed. */
@@ -134,8 +136,9 @@ static void count_runs(const struct sweep_state *state, uint32_t index, const st
 	if (!base)
 		return;
 	pair_with_baseline(state, index, base, item);
-	uint32_t wanted = item->look.rounds < state->plan->max_repeats ? item->look.rounds
-								       : state->plan->max_repeats;
+	uint32_t wanted = item->interim_test.rounds < state->plan->max_repeats
+				  ? item->interim_test.rounds
+				  : state->plan->max_repeats;
 	uint32_t lacking = runs_lacking(&state->variants[index], item->shared, wanted);
 	if (baseline_can_run && lacking > item->runs)
 		item->runs = lacking;

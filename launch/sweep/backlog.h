@@ -10,9 +10,9 @@ struct backlog_item {
 	uint32_t runs;     // in new rounds
 	uint32_t own_runs; // of those, the ones that it needs even if no other variant runs
 	uint32_t shared;   // the rounds that it shares with the baseline, or will once it is mended
-	struct look look;  // the one that its runs are for; zeroed for the baseline
-	uint64_t open_round;  // an earlier round that lacks just its run, or 0
-	uint32_t open_repeat; // the number of that run
+	struct interim_test interim_test; // the one that its runs are for; zeroed for the baseline
+	uint64_t open_round;              // an earlier round that lacks just its run, or 0
+	uint32_t open_repeat;             // the number of that run
 };
 
 struct backlog {

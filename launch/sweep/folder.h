@@ -20,7 +20,7 @@
 
 #define FOLDER_BUILDS ".build"
 #define FOLDER_BUILD_LOGS ".build-logs"
-#define FOLDER_RECORDS "crossprof-records" // in $BUILD_DIR: copies of records made elsewhere
+#define FOLDER_OPT_RECORDS "crossprof-records" // in $BUILD_DIR: copies of records made elsewhere
 #define FOLDER_RUNNING ".running-"
 #define FOLDER_FAILED "failed-"
 #define FOLDER_COUNT ".count" // the logs of the counting run

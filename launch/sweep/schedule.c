@@ -3,7 +3,7 @@
 #include "base/console.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "sweep/looks.h"
+#include "sweep/interim_tests.h"
 #include "sweep/results.h"
 #include "sweep/steps.h"
 #include "sweep/supervisor.h"
@@ -217,7 +217,7 @@ static struct error *run(struct schedule *schedule, uint32_t variant, uint32_t n
 	state->variants[variant].attempts++;
 
 	AUTO(step_fini) struct step step = {.state = state};
-	TRY(step_run(&step, variant, number, round, item->look));
+	TRY(step_run(&step, variant, number, round, item->interim_test));
 	end_run(schedule, variant, &step, what);
 	if (step.outcome == OUTCOME_DONE) {
 		schedule->round_needs_baseline = true;
@@ -343,7 +343,7 @@ static struct error *run_until_decided(struct schedule *schedule)
 		TRY(results_write(schedule->state, NONE));
 		uint32_t undecided = 0;
 		if (!supervisor_stop_signal())
-			TRY(looks_advance(schedule->state, &schedule->backlog, &undecided));
+			TRY(interim_tests_advance(schedule->state, &schedule->backlog, &undecided));
 		if (!undecided)
 			return NULL;
 		progress_clear();

@@ -98,14 +98,14 @@ static bool load_start(const char *path, uint64_t *start_ns)
 	return is_usable;
 }
 
-static struct look load_look(const json_t *saved)
+static struct interim_test load_interim_test(const json_t *saved)
 {
 	json_int_t rounds = json_integer_value(json_object_get(saved, "look"));
 	double share = json_number_value(json_object_get(saved, "error_share"));
 	double spent = json_number_value(json_object_get(saved, "error_spent"));
 	if (rounds < 1 || rounds > PLAN_MAX_REPEATS || !(share > 0 && share < 1) || spent < 0)
-		return (struct look){0};
-	return (struct look){(uint32_t)rounds, share, spent};
+		return (struct interim_test){0};
+	return (struct interim_test){(uint32_t)rounds, share, spent};
 }
 
 static struct repeat load_repeat(const struct sweep_state *state, const json_t *wanted,
@@ -117,7 +117,7 @@ static struct repeat load_repeat(const struct sweep_state *state, const json_t *
 	struct repeat repeat = {
 		.is_done = json_equal(json_object_get(saved, "definition"), wanted),
 		.stamp.round = (uint64_t)json_integer_value(json_object_get(saved, "round")),
-		.look = load_look(saved),
+		.interim_test = load_interim_test(saved),
 		.elapsed_s = json_number_value(json_object_get(saved, "elapsed_s")),
 		.metric = json_number_value(json_object_get(saved, "metric_value")),
 	};
@@ -177,10 +177,10 @@ struct error *state_save_repeat(const struct sweep_state *state, uint32_t varian
 	add_recipe(saved, &state->plan->builds.items[state->plan->variants.items[variant].build]);
 	if (repeat->stamp.round)
 		json_object_set_new(saved, "round", json_integer((json_int_t)repeat->stamp.round));
-	if (repeat->look.rounds) {
-		json_object_set_new(saved, "look", json_integer(repeat->look.rounds));
-		json_object_set_new(saved, "error_share", json_real(repeat->look.share));
-		json_object_set_new(saved, "error_spent", json_real(repeat->look.spent));
+	if (repeat->interim_test.rounds) {
+		json_object_set_new(saved, "look", json_integer(repeat->interim_test.rounds));
+		json_object_set_new(saved, "error_share", json_real(repeat->interim_test.share));
+		json_object_set_new(saved, "error_spent", json_real(repeat->interim_test.spent));
 	}
 	for (enum post_run post_run = 0; post_run < POST_RUNS; post_run++)
 		if (repeat->has_passed[post_run])

@@ -17,17 +17,17 @@ enum post_run {
 
 extern const char *const post_run_names[POST_RUNS];
 
-/** See looks.h. */
-struct look {
+/** See interim_tests.h. */
+struct interim_test {
 	uint32_t rounds;
 	double share; // of the error rate
-	double spent; // by this look and the earlier ones
+	double spent; // by this interim test and the earlier ones
 };
 
 struct repeat {
 	bool is_done;
 	struct run_stamp stamp;
-	struct look look; // that it was run for; zeroed for the baseline's
+	struct interim_test interim_test; // that it was run for; zeroed for the baseline's
 	double elapsed_s;
 	bool has_passed[POST_RUNS]; // the plan's command has run, and succeeded
 	bool has_failed[POST_RUNS]; // it has run, and failed
@@ -42,7 +42,7 @@ struct variant_state {
 	uint32_t attempts; // recorded runs, whether they failed or not
 	char *failure;     // why its last failed build or run failed, or NULL
 	bool is_given_up;
-	struct look next_look; // zeroed until a look has left it undecided
+	struct interim_test next_interim_test; // zeroed until an interim test has left it undecided
 };
 
 struct sweep_state {

@@ -10,7 +10,7 @@
 #include "raw/run.h"
 #include "raw_format.h"
 #include "sweep/folder.h"
-#include "sweep/keep_records.h"
+#include "sweep/keep_opt_records.h"
 #include "sweep/results.h"
 #include "sweep/shell.h"
 
@@ -172,14 +172,15 @@ struct error *step_build(struct step *step, uint32_t index)
 		attempt.command.text = build->scripts.build;
 		attempt.command.output = attempt.command.errors = log;
 		attempt.command.time_limit_s = state->plan->build_time_limit_s;
-		AUTO(record_search_fini) struct record_search before = {0};
-		AUTO(record_search_fini) struct record_search after = {0};
-		records_list(&before, state->plan->folder, build->scripts.build);
+		AUTO(opt_record_search_fini) struct opt_record_search before = {0};
+		AUTO(opt_record_search_fini) struct opt_record_search after = {0};
+		opt_records_list(&before, state->plan->folder, build->scripts.build);
 		TRY(execute(&attempt));
 		if (has_failed(step))
 			log_show_end(path_as_typed(&attempt, log));
-		records_list(&after, state->plan->folder, build->scripts.build);
-		TRY(records_keep(&before, &after, TEXT(&attempt, "%s/" FOLDER_RECORDS, build_dir)));
+		opt_records_list(&after, state->plan->folder, build->scripts.build);
+		TRY(opt_records_keep(&before, &after,
+				     TEXT(&attempt, "%s/" FOLDER_OPT_RECORDS, build_dir)));
 	}
 	return step->outcome == OUTCOME_DONE ? state_save_build(state, index) : NULL;
 }
@@ -278,7 +279,7 @@ static struct error *unstage_run(struct attempt *attempt, const char *staging)
 }
 
 struct error *step_run(struct step *step, uint32_t index, uint32_t number, uint64_t round,
-		       struct look look)
+		       struct interim_test interim_test)
 {
 	struct sweep_state *state = step->state;
 	const struct plan_variant *variant = &state->plan->variants.items[index];
@@ -290,8 +291,10 @@ struct error *step_run(struct step *step, uint32_t index, uint32_t number, uint6
 	if (step->outcome != OUTCOME_DONE)
 		return NULL;
 
-	struct repeat repeat = {
-		.is_done = true, .stamp.round = round, .look = look, .elapsed_s = step->elapsed_s};
+	struct repeat repeat = {.is_done = true,
+				.stamp.round = round,
+				.interim_test = interim_test,
+				.elapsed_s = step->elapsed_s};
 	TRY(state_save_repeat(state, index, &repeat, staging));
 	TRY(unstage_run(&attempt, staging));
 	TRY(folder_replace(staging,

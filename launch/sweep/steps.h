@@ -26,9 +26,9 @@ static inline void step_fini(struct step *step)
 struct error *step_build(struct step *step, uint32_t build);
 struct error *step_warm_up(struct step *step, uint32_t variant);
 
-/** Record repeat @number, as part of @round and for @look. */
+/** Record repeat @number, as part of @round and for @interim_test. */
 struct error *step_run(struct step *step, uint32_t variant, uint32_t number, uint64_t round,
-		       struct look look);
+		       struct interim_test interim_test);
 
 /** Count @variant, which has runs. The counts are kept only if the run passes `check`. */
 struct error *step_count(struct step *step, uint32_t variant);

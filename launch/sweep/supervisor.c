@@ -19,7 +19,7 @@
 // Launchers need a moment to end their ranks on other hosts.
 #define GRACE_S 5
 #define KILLING_S 10
-#define LOOK_AGAIN_US 20000
+#define POLL_US 20000
 
 static sigset_t stop_signals, original_mask;
 static int stop_signal;
@@ -102,7 +102,7 @@ static void end_descendants(void)
 	while (has_children() && clock_s() < start_s + GRACE_S + KILLING_S) {
 		if (clock_s() > start_s + GRACE_S)
 			signal_descendants(SIGKILL);
-		usleep(LOOK_AGAIN_US);
+		usleep(POLL_US);
 	}
 }
 

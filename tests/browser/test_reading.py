@@ -115,15 +115,15 @@ def test_a_metric_has_a_direction_and_failures_are_shown(reader: Reader) -> None
 
 
 @functools.lru_cache(maxsize=None)
-def courses() -> Path:
+def timeline_runs() -> Path:
     folder = harness.new_folder()
     for kind in "phases", "stalls":
-        harness.record(folder, [harness.build("course.c"), kind], "--waits", name=kind)
+        harness.record(folder, [harness.build("timeline_patterns.c"), kind], "--waits", name=kind)
     return folder
 
 
 def test_a_function_in_a_finding_leads_to_its_row(reader: Reader) -> None:
-    reader.open(write_page(courses(), "phases"))
+    reader.open(write_page(timeline_runs(), "phases"))
     reader.type("#filter", "nothing")
     reader.click("#findings a", "set_up")
     assert reader.texts(".whole-name code") == ["set_up"]
@@ -172,12 +172,12 @@ def test_the_heat_map_is_searched_and_names_the_slowest(reader: Reader) -> None:
 
 @pytest.mark.parametrize("pointer", ["mouse", "touch"])
 def test_dragging_over_a_stretch_lists_its_functions(reader: Reader, pointer: str) -> None:
-    reader.open(write_page(courses(), "phases", "stalls"))
+    reader.open(write_page(timeline_runs(), "phases", "stalls"))
     assert len(reader.texts("#timeline .areas")) == 2
     reader.stroke(".time-sheet", pointer, (0.35, 0.3), (0.5, 0.3), (0.7, 0.3))
     cut = re.search(r"--from \S+ --to \S+", reader.text("#stretch .note"))[0].split()
     assert [float(cut[1]), float(cut[3])] == pytest.approx([0.7, 1.4], abs=0.1)
-    wanted = harness.compare(courses(), "phases", "stalls", *cut).rows[0]
+    wanted = harness.compare(timeline_runs(), "phases", "stalls", *cut).rows[0]
     name, *times = reader.rows("#stretch")[0]
     assert name == wanted["name"] == "solve"
     assert [figures(time)[0] for time in times] == \
@@ -185,8 +185,8 @@ def test_dragging_over_a_stretch_lists_its_functions(reader: Reader, pointer: st
 
 
 def test_waits_and_ranks_against_time_are_shown(reader: Reader) -> None:
-    reader.open(write_page(courses(), "stalls"))
-    wanted = harness.compare(courses(), "stalls", "--view", "waits").data["waits"][0]
+    reader.open(write_page(timeline_runs(), "stalls"))
+    wanted = harness.compare(timeline_runs(), "stalls", "--view", "waits").data["waits"][0]
     name, blocked, _, call, _ = reader.rows("#waits")[0]
     assert (name, call) == (wanted["name"], "clock_nanosleep")
     assert_shows(blocked, wanted["cells"][0]["blocked_s"])

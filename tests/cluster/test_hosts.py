@@ -40,7 +40,8 @@ def test_clocks_kernels_and_libraries_differ(hosts: Hosts, folder: Path) -> None
 
 def test_phases_line_up_across_hosts(hosts: Hosts, folder: Path) -> None:
     """The hosts' monotonic clocks differ by days. Each rank's phases follow its own start."""
-    result = hosts.record(folder, [*Mpi("mpich").on(*NAMES[1:]), build("course.c"), "phases"])
+    result = hosts.record(
+        folder, [*Mpi("mpich").on(*NAMES[1:]), build("timeline_patterns.c"), "phases"])
     starts_s = [float(word) for word in result.out.split()]
     late_s = max(starts_s) - min(starts_s)
     data = compare(folder, "run", "--view", "timeline").data

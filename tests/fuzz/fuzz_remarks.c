@@ -1,6 +1,6 @@
 // Any bytes as an optimisation record of either kind. zlib passes on what is not compressed.
 
-#include "code/remarks/record.h"
+#include "code/remarks/opt_record.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -19,9 +19,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			abort();
 		gzFile file = gzdopen(fd, "rb");
 		uint64_t left = 1 << 20;
-		struct record record = {&symbols, &lines, .bytes_left = &left};
-		error_free((is_gcc ? record_read_gcc : record_read_llvm)(&record, file));
-		record_fini(&record);
+		struct opt_record opt_record = {&symbols, &lines, .bytes_left = &left};
+		error_free(
+			(is_gcc ? opt_record_read_gcc : opt_record_read_llvm)(&opt_record, file));
+		opt_record_fini(&opt_record);
 		gzclose(file);
 	}
 	return 0;

@@ -1,4 +1,4 @@
-"""The timeline, cutting a run to a stretch, and the findings from its course."""
+"""The timeline, cutting a run to a stretch, and the findings from its patterns."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ BORDERS_S = {"set_up": (0, 0.6), "solve": (0.6, 1.6), "write_out": (1.6, 2)}
 @functools.lru_cache(maxsize=None)
 def recorded(kind: str, engine: str = "timer") -> Path:
     folder = new_folder()
-    record(folder, [build("course.c"), kind], *engine_options(engine), ordinary=True)
+    record(folder, [build("timeline_patterns.c"), kind], *engine_options(engine), ordinary=True)
     return folder
 
 
@@ -102,7 +102,7 @@ def test_bars_suit_the_locale_and_csv_has_a_line_for_each_step() -> None:
     ("stalls", ["stall"], r"every 0\.(39|40|41) s: solve stops 5 times"),
     ("steady", [], ""),
 ])
-def test_findings_tell_the_course(kind: str, wanted: list[str], words: str) -> None:
+def test_findings_tell_the_patterns(kind: str, wanted: list[str], words: str) -> None:
     table = compare(recorded(kind), "run")
     found = [finding for finding in table.data["findings"]
              if finding["kind"] in {"start_up", "slowdown", "stall"}]

@@ -23,10 +23,11 @@ TEST(distributions_match_published_tables)
 	// With one degree of freedom there is a closed form, which reaches far into the tail.
 	assert_within(student_two_tails(1e6, 1) / (2 * atan(1e-6) / M_PI), 0.999999, 1.000001);
 	assert_near(student_two_tails(0, 7.5), 1);
-	for (int freedom = 1; freedom < 3000; freedom *= 2)
+	for (int degrees_of_freedom = 1; degrees_of_freedom < 3000; degrees_of_freedom *= 2)
 		for (int digits = 1; digits < 20; digits += 3)
-			assert_near(student_two_tails(student_critical(pow(10, -digits), freedom),
-						      freedom) *
+			assert_near(student_two_tails(
+					    student_critical(pow(10, -digits), degrees_of_freedom),
+					    degrees_of_freedom) *
 					    pow(10, digits),
 				    1);
 }
@@ -85,7 +86,7 @@ TEST(one_very_slow_run_does_not_blind_the_test)
 	struct samples samples = {SERIES(0.001, 1, 1.01, 0.99, 1.02, 1, 0.98),
 				  SERIES(0.001, 0.8, 0.8, 0.8, 2.5, 0.81, 0.79), true,
 				  (bool[6]){[3] = true}};
-	struct change change = change_between(&samples, (struct criteria){.chance = 0.03});
+	struct change change = change_between(&samples, (struct criteria){.alpha = 0.03});
 	assert_int_equal(change.verdict, VERDICT_FASTER);
 	assert_within(change.pct, -20, -19);
 }
@@ -140,16 +141,17 @@ TEST(only_slow_runs_are_disturbed)
 	assert_memory_equal(disturbed, ((bool[7]){[2] = true}), sizeof disturbed);
 }
 
-TEST(looks_never_spend_the_whole_error_rate)
+TEST(interim_tests_never_spend_the_whole_error_rate)
 {
 	double spent = 0;
-	uint32_t look = 5;
+	uint32_t tested_rounds = 5;
 	for (uint32_t most = 20; most < 200; most *= 2) { // The sweep is extended again and again.
-		for (; look < most; look = look_after(look, 5, most))
-			spent += look_share(look, 5, most, spent);
-		spent += look_share(look, 5, most, spent);
+		for (; tested_rounds < most;
+		     tested_rounds = interim_test_after(tested_rounds, 5, most))
+			spent += interim_test_share(tested_rounds, 5, most, spent);
+		spent += interim_test_share(tested_rounds, 5, most, spent);
 		assert_within(spent, 0.8, 0.9999);
-		look = look_after(look, 5, 2 * most);
+		tested_rounds = interim_test_after(tested_rounds, 5, 2 * most);
 	}
 }
 
@@ -160,4 +162,4 @@ RUN_TESTS(CASE(distributions_match_published_tables), CASE(single_runs_are_untes
 	  CASE(no_interval_of_a_time_passes_minus_100_percent),
 	  CASE(a_change_is_the_same_or_has_rounds_to_go),
 	  CASE(runs_pair_up_only_if_they_take_turns), CASE(only_slow_runs_are_disturbed),
-	  CASE(looks_never_spend_the_whole_error_rate))
+	  CASE(interim_tests_never_spend_the_whole_error_rate))

@@ -96,24 +96,24 @@ static uint32_t count_slowdowns(double from, double to, uint32_t samples_per_ste
 	uint32_t found = 0;
 	for (int run = 0; run < 200; run++) {
 		double lines[2][MAX_STEPS] = {0};
-		struct course course = {.end = 100,
-					.step_s = 1,
-					.end_s = 100,
-					.samples_per_step = samples_per_step,
-					.rows = (double *[]){lines[0], lines[1]}};
-		for (uint32_t step = 0; step < course.end; step++) {
+		struct run_timeline timeline = {.end = 100,
+						.step_s = 1,
+						.end_s = 100,
+						.samples_per_step = samples_per_step,
+						.rows = (double *[]){lines[0], lines[1]}};
+		for (uint32_t step = 0; step < timeline.end; step++) {
 			double per_mille = 400 * fmin(fmax((step - from) / (to - from), 0), 1);
 			for (uint32_t sample = 0; sample < samples_per_step; sample++)
 				lines[random_below(&seed, 1000) < per_mille][step] +=
 					1.0 / samples_per_step;
-			course.total_s[step] = 1;
+			timeline.total_s[step] = 1;
 		}
 		struct table table = {
 			.variants = &(variant_list){0},
 			.rows = {.items = (struct table_row[]){{.number = 0}, {.number = 1}},
 				 .count = 2}};
 		struct pattern patterns[PATTERN_KINDS] = {0};
-		patterns_find(patterns, &course, &table, (bool[]){true, true}, 0);
+		patterns_find(patterns, &timeline, &table, (bool[]){true, true}, 0);
 		found += patterns[PATTERN_SLOWDOWN].stake_s > 0;
 	}
 	return found;

@@ -231,12 +231,13 @@ static void run_until_decided(struct experiment *experiment, struct comparison *
 	const uint32_t least = 5;
 	bool is_open[MOST_VARIANTS] = {true, true, true, true};
 	double spent = 0;
-	for (uint32_t look = least;; look = look_after(look, least, MOST_ROUNDS)) {
-		double share = look_share(look, least, MOST_ROUNDS, spent);
+	for (uint32_t tested_rounds = least;;
+	     tested_rounds = interim_test_after(tested_rounds, least, MOST_ROUNDS)) {
+		double share = interim_test_share(tested_rounds, least, MOST_ROUNDS, spent);
 		spent += share;
 		for (uint32_t variant = 0; variant < MOST_VARIANTS; variant++) {
 			if (is_open[variant]) {
-				experiment->runs[variant] = look;
+				experiment->runs[variant] = tested_rounds;
 				experiment->error_shares[variant] = variant ? share : 0;
 			}
 		}
@@ -245,7 +246,7 @@ static void run_until_decided(struct experiment *experiment, struct comparison *
 		for (uint32_t variant = 1; variant < MOST_VARIANTS; variant++)
 			any_open |= is_open[variant] = change_is_undecided(
 				table_ranked_change(&comparison->table, variant));
-		if (!any_open || look == MOST_ROUNDS)
+		if (!any_open || tested_rounds == MOST_ROUNDS)
 			return;
 		comparison_fini(comparison);
 	}

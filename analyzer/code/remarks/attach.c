@@ -90,7 +90,7 @@ void remarks_attach(const struct hot_nest *hot, struct sources *sources, const r
 			if (*seen == NONE)
 				profile_write_remark(
 					hot->writer,
-					&(struct remark_record){
+					&(struct remark_row){
 						hot_nest_frame(hot, own->place), own->address,
 						remark->kind, remark->text,
 						is_here ? own->place.file : remark->file,

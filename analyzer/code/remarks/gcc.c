@@ -2,7 +2,7 @@
 // of those is cut out of the stream as it ends, and only the few that matter are parsed.
 
 #include "base/text.h"
-#include "code/remarks/record.h"
+#include "code/remarks/opt_record.h"
 #include "names/remarks.h"
 
 #include <jansson.h>
@@ -18,7 +18,7 @@ enum part {
 };
 
 struct reading {
-	struct record *record;
+	struct opt_record *opt_record;
 	struct buffer text; // the objects that are open, with a 0 for each finished one within them
 	size_t starts[MAX_NESTING]; // by depth
 	uint32_t depth;
@@ -71,7 +71,7 @@ static void take_note(struct reading *reading, struct remark remark)
 		reading->distance = xstrdup(remark.text);
 	remark.kind = REMARK_REDUCTION;
 	if (strstr(remark.text, "using an in-order"))
-		record_add(reading->record, remark);
+		opt_record_add(reading->opt_record, remark);
 }
 
 static void take_vectoriser(struct reading *reading, const char *kind, struct remark remark)
@@ -95,9 +95,9 @@ static void take_vectoriser(struct reading *reading, const char *kind, struct re
 	bool is_verdict = remark.kind == REMARK_VECTORISED || remark.kind == REMARK_REFUSED;
 	bool is_noise = remark.kind == REMARK_OTHER && !starts_with(remark.text, "not vectorized");
 	if (remark.kind == REMARK_REFUSED && reading->is_outer)
-		record_drop_reasons(reading->record);
+		opt_record_drop_reasons(reading->opt_record);
 	else if (!is_noise && (is_verdict || strcmp(kind, "failure") == 0))
-		record_add(reading->record, remark);
+		opt_record_add(reading->opt_record, remark);
 	reading->is_outer &= !is_verdict;
 }
 
@@ -109,14 +109,14 @@ static uint32_t find_symbol(const struct reading *reading, const char *text)
 	for (const char *at = text; symbol == NONE && (at = strstr(at, key));) {
 		at += strlen(key);
 		AUTO_FREE char *name = xstrndup(at, strcspn(at, "\""));
-		symbol = interner_find(reading->record->symbols, name);
+		symbol = interner_find(reading->opt_record->symbols, name);
 	}
 	return symbol;
 }
 
 static void take_remark(struct reading *reading, const char *text)
 {
-	bool of_call = reading->record->call_lines->count && strstr(text, "not inlinable: ");
+	bool of_call = reading->opt_record->call_lines->count && strstr(text, "not inlinable: ");
 	if (!of_call && !(reading->vectoriser && strstr(text, reading->vectoriser)))
 		return;
 	// Most of a record is notes on each step of the analysis.
@@ -134,12 +134,12 @@ static void take_remark(struct reading *reading, const char *text)
 		REMARK_NOT_INLINED, symbol, message, text_at(location, "file"),
 		.line = (uint32_t)json_integer_value(json_object_get(location, "line"))};
 	if (!of_call) {
-		*map_at(&reading->record->mentioned, symbol) = 0;
+		*map_at(&reading->opt_record->mentioned, symbol) = 0;
 		take_vectoriser(reading, text_at(object, "kind"), remark);
-	} else if (map_get(reading->record->call_lines, remark.line) != NONE) {
+	} else if (map_get(reading->opt_record->call_lines, remark.line) != NONE) {
 		remark.kind =
 			strstr(message, "body not available") ? REMARK_NO_DEFINITION : remark.kind;
-		record_add(reading->record, remark);
+		opt_record_add(reading->opt_record, remark);
 	}
 }
 
@@ -154,8 +154,8 @@ static void take_object(struct reading *reading, const char *text)
 				      : NULL;
 	const json_t *generator = json_object_get(object, "generator");
 	if (generator)
-		reading->record->compiler =
-			intern_format(&reading->record->strings, "%s %s",
+		reading->opt_record->compiler =
+			intern_format(&reading->opt_record->strings, "%s %s",
 				      text_at(generator, "name"), text_at(generator, "version"));
 	else if (!reading->vectoriser && strcmp(text_at(object, "name"), "vect") == 0)
 		reading->vectoriser = xformat("\"%s\"", text_at(object, "id"));
@@ -207,19 +207,19 @@ static const char *take_bytes(struct reading *reading, const char *at, const cha
 	return at;
 }
 
-struct error *record_read_gcc(struct record *record, gzFile file)
+struct error *opt_record_read_gcc(struct opt_record *opt_record, gzFile file)
 {
-	AUTO(reading_fini) struct reading reading = {.record = record};
+	AUTO(reading_fini) struct reading reading = {.opt_record = opt_record};
 	AUTO_FREE char *chunk = xcalloc(CHUNK_SIZE, 1);
 	for (int size; (size = gzread(file, chunk, CHUNK_SIZE)) > 0;) {
-		TRY(record_spend(record, (size_t)size));
+		TRY(opt_record_spend(opt_record, (size_t)size));
 		for (const char *at = chunk; at < chunk + size;)
 			if (!(at = take_bytes(&reading, at, chunk + size)))
 				return error_new("it is damaged");
 		if (reading.text.length > MAX_OBJECT_SIZE)
 			return error_new("one of its remarks is too large");
 	}
-	return reading.depth || reading.part != PART_REMARKS || !record->compiler
+	return reading.depth || reading.part != PART_REMARKS || !opt_record->compiler
 		       ? error_new("it is damaged")
-		       : record_check_end(file);
+		       : opt_record_check_end(file);
 }

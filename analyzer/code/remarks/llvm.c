@@ -1,7 +1,7 @@
 // LLVM's record is a YAML document for each remark. Only those that matter are parsed.
 
 #include "base/text.h"
-#include "code/remarks/record.h"
+#include "code/remarks/opt_record.h"
 #include "names/remarks.h"
 
 #include <yaml.h>
@@ -83,37 +83,37 @@ static const char *value_after(const char *text, const char *key)
 	return at ? at + strlen(key) + strspn(at + strlen(key), " '") : "";
 }
 
-static void take_loop(struct record *record, const char *name, bool has_passed,
+static void take_loop(struct opt_record *opt_record, const char *name, bool has_passed,
 		      struct remark remark)
 {
 	remark.kind = remark_kind_of_llvm(name, remark.text);
 	if (strcmp(name, "VectorizationNotBeneficial") == 0)
-		record_add(record, remark); // It is the reason, and may be the verdict too.
+		opt_record_add(opt_record, remark); // It is the reason, and may be the verdict too.
 	else if (remark.kind == REMARK_UNPROFITABLE)
 		return;
 	if (has_passed)
-		record_drop_reasons(record);
+		opt_record_drop_reasons(opt_record);
 	if (strcmp(name, "Vectorized") == 0)
 		remark.kind = REMARK_VECTORISED;
 	else if (remark.kind == REMARK_UNPROFITABLE || strcmp(name, "MissedDetails") == 0)
 		remark.kind = REMARK_REFUSED;
 	else if (has_passed)
 		return;
-	record_add(record, remark);
+	opt_record_add(opt_record, remark);
 }
 
-static bool take_document(struct record *record, const struct buffer *whole)
+static bool take_document(struct opt_record *opt_record, const struct buffer *whole)
 {
 	const char *text = buffer_text(whole), *pass = value_after(text, "\nPass:");
 	const char *function = value_after(text, "\nFunction:");
-	bool of_call =
-		starts_with(pass, "inline\n") && starts_with(text, "--- !Missed") &&
-		map_get(record->call_lines, strtoull(value_after(text, "Line:"), NULL, 10)) != NONE;
+	bool of_call = starts_with(pass, "inline\n") && starts_with(text, "--- !Missed") &&
+		       map_get(opt_record->call_lines,
+			       strtoull(value_after(text, "Line:"), NULL, 10)) != NONE;
 	bool of_size = starts_with(value_after(text, "\nName:"), "InstructionCount\n");
 	if (!of_call && !of_size && !starts_with(pass, "loop-vectorize\n"))
 		return true;
 	AUTO_FREE char *name = xstrndup(function, strcspn(function, "'\n"));
-	uint32_t symbol = of_call ? NONE : interner_find(record->symbols, name);
+	uint32_t symbol = of_call ? NONE : interner_find(opt_record->symbols, name);
 	if (!of_call && symbol == NONE)
 		return true;
 	AUTO(document_fini) struct document document = {0};
@@ -125,21 +125,21 @@ static bool take_document(struct record *record, const struct buffer *whole)
 				symbol, buffer_text(&document.text), buffer_text(&document.file),
 				.line = (uint32_t)strtoul(buffer_text(&document.line), NULL, 10)};
 	if (of_call)
-		record_add(record, remark);
+		opt_record_add(opt_record, remark);
 	else if (of_size)
-		*map_at(&record->mentioned, symbol) =
+		*map_at(&opt_record->mentioned, symbol) =
 			(uint32_t)strtoul(remark.text, NULL, 10) & INT32_MAX;
 	else
-		take_loop(record, title, starts_with(text, "--- !Passed"), remark);
+		take_loop(opt_record, title, starts_with(text, "--- !Passed"), remark);
 	return true;
 }
 
-struct error *record_read_llvm(struct record *record, gzFile file)
+struct error *opt_record_read_llvm(struct opt_record *opt_record, gzFile file)
 {
 	AUTO_BUFFER struct buffer text = {0};
 	char piece[PIECE_SIZE];
 	for (z_off_t done = 0; gzgets(file, piece, sizeof piece); done = gztell(file)) {
-		TRY(record_spend(record, (size_t)(gztell(file) - done)));
+		TRY(opt_record_spend(opt_record, (size_t)(gztell(file) - done)));
 		if (!text.length && !starts_with(piece, "--- !"))
 			return error_new("it is damaged, or not in YAML");
 		buffer_add(&text, piece);
@@ -147,9 +147,9 @@ struct error *record_read_llvm(struct record *record, gzFile file)
 			return error_new("one of its remarks is too large");
 		if (strcmp(piece, "...\n") != 0)
 			continue;
-		if (!take_document(record, &text))
+		if (!take_document(opt_record, &text))
 			return error_new("it is damaged");
 		buffer_truncate(&text, 0);
 	}
-	return text.length ? error_new("it is cut short") : record_check_end(file);
+	return text.length ? error_new("it is cut short") : opt_record_check_end(file);
 }

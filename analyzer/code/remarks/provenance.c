@@ -30,7 +30,7 @@ static bool has_function(Elf *elf, const struct profile_function *function, bool
 }
 
 /** If an object was made together with @file, that settles the @answer. */
-static void ask_object(const struct record_file *file, const struct profile_function *function,
+static void ask_object(const struct opt_record_file *file, const struct profile_function *function,
 		       const char *producer, enum provenance *answer)
 {
 	// x.o has the record x.c.opt-record.json.gz or x.opt.yaml.
@@ -59,8 +59,8 @@ static void ask_object(const struct record_file *file, const struct profile_func
 }
 
 /** gcc names the record of a file that it compiles and links at once PROGRAM-FILE. */
-static enum provenance ask_program(const struct record_file *file, const struct mapped_file *binary,
-				   const char *dash)
+static enum provenance ask_program(const struct opt_record_file *file,
+				   const struct mapped_file *binary, const char *dash)
 {
 	AUTO_FREE char *path = xstrndup(file->path, (size_t)(dash - file->path));
 	const char *own = base_name(binary->path);
@@ -72,7 +72,8 @@ static enum provenance ask_program(const struct record_file *file, const struct 
 									   : PROVENANCE_OTHER_BUILD;
 }
 
-static enum provenance ask_name(const struct record_file *file, const struct mapped_file *binary,
+static enum provenance ask_name(const struct opt_record_file *file,
+				const struct mapped_file *binary,
 				const struct profile_function *function, const char *producer)
 {
 	const char *name = base_name(file->path), *unit = base_name(function->unit);
@@ -93,7 +94,8 @@ static enum provenance ask_name(const struct record_file *file, const struct map
 		       : PROVENANCE_UNRELATED;
 }
 
-enum provenance provenance_of(const struct record_file *file, const struct resolver_module *module,
+enum provenance provenance_of(const struct opt_record_file *file,
+			      const struct resolver_module *module,
 			      const struct profile_function *function, const char *producer,
 			      bool is_among_few)
 {

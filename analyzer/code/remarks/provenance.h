@@ -16,6 +16,7 @@ enum provenance {
 };
 
 /** Of @file, for @function of @module, which was compiled by @producer. */
-enum provenance provenance_of(const struct record_file *file, const struct resolver_module *module,
+enum provenance provenance_of(const struct opt_record_file *file,
+			      const struct resolver_module *module,
 			      const struct profile_function *function, const char *producer,
 			      bool is_among_few);

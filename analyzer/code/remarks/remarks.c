@@ -14,7 +14,7 @@
 
 /** A record that has been read. */
 struct opened {
-	struct record record;
+	struct opt_record opt_record;
 	struct error *error;
 };
 
@@ -23,7 +23,7 @@ struct finder {
 	const struct resolver *resolver;
 	const hot_function_list *functions;
 	const struct map *call_lines;
-	struct record_search search;
+	struct opt_record_search search;
 	struct interner symbols;
 	struct opened **opened; // by file
 	uint64_t bytes_left;
@@ -36,7 +36,8 @@ static const struct profile_function *function_of(const struct finder *finder,
 }
 
 /** Its producer, or NULL if it can have no record. */
-static const char *producer_with_record(const struct finder *finder, const struct hot_function *hot)
+static const char *producer_with_opt_record(const struct finder *finder,
+					    const struct hot_function *hot)
 {
 	const char *producer =
 		hot->instructions.count && function_of(finder, hot)->unit
@@ -51,7 +52,7 @@ static const char *producer_with_record(const struct finder *finder, const struc
 static void search_beside(struct finder *finder, const char *path)
 {
 	AUTO_FREE char *folder = xstrndup(path, (size_t)(base_name(path) - path));
-	record_search_add(&finder->search, folder, USUAL_FOLDERS);
+	opt_record_search_add(&finder->search, folder, USUAL_FOLDERS);
 }
 
 static void search_around(struct finder *finder, const struct hot_function *hot)
@@ -63,7 +64,7 @@ static void search_around(struct finder *finder, const struct hot_function *hot)
 		unit ? debug_string(&module->debug.units.items[unit->index].die, DW_AT_comp_dir)
 		     : NULL;
 	if (folder && *folder == '/')
-		record_search_add(&finder->search, folder, USUAL_FOLDERS);
+		opt_record_search_add(&finder->search, folder, USUAL_FOLDERS);
 	search_beside(finder, module->recorded.path);
 	if (*function_of(finder, hot)->unit == '/')
 		search_beside(finder, function_of(finder, hot)->unit);
@@ -87,19 +88,19 @@ static bool has_register(const struct hot_function *hot, const char *name)
 	return false;
 }
 
-/** Whether what @record says of @hot, if anything, can be true of its code. */
-static bool fits_code(const struct finder *finder, const struct record *record,
+/** Whether what @opt_record says of @hot, if anything, can be true of its code. */
+static bool fits_code(const struct finder *finder, const struct opt_record *opt_record,
 		      const struct hot_function *hot)
 {
 	const struct profile_function *function = function_of(finder, hot);
 	uint32_t symbol = interner_find(&finder->symbols, function->name);
-	uint32_t count = symbol == NONE ? NONE : map_get(&record->mentioned, symbol);
+	uint32_t count = symbol == NONE ? NONE : map_get(&opt_record->mentioned, symbol);
 	if (count == NONE || hot->range.end - hot->range.start < function->size)
 		return true;
-	if (!record->compiler)
+	if (!opt_record->compiler)
 		return count_fits(hot, count);
 	bool is_x86 = finder->resolver->modules.items[hot->module].binary.machine == EM_X86_64;
-	ARRAY_EACH(remark, &record->remarks) {
+	ARRAY_EACH(remark, &opt_record->remarks) {
 		const char *wanted = strstr(remark->text, "using 64 byte")   ? "zmm"
 				     : strstr(remark->text, "using 32 byte") ? "ymm"
 									     : NULL;
@@ -110,26 +111,27 @@ static bool fits_code(const struct finder *finder, const struct record *record,
 	return true;
 }
 
-static const struct opened *open_record(struct finder *finder, uint32_t index)
+static const struct opened *open_opt_record(struct finder *finder, uint32_t index)
 {
 	if (finder->opened[index])
 		return finder->opened[index];
-	const struct record_file *file = &finder->search.files.items[index];
+	const struct opt_record_file *file = &finder->search.files.items[index];
 	struct opened *opened = finder->opened[index] = xcalloc(1, sizeof *opened);
 	uint64_t allowed =
 			 finder->bytes_left < MAX_FILE_BYTES ? finder->bytes_left : MAX_FILE_BYTES,
 		 left = allowed;
-	opened->record = (struct record){&finder->symbols, finder->call_lines, .bytes_left = &left};
+	opened->opt_record =
+		(struct opt_record){&finder->symbols, finder->call_lines, .bytes_left = &left};
 	int fd = file_open_regular(file->path);
 	gzFile stream = fd < 0 ? NULL : gzdopen(fd, "rb");
 	opened->error = !stream             ? error_new("it cannot be read")
 			: file->size > left ? error_new("it is too large")
-			: file->is_gcc      ? record_read_gcc(&opened->record, stream)
-					    : record_read_llvm(&opened->record, stream);
+			: file->is_gcc      ? opt_record_read_gcc(&opened->opt_record, stream)
+					    : opt_record_read_llvm(&opened->opt_record, stream);
 	if (stream)
 		gzclose(stream);
 	finder->bytes_left -= allowed - left;
-	opened->record.bytes_left = NULL;
+	opened->opt_record.bytes_left = NULL;
 	return opened;
 }
 
@@ -140,23 +142,23 @@ static const char *find_fault(const struct finder *finder, const struct opened *
 	if (opened->error)
 		return opened->error->cause;
 	// With link-time optimisation, the name is that of no language.
-	const char *compiler = opened->record.compiler;
+	const char *compiler = opened->opt_record.compiler;
 	if (compiler && !strstr(producer, strrchr(compiler, ' ')))
 		return "it is from another compiler";
 	ARRAY_EACH(other, finder->functions)
 		if (other->instructions.count && other->module == hot->module &&
 		    function_of(finder, other)->unit == function_of(finder, hot)->unit &&
-		    !fits_code(finder, &opened->record, other))
+		    !fits_code(finder, &opened->opt_record, other))
 			return "it does not fit the code";
 	return NULL;
 }
 
-static void copy_remarks(struct finder *finder, const struct record *record, uint32_t symbol,
-			 struct function_remarks *own)
+static void copy_remarks(struct finder *finder, const struct opt_record *opt_record,
+			 uint32_t symbol, struct function_remarks *own)
 {
 	struct interner *strings = &finder->remarks->strings;
 	own->is_read = true;
-	ARRAY_EACH(remark, &record->remarks)
+	ARRAY_EACH(remark, &opt_record->remarks)
 		if (remark->symbol == symbol || remark->symbol == NONE)
 			ARRAY_PUSH(&own->remarks,
 				   (struct remark){remark->kind, remark->symbol,
@@ -167,7 +169,7 @@ static void copy_remarks(struct finder *finder, const struct record *record, uin
 }
 
 struct candidate {
-	const struct record_file *file;
+	const struct opt_record_file *file;
 	enum provenance provenance;
 };
 
@@ -212,7 +214,7 @@ static void find_remarks(struct finder *finder, const struct hot_function *hot,
 	}
 	ARRAY_SORT(&candidates, compare_candidates);
 	ARRAY_EACH(candidate, &candidates) {
-		const struct record_file *file = candidate->file;
+		const struct opt_record_file *file = candidate->file;
 		if (file->is_gcc && candidate->provenance < candidates.items[0].provenance)
 			break;
 		const char *fault =
@@ -223,21 +225,23 @@ static void find_remarks(struct finder *finder, const struct hot_function *hot,
 				: NULL;
 		const struct opened *opened =
 			fault ? NULL
-			      : open_record(finder, (uint32_t)(file - finder->search.files.items));
+			      : open_opt_record(finder,
+						(uint32_t)(file - finder->search.files.items));
 		fault = fault ? fault : find_fault(finder, opened, hot, producer);
-		bool is_mentioned = !fault && map_get(&opened->record.mentioned, symbol) != NONE;
+		bool is_mentioned =
+			!fault && map_get(&opened->opt_record.mentioned, symbol) != NONE;
 		// LLVM mentions every function. gcc may have had nothing to say, or another part
 		// may.
 		if (!fault && (is_mentioned || file->is_gcc))
-			copy_remarks(finder, &opened->record, symbol, own);
-		if (fault && !own->doubt)
-			own->doubt =
+			copy_remarks(finder, &opened->opt_record, symbol, own);
+		if (fault && !own->rejection)
+			own->rejection =
 				intern_format(&finder->remarks->strings, "%s is left out, since %s",
 					      base_name(file->path), fault);
 		if (is_mentioned)
 			break;
 	}
-	own->doubt = own->is_read ? NULL : own->doubt;
+	own->rejection = own->is_read ? NULL : own->rejection;
 }
 
 void remarks_init(struct remarks *remarks, const struct resolver *resolver,
@@ -249,33 +253,34 @@ void remarks_init(struct remarks *remarks, const struct resolver *resolver,
 	struct finder finder = {remarks, resolver, functions, call_lines,
 				.bytes_left = MAX_TEXT_BYTES};
 	ARRAY_EACH(hot, functions) {
-		if (!producer_with_record(&finder, hot))
+		if (!producer_with_opt_record(&finder, hot))
 			continue;
 		intern(&finder.symbols, function_of(&finder, hot)->name);
-		record_search_hint(&finder.search, function_of(&finder, hot)->unit);
+		opt_record_search_hint(&finder.search, function_of(&finder, hot)->unit);
 	}
 	for (uint32_t i = 0; finder.symbols.strings.count && i < folders->count; i++)
-		record_search_add(&finder.search, folders->items[i], RECORD_SEARCH_THOROUGH);
+		opt_record_search_add(&finder.search, folders->items[i],
+				      OPT_RECORD_SEARCH_THOROUGH);
 	ARRAY_EACH(hot, functions)
-		if (producer_with_record(&finder, hot))
+		if (producer_with_opt_record(&finder, hot))
 			search_around(&finder, hot);
 
 	finder.opened = xcalloc(finder.search.files.count, sizeof(struct opened *));
 	for (uint32_t i = 0; i < functions->count; i++) {
-		const char *producer = producer_with_record(&finder, &functions->items[i]);
+		const char *producer = producer_with_opt_record(&finder, &functions->items[i]);
 		if (producer)
 			find_remarks(&finder, &functions->items[i], producer,
 				     &remarks->functions.items[i]);
 	}
 	for (uint32_t i = 0; i < finder.search.files.count; i++) {
 		if (finder.opened[i]) {
-			record_fini(&finder.opened[i]->record);
+			opt_record_fini(&finder.opened[i]->opt_record);
 			error_free(finder.opened[i]->error);
 		}
 		free(finder.opened[i]);
 	}
 	free(finder.opened);
-	record_search_fini(&finder.search);
+	opt_record_search_fini(&finder.search);
 	interner_fini(&finder.symbols);
 }
 

@@ -2,18 +2,18 @@
 //
 //	search.c	lists the records near the binaries and sources
 //	provenance.c	judges which of them may be of the build that ran
-//	gcc.c, llvm.c	read one, with record.c
+//	gcc.c, llvm.c	read one, with opt_record.c
 //	remarks.c	checks it against the code, and gives each function its remarks
 //	attach.c	finds the loop that each is about
 #pragma once
 
 #include "code/hot.h"
-#include "code/remarks/record.h"
+#include "code/remarks/opt_record.h"
 
 struct function_remarks {
 	bool is_read;
-	const char *doubt;   // why a record was left out, or NULL
-	remark_list remarks; // on its loops, and on any hot calls of its file
+	const char *rejection; // why a record was left out, or NULL
+	remark_list remarks;   // on its loops, and on any hot calls of its file
 };
 
 struct remarks {

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "code/remarks/record.h"
+#include "code/remarks/opt_record.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #define MAX_FILES 100000
 #define ENTRIES_A_FOLDER 200 // on average
 
-void record_search_fini(struct record_search *search)
+void opt_record_search_fini(struct opt_record_search *search)
 {
 	ARRAY_EACH(file, &search->files)
 		free(file->path);
@@ -19,16 +19,16 @@ void record_search_fini(struct record_search *search)
 	interner_fini(&search->hints);
 }
 
-void record_search_hint(struct record_search *search, const char *source)
+void opt_record_search_hint(struct opt_record_search *search, const char *source)
 {
 	AUTO_FREE char *copy = xstrdup(source);
 	for (char *rest = copy; rest;)
 		intern(&search->hints, strsep(&rest, "/"));
 }
 
-static void add_file(struct record_search *search, const char *folder, const char *name)
+static void add_file(struct opt_record_search *search, const char *folder, const char *name)
 {
-	bool is_gcc = ends_with(name, GCC_RECORD_SUFFIX);
+	bool is_gcc = ends_with(name, GCC_OPT_RECORD_SUFFIX);
 	if (!is_gcc && !(strstr(name, ".opt.") && ends_with(name, ".yaml")))
 		return;
 	AUTO_FREE char *path = xformat("%s/%s", folder, name);
@@ -37,8 +37,8 @@ static void add_file(struct record_search *search, const char *folder, const cha
 	    stat(intern(&search->visited, path), &status) == 0 && S_ISREG(status.st_mode) &&
 	    status.st_size)
 		ARRAY_PUSH(&search->files,
-			   (struct record_file){TAKE(path), is_gcc, (uint64_t)status.st_size,
-						file_modified_ns(&status)});
+			   (struct opt_record_file){TAKE(path), is_gcc, (uint64_t)status.st_size,
+						    file_modified_ns(&status)});
 }
 
 static bool is_folder(DIR *folder, const struct dirent *entry)
@@ -50,7 +50,8 @@ static bool is_folder(DIR *folder, const struct dirent *entry)
 		S_ISDIR(status.st_mode));
 }
 
-void record_search_add(struct record_search *search, const char *folder, uint32_t most_folders)
+void opt_record_search_add(struct opt_record_search *search, const char *folder,
+			   uint32_t most_folders)
 {
 	AUTO_FREE char *root = realpath(folder, NULL);
 	if (!root || interner_find(&search->visited, root) != NONE)

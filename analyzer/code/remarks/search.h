@@ -3,7 +3,7 @@
 
 #include "base/interner.h"
 
-struct record_file {
+struct opt_record_file {
 	char *path;
 	bool is_gcc; // else it is LLVM's
 	uint64_t size;
@@ -11,22 +11,23 @@ struct record_file {
 };
 
 /** Zeroed, it has found nothing. */
-struct record_search {
-	ARRAY(struct record_file) files;
+struct opt_record_search {
+	ARRAY(struct opt_record_file) files;
 	struct interner visited;
 	struct interner hints; // names of folders that lead to sources, and so perhaps to objects
 };
 
-void record_search_fini(struct record_search *search);
+void opt_record_search_fini(struct opt_record_search *search);
 
 /** Take the folders of @source, a path, as hints. */
-void record_search_hint(struct record_search *search, const char *source);
+void opt_record_search_hint(struct opt_record_search *search, const char *source);
 
 /**
  * Add the records in @folder and below, nearest first. Hidden folders and links are not entered,
  * and at most @most_folders others that no hint names.
  */
-void record_search_add(struct record_search *search, const char *folder, uint32_t most_folders);
+void opt_record_search_add(struct opt_record_search *search, const char *folder,
+			   uint32_t most_folders);
 
 /** As many folders as one that the user names may have. */
-#define RECORD_SEARCH_THOROUGH 20000
+#define OPT_RECORD_SEARCH_THOROUGH 20000

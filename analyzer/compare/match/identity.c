@@ -80,8 +80,8 @@ static void inherit_homes(struct entities *entities)
  * Whether @entity's home is too uncertain to keep it apart from others of its name. A file that
  * another run was not built from is uncertain, since it may have been renamed.
  */
-static bool home_is_doubtful(const struct entities *entities, const struct entity *entity,
-			     const struct map *units)
+static bool home_is_uncertain(const struct entities *entities, const struct entity *entity,
+			      const struct map *units)
 {
 	if (strcmp(entity->home, HOME_UNKNOWN) == 0)
 		return true;
@@ -194,13 +194,13 @@ static void join_without_file(struct candidates *candidates, const struct map *u
 				continue;
 			const char *key = intern_format(entities->strings, "%s\n%s", entity->module,
 							name_key(entities, entity));
-			bool doubtful = home_is_doubtful(entities, entity, units);
+			bool uncertain = home_is_uncertain(entities, entity, units);
 			uint32_t *group = map_at(&placed, interned_key(key));
 			uint32_t root = entity_root(entities, entity_index(entities, entity));
-			if (pass == 0 && !doubtful)
+			if (pass == 0 && !uncertain)
 				*group = *group == NONE || *group == root ? root : several;
 			if (pass == 1 && *group != several)
-				add_candidate(candidates, entity, doubtful, key);
+				add_candidate(candidates, entity, uncertain, key);
 		}
 	}
 	join_equal_keys(candidates, false);

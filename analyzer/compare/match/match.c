@@ -298,7 +298,7 @@ void match_init(struct match *match, const struct match_input *inputs, size_t co
 		struct placement *placements = xcalloc(profile->frames.count, sizeof *placements);
 		for (uint32_t i = 0; i < profile->frames.count; i++) {
 			const struct profile_frame *frame = &profile->frames.items[i];
-			placements[i] = frame->self_ns || frame->has_counts || inputs[run].table
+			placements[i] = frame->self_ns || frame->has_events || inputs[run].table
 						? place(&matcher, run, frame)
 						: (struct placement){.row = NONE};
 		}

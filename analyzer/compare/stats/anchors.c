@@ -5,7 +5,7 @@
 // One other function cannot show which of the two has changed.
 #define LEAST_ANCHORS 2
 // Two functions have moved together unless a test at this level tells them apart.
-#define TOGETHER_CHANCE 0.05
+#define TOGETHER_ALPHA 0.05
 
 static bool is_positive(const struct samples *samples)
 {
@@ -81,7 +81,7 @@ static bool sum_anchors(const struct samples *functions, uint32_t count, uint32_
 	double anchored = 0;
 	ARRAY_EACH(other, &others) {
 		struct change apart = change_in_ratio(*other, *middle,
-						      (struct criteria){.chance = TOGETHER_CHANCE});
+						      (struct criteria){.alpha = TOGETHER_ALPHA});
 		if (change_is_clear(&apart) && fabs(apart.pct) > precision_pct)
 			continue;
 		anchors++;
@@ -107,8 +107,7 @@ void anchors_judge(struct change *change, const struct samples *functions, uint3
 				  {sums + rounds, rounds, function->own.resolution},
 				  true,
 				  function->left_out};
-	struct change common =
-		change_between(&anchors, (struct criteria){.chance = TOGETHER_CHANCE});
+	struct change common = change_between(&anchors, (struct criteria){.alpha = TOGETHER_ALPHA});
 	struct change relative = change_in_ratio(function, &anchors, criteria);
 	if (change_is_clear(&common) || !change_is_clear(&relative))
 		return;

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-#define INTERVAL_CHANCE 0.05
+#define INTERVAL_ALPHA 0.05
 // Two spreads count as different when their ratio is this unlikely, in the one direction.
-#define SPREADS_CHANCE 0.01
+#define SPREADS_ALPHA 0.01
 // One pair in this many is trimmed at each end.
 #define TRIMMED_ONE_IN 5
 
@@ -64,16 +64,16 @@ static double variance_of(struct series series, bool of_logarithms)
 struct estimate {
 	double centre;
 	double error;
-	double freedom;
-	double tail_freedom; // for the far tail, where verdicts are decided
+	double degrees_of_freedom;
+	double tail_degrees_of_freedom; // for the far tail, where verdicts are decided
 };
 
 /** Whether two sets, with the variances @a and @b, may be taken to have one. */
 static bool can_pool(double a, double a_count, double b, double b_count)
 {
-	double chance = a > b ? fisher_upper_tail(a / b, a_count - 1, b_count - 1)
-			      : fisher_upper_tail(b / a, b_count - 1, a_count - 1);
-	return fabs(a_count - b_count) <= 1 && chance > SPREADS_CHANCE;
+	double alpha = a > b ? fisher_upper_tail(a / b, a_count - 1, b_count - 1)
+			     : fisher_upper_tail(b / a, b_count - 1, a_count - 1);
+	return fabs(a_count - b_count) <= 1 && alpha > SPREADS_ALPHA;
 }
 
 static struct estimate estimate_unpaired(const struct samples *samples, bool logarithms)
@@ -86,10 +86,10 @@ static struct estimate estimate_unpaired(const struct samples *samples, bool log
 			least_variance(samples->own, logarithms));
 	double a_count = samples->base.count, b_count = samples->own.count;
 	if (can_pool(a, a_count, b, b_count)) {
-		double freedom = a_count + b_count - 2;
-		double pooled = (a * (a_count - 1) + b * (b_count - 1)) / freedom;
-		return (struct estimate){centre, sqrt(pooled / a_count + pooled / b_count), freedom,
-					 freedom};
+		double degrees_of_freedom = a_count + b_count - 2;
+		double pooled = (a * (a_count - 1) + b * (b_count - 1)) / degrees_of_freedom;
+		return (struct estimate){centre, sqrt(pooled / a_count + pooled / b_count),
+					 degrees_of_freedom, degrees_of_freedom};
 	}
 	// Welch's degrees of freedom are too many in the far tail. Hsu's never are.
 	a /= a_count;
@@ -139,19 +139,19 @@ struct interval {
 };
 
 /**
- * What the intervals of all @estimates have in common, where each has an equal part of @chance. It
+ * What the intervals of all @estimates have in common, where each has an equal part of @alpha. It
  * is widened to hold @shown, the difference between the means, so that no verdict contradicts that.
  */
-static struct interval interval_of(const struct estimate *estimates, uint32_t count, double chance,
+static struct interval interval_of(const struct estimate *estimates, uint32_t count, double alpha,
 				   bool for_verdict, double shown)
 {
 	double low = -INFINITY, high = INFINITY;
 	for (const struct estimate *estimate = estimates; estimate < estimates + count;
 	     estimate++) {
-		double margin =
-			estimate->error *
-			student_critical(chance / count,
-					 for_verdict ? estimate->tail_freedom : estimate->freedom);
+		double margin = estimate->error *
+				student_critical(alpha / count,
+						 for_verdict ? estimate->tail_degrees_of_freedom
+							     : estimate->degrees_of_freedom);
 		low = fmax(low, estimate->centre - margin);
 		high = fmin(high, estimate->centre + margin);
 	}
@@ -189,19 +189,19 @@ struct change change_between(const struct samples *samples, struct criteria crit
 	uint32_t count = samples->paired ? estimate_paired(samples, logarithms, estimates) : 1;
 	if (!samples->paired)
 		estimates[0] = estimate_unpaired(samples, logarithms);
-	change.verdict = criteria.chance > 0 ? VERDICT_INCONCLUSIVE : VERDICT_UNTESTED;
+	change.verdict = criteria.alpha > 0 ? VERDICT_INCONCLUSIVE : VERDICT_UNTESTED;
 	// Values that never vary show nothing of their noise.
 	if (!(estimates[count - 1].error > 0 && isfinite(estimates[0].error)))
 		return change;
 
 	double shown = logarithms ? log(to / from) : to - from;
-	struct interval own = interval_of(estimates, count, INTERVAL_CHANCE, false, shown);
+	struct interval own = interval_of(estimates, count, INTERVAL_ALPHA, false, shown);
 	change.low_pct = pct_of(own.low, from, least);
 	change.high_pct = pct_of(own.high, from, least);
 	if (change.verdict == VERDICT_UNTESTED)
 		return change;
 
-	struct interval joint = interval_of(estimates, count, criteria.chance, true, shown);
+	struct interval joint = interval_of(estimates, count, criteria.alpha, true, shown);
 	change.joint_low_pct = pct_of(joint.low, from, least);
 	change.joint_high_pct = pct_of(joint.high, from, least);
 	change.same = change.joint_low_pct >= -criteria.precision_pct &&
@@ -228,13 +228,13 @@ uint32_t change_rounds_needed(const struct change *change, uint32_t rounds,
 	double size = fabs(low + high) / 2, margin = (high - low) / 2;
 	if (!change_is_undecided(change) || !isfinite(margin) || rounds < 2)
 		return 0;
-	double noise = margin * sqrt(rounds) / student_critical(criteria.chance, rounds - 1);
+	double noise = margin * sqrt(rounds) / student_critical(criteria.alpha, rounds - 1);
 	double wanted = fmax(size, log1p(criteria.precision_pct / 100) - size);
-	// A later look has a smaller part of the error rate.
-	double chance = criteria.chance / 4;
+	// A later interim test has a smaller part of the error rate.
+	double alpha = criteria.alpha / 4;
 	uint32_t more = 1;
 	while (more < MOST_ROUNDS_FORESEEN &&
-	       noise * student_critical(chance, rounds + more - 1) / sqrt(rounds + more) > wanted)
+	       noise * student_critical(alpha, rounds + more - 1) / sqrt(rounds + more) > wanted)
 		more += more < 10 ? 1 : more < 50 ? 5 : more < 200 ? 25 : 100;
 	return more;
 }

@@ -50,7 +50,7 @@ struct samples {
 #define DEFAULT_PRECISION_PCT 2.0
 
 struct criteria {
-	double chance; // that this test may give equal builds a verdict; 0 for no test
+	double alpha; // the probability that this test gives equal builds a verdict; 0 for no test
 	double precision_pct;
 	bool more_is_faster;
 };

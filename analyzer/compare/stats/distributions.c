@@ -27,29 +27,34 @@ static double beta_share(double x, double a, double b)
 	return mirrored ? 1 - share : share;
 }
 
-double student_two_tails(double t, double freedom)
+double student_two_tails(double t, double degrees_of_freedom)
 {
-	return beta_share(freedom / (freedom + t * t), freedom / 2, 0.5);
+	return beta_share(degrees_of_freedom / (degrees_of_freedom + t * t), degrees_of_freedom / 2,
+			  0.5);
 }
 
 /** Newton's method, on the logarithms of t and of its tails, which lie close to a straight line. */
-double student_critical(double chance, double freedom)
+double student_critical(double alpha, double degrees_of_freedom)
 {
-	double scale = lgamma((freedom + 1) / 2) - lgamma(freedom / 2) - log(freedom * M_PI) / 2;
-	double t = sqrt(-2 * log(chance)), step = 1;
+	double scale = lgamma((degrees_of_freedom + 1) / 2) - lgamma(degrees_of_freedom / 2) -
+		       log(degrees_of_freedom * M_PI) / 2;
+	double t = sqrt(-2 * log(alpha)), step = 1;
 	for (int turn = 0; turn < 50 && fabs(step) > 1e-5; turn++) {
-		double tails = student_two_tails(t, freedom);
-		double density = exp(scale - (freedom + 1) / 2 * log1p(t * t / freedom));
-		step = log(tails / chance) * tails / (2 * density * t);
+		double tails = student_two_tails(t, degrees_of_freedom);
+		double density = exp(scale - (degrees_of_freedom + 1) / 2 *
+						     log1p(t * t / degrees_of_freedom));
+		step = log(tails / alpha) * tails / (2 * density * t);
 		t *= exp(step);
 	}
 	return t;
 }
 
-double fisher_upper_tail(double ratio, double upper_freedom, double lower_freedom)
+double fisher_upper_tail(double ratio, double upper_degrees_of_freedom,
+			 double lower_degrees_of_freedom)
 {
-	return beta_share(lower_freedom / (lower_freedom + upper_freedom * ratio),
-			  lower_freedom / 2, upper_freedom / 2);
+	return beta_share(lower_degrees_of_freedom /
+				  (lower_degrees_of_freedom + upper_degrees_of_freedom * ratio),
+			  lower_degrees_of_freedom / 2, upper_degrees_of_freedom / 2);
 }
 
 int compare_doubles(const void *a, const void *b)

@@ -3,14 +3,15 @@
 
 #include "base/memory.h"
 
-/** The chance that Student's t lies further from 0 than @t. */
-double student_two_tails(double t, double freedom);
+/** The probability that Student's t lies further from 0 than @t. */
+double student_two_tails(double t, double degrees_of_freedom);
 
-/** The t for which that chance is @chance. */
-double student_critical(double chance, double freedom);
+/** The t for which that probability is @alpha. */
+double student_critical(double alpha, double degrees_of_freedom);
 
-/** The chance that Fisher's F exceeds @ratio. */
-double fisher_upper_tail(double ratio, double upper_freedom, double lower_freedom);
+/** The probability that Fisher's F exceeds @ratio. */
+double fisher_upper_tail(double ratio, double upper_degrees_of_freedom,
+			 double lower_degrees_of_freedom);
 
 /** For qsort(). */
 int compare_doubles(const void *a, const void *b);

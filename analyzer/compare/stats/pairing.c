@@ -14,7 +14,7 @@ static struct run_stamp *list_stamps(const variant_list *variants, uint32_t vari
 	return stamps;
 }
 
-/** That of the latest look which @variant was run for. */
+/** That of the latest interim test which @variant was run for. */
 static double error_share_of(const variant_list *variants, uint32_t variant)
 {
 	const struct run *latest = variant_run(variants, variant);

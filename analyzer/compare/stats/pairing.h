@@ -17,7 +17,8 @@ struct pairing {
 	index_list own;
 	bool paired;
 	enum obstacle obstacle;
-	double error_share; // the part of the error rate that a sweep allows its present look
+	double error_share; // the part of the error rate that a sweep allows its present interim
+			    // test
 };
 
 void pairing_init(struct pairing *pairing, const variant_list *variants, uint32_t base,

@@ -92,7 +92,7 @@ static void explain(struct table *table, uint32_t variant)
 
 /**
  * The two best are picked after the fact, from all pairs of variants. Their test counts only if one
- * of them has a verdict, so it adds nothing to the chance that equal builds get one.
+ * of them has a verdict, so it adds nothing to the probability that equal builds get one.
  */
 static void judge_lead(struct table *table)
 {

@@ -12,8 +12,8 @@
 #define LEAST_RUNS_TO_TELL 4
 #define DEVIATIONS_PER_MAD 1.4826
 
-#define LOOK_GROWTH 1.6
-// What is held back for a later extension, as a share of the last look's weight.
+#define INTERIM_TEST_GROWTH 1.6
+// What is held back for a later extension, as a share of the last interim test's weight.
 #define HELD_BACK 0.25
 
 struct start {
@@ -95,24 +95,25 @@ void rounds_find_disturbed(const double *values, uint32_t count, double resoluti
 			       fabs(values[i] - exp(median)) > DISTURBED_RESOLUTIONS * resolution;
 }
 
-uint32_t look_after(uint32_t rounds, uint32_t least, uint32_t most)
+uint32_t interim_test_after(uint32_t rounds, uint32_t least, uint32_t most)
 {
-	uint32_t look = least;
-	while (look <= rounds && look < most) {
-		look = (uint32_t)lround(look * LOOK_GROWTH);
-		// A look just before the last would cost more than it could save.
-		if (5 * look >= 4 * most)
-			look = most;
+	uint32_t tested_rounds = least;
+	while (tested_rounds <= rounds && tested_rounds < most) {
+		tested_rounds = (uint32_t)lround(tested_rounds * INTERIM_TEST_GROWTH);
+		// An interim test just before the last would cost more than it could save.
+		if (5 * tested_rounds >= 4 * most)
+			tested_rounds = most;
 	}
-	return look;
+	return tested_rounds;
 }
 
-/** A look's weight is its number of rounds, since the late looks decide the hard cases. */
-double look_share(uint32_t rounds, uint32_t least, uint32_t most, double spent)
+/** An interim test's weight is its number of rounds, since the late interim tests decide the hard
+ * cases. */
+double interim_test_share(uint32_t rounds, uint32_t least, uint32_t most, double spent)
 {
 	double weights = rounds;
-	uint32_t look = rounds;
-	while (look < most)
-		weights += look = look_after(look, least, most);
-	return fmax(1 - spent, 1e-9) * rounds / (weights + HELD_BACK * look);
+	uint32_t tested_rounds = rounds;
+	while (tested_rounds < most)
+		weights += tested_rounds = interim_test_after(tested_rounds, least, most);
+	return fmax(1 - spent, 1e-9) * rounds / (weights + HELD_BACK * tested_rounds);
 }

@@ -1,5 +1,5 @@
-// Rounds: which runs are set side by side, which were disturbed, and how a sweep that looks at its
-// results several times shares the error rate among those looks.
+// Rounds: which runs are set side by side, which were disturbed, and how a sweep that tests its
+// results several times shares the error rate among those interim tests.
 #pragma once
 
 #include "base/memory.h"
@@ -32,11 +32,13 @@ void rounds_pair(const struct run_stamp *base, uint32_t base_count, const struct
 void rounds_find_disturbed(const double *values, uint32_t count, double resolution,
 			   bool more_is_faster, bool *disturbed);
 
-/** The number of rounds at the first look after @rounds, in a sweep of @least to @most rounds. */
-uint32_t look_after(uint32_t rounds, uint32_t least, uint32_t most);
+/** The number of rounds at the first interim test after @rounds, in a sweep of @least to @most
+ * rounds. */
+uint32_t interim_test_after(uint32_t rounds, uint32_t least, uint32_t most);
 
 /**
- * The share of the error rate for the look at @rounds, when earlier looks have @spent that much.
- * Some is always held back, so that a sweep may be extended without passing the rate.
+ * The share of the error rate for the interim test at @rounds, when earlier interim tests have
+ * @spent that much. Some is always held back, so that a sweep may be extended without passing the
+ * rate.
  */
-double look_share(uint32_t rounds, uint32_t least, uint32_t most, double spent);
+double interim_test_share(uint32_t rounds, uint32_t least, uint32_t most, double spent);

@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-#define RANKED_CHANCE 0.03    // for what the ranking goes by
-#define UNRANKED_CHANCE 0.005 // for the other of wall time and metric
-#define FUNCTIONS_CHANCE 0.015
+#define RANKED_ALPHA 0.03    // for what the ranking goes by
+#define UNRANKED_ALPHA 0.005 // for the other of wall time and metric
+#define FUNCTIONS_ALPHA 0.015
 
 // The coverage, in either variant, above which a function is tested, and above which it is hot.
 #define TESTED_PCT 0.5
@@ -95,7 +95,7 @@ void verdicts_prepare(struct table *table)
 }
 
 /** Two variants being compared. */
-struct contest {
+struct comparison {
 	const struct table *table;
 	uint32_t base;
 	uint32_t own;
@@ -104,57 +104,58 @@ struct contest {
 	struct sample_store store;
 };
 
-static struct contest contest_new(const struct table *table, uint32_t base, uint32_t own,
-				  double comparisons)
+static struct comparison comparison_new(const struct table *table, uint32_t base, uint32_t own,
+					double comparisons)
 {
-	struct contest contest = {table, base, .own = own};
-	pairing_init(&contest.pairing, table->variants, base, own);
-	contest.share = contest.pairing.error_share / comparisons;
-	return contest;
+	struct comparison comparison = {table, base, .own = own};
+	pairing_init(&comparison.pairing, table->variants, base, own);
+	comparison.share = comparison.pairing.error_share / comparisons;
+	return comparison;
 }
 
-static void contest_fini(struct contest *contest)
+static void comparison_fini(struct comparison *comparison)
 {
-	pairing_fini(&contest->pairing);
-	sample_store_fini(&contest->store);
+	pairing_fini(&comparison->pairing);
+	sample_store_fini(&comparison->store);
 }
 
-static struct criteria criteria_of(const struct contest *contest, double chance)
+static struct criteria criteria_of(const struct comparison *comparison, double alpha)
 {
-	return (struct criteria){chance * contest->share,
-				 contest->table->variants->items[contest->own].precision_pct,
+	return (struct criteria){alpha * comparison->share,
+				 comparison->table->variants->items[comparison->own].precision_pct,
 				 false};
 }
 
 /** A variant with a wrong answer may still lose, so that a gate fails, but it never wins. */
-static void heed_obstacle(const struct contest *contest, struct change *change)
+static void heed_obstacle(const struct comparison *comparison, struct change *change)
 {
-	const struct variant *variants = contest->table->variants->items;
-	bool base_is_wrong = variants[contest->base].wrong_answer,
-	     own_is_wrong = variants[contest->own].wrong_answer;
+	const struct variant *variants = comparison->table->variants->items;
+	bool base_is_wrong = variants[comparison->base].wrong_answer,
+	     own_is_wrong = variants[comparison->own].wrong_answer;
 	bool wrong_one_loses = base_is_wrong != own_is_wrong &&
 			       change->verdict == (own_is_wrong ? VERDICT_SLOWER : VERDICT_FASTER);
-	if (change->exists && contest->pairing.obstacle && !wrong_one_loses)
+	if (change->exists && comparison->pairing.obstacle && !wrong_one_loses)
 		change_withhold_verdict(change);
 }
 
 /** Of the metric, or else of wall time. @rounds_needed may be NULL. */
-static struct change judge_whole(struct contest *contest, bool of_metric, uint32_t *rounds_needed)
+static struct change judge_whole(struct comparison *comparison, bool of_metric,
+				 uint32_t *rounds_needed)
 {
-	const struct table *table = contest->table;
+	const struct table *table = comparison->table;
 	struct quantity quantity = {table->walls_s, table->wall_is_disturbed, WALL_RESOLUTION_S,
 				    WALL_RESOLUTION_S};
 	if (of_metric)
 		quantity = (struct quantity){table->metrics, table->metric_is_disturbed,
 					     table->metric_resolution, table->metric_resolution};
 	bool ranked = of_metric == table->ranked_by_metric;
-	struct criteria criteria = criteria_of(contest, ranked ? RANKED_CHANCE : UNRANKED_CHANCE);
+	struct criteria criteria = criteria_of(comparison, ranked ? RANKED_ALPHA : UNRANKED_ALPHA);
 	criteria.more_is_faster =
-		of_metric && table->variants->items[contest->own].more_metric_is_better;
+		of_metric && table->variants->items[comparison->own].more_metric_is_better;
 	const struct samples *samples =
-		pairing_samples(&contest->pairing, &quantity, &contest->store);
+		pairing_samples(&comparison->pairing, &quantity, &comparison->store);
 	struct change change = change_between(samples, criteria);
-	heed_obstacle(contest, &change);
+	heed_obstacle(comparison, &change);
 	if (ranked && rounds_needed)
 		*rounds_needed = change_rounds_needed(&change,
 						      samples->own.count < samples->base.count
@@ -167,12 +168,13 @@ static struct change judge_whole(struct contest *contest, bool of_metric, uint32
 struct change verdicts_between(const struct table *table, uint32_t base, uint32_t own)
 {
 	double others = table->variants->count - 1;
-	AUTO(contest_fini) struct contest contest = contest_new(table, base, own, others);
-	// No look stops for two variants' difference from each other, so the looks do not divide
-	// its chance. But the two may be any pair.
+	AUTO(comparison_fini)
+	struct comparison comparison = comparison_new(table, base, own, others);
+	// No interim test stops for two variants' difference from each other, so the interim tests
+	// do not divide its alpha. But the two may be any pair.
 	if (base != table->baseline && own != table->baseline)
-		contest.share = 2 / (others * (others + 1));
-	return judge_whole(&contest, table->ranked_by_metric, NULL);
+		comparison.share = 2 / (others * (others + 1));
+	return judge_whole(&comparison, table->ranked_by_metric, NULL);
 }
 
 /** The Time of one sample. */
@@ -183,38 +185,40 @@ static double resolution_s(const struct table *table, uint32_t variant)
 }
 
 /** @times has room for every run. A function without samples in a run counts as 0 there. */
-static const struct samples *sample_row(const struct contest *contest, const struct table_row *row,
-					double *times, struct sample_store *store)
+static const struct samples *sample_row(const struct comparison *comparison,
+					const struct table_row *row, double *times,
+					struct sample_store *store)
 {
-	const struct table *table = contest->table;
-	const uint32_t sides[] = {contest->base, contest->own};
+	const struct table *table = comparison->table;
+	const uint32_t sides[] = {comparison->base, comparison->own};
 	for (int side = 0; side < 2; side++)
 		EACH_RUN(run, table->variants, sides[side])
 			times[run] = row->run_cells[run].present
 					     ? row->run_cells[run].values[COLUMN_TIME]
 					     : 0;
 	struct quantity quantity = {times, table->wall_is_disturbed,
-				    resolution_s(table, contest->base),
-				    resolution_s(table, contest->own)};
-	return pairing_samples(&contest->pairing, &quantity, store);
+				    resolution_s(table, comparison->base),
+				    resolution_s(table, comparison->own)};
+	return pairing_samples(&comparison->pairing, &quantity, store);
 }
 
-static double larger_coverage(const struct contest *contest, const struct table_row *row)
+static double larger_coverage(const struct comparison *comparison, const struct table_row *row)
 {
-	return fmax(table_value(row, contest->base, COLUMN_COVERAGE),
-		    table_value(row, contest->own, COLUMN_COVERAGE));
+	return fmax(table_value(row, comparison->base, COLUMN_COVERAGE),
+		    table_value(row, comparison->own, COLUMN_COVERAGE));
 }
 
 /** A row's part of the functions' error rate follows its seconds. */
-static double row_weight(const struct contest *contest, const struct table_row *row)
+static double row_weight(const struct comparison *comparison, const struct table_row *row)
 {
-	if (!row->cells[contest->own].present || !(larger_coverage(contest, row) > TESTED_PCT))
+	if (!row->cells[comparison->own].present ||
+	    !(larger_coverage(comparison, row) > TESTED_PCT))
 		return 0;
-	return fmax(table_value(row, contest->base, COLUMN_TIME), 0) +
-	       fmax(table_value(row, contest->own, COLUMN_TIME), 0);
+	return fmax(table_value(row, comparison->base, COLUMN_TIME), 0) +
+	       fmax(table_value(row, comparison->own, COLUMN_TIME), 0);
 }
 
-/** The hot functions, which get a second test. Each of their two tests has half of their chance. */
+/** The hot functions, which get a second test. Each of their two tests has half of their alpha. */
 struct hot_functions {
 	uint32_t count;
 	struct sample_store stores[MAX_HOT_FUNCTIONS];
@@ -223,29 +227,30 @@ struct hot_functions {
 	struct change *changes[MAX_HOT_FUNCTIONS];
 };
 
-static void judge_functions(struct contest *contest, struct table *table)
+static void judge_functions(struct comparison *comparison, struct table *table)
 {
 	double weights = 0;
 	ARRAY_EACH(row, &table->rows)
-		weights += row_weight(contest, row);
+		weights += row_weight(comparison, row);
 	AUTO_FREE double *times = xcalloc(table->variants->runs.count, sizeof *times);
 	struct hot_functions hot = {0};
 	ARRAY_EACH(row, &table->rows) {
-		struct cell *cell = &row->cells[contest->own];
-		double weight = row_weight(contest, row);
-		bool is_hot = contest->pairing.paired && weight > 0 &&
+		struct cell *cell = &row->cells[comparison->own];
+		double weight = row_weight(comparison, row);
+		bool is_hot = comparison->pairing.paired && weight > 0 &&
 			      hot.count < MAX_HOT_FUNCTIONS &&
-			      larger_coverage(contest, row) > HOT_PCT;
-		const struct samples *samples = sample_row(
-			contest, row, times, is_hot ? &hot.stores[hot.count] : &contest->store);
+			      larger_coverage(comparison, row) > HOT_PCT;
+		const struct samples *samples =
+			sample_row(comparison, row, times,
+				   is_hot ? &hot.stores[hot.count] : &comparison->store);
 		cell->delta_s = samples->base.count && samples->own.count
 					? samples_own_mean(samples) - samples_base_mean(samples)
 					: 0;
 		if (!cell->present)
 			continue;
 		struct criteria criteria = criteria_of(
-			contest,
-			weight > 0 ? FUNCTIONS_CHANCE * weight / weights / (1 + is_hot) : 0);
+			comparison,
+			weight > 0 ? FUNCTIONS_ALPHA * weight / weights / (1 + is_hot) : 0);
 		cell->change = change_between(samples, criteria);
 		if (is_hot) {
 			hot.samples[hot.count] = *samples;
@@ -259,7 +264,7 @@ static void judge_functions(struct contest *contest, struct table *table)
 	for (uint32_t i = 0; i < hot.count; i++)
 		sample_store_fini(&hot.stores[i]);
 	ARRAY_EACH(row, &table->rows)
-		heed_obstacle(contest, &row->cells[contest->own].change);
+		heed_obstacle(comparison, &row->cells[comparison->own].change);
 }
 
 void verdicts_compute(struct table *table)
@@ -275,14 +280,14 @@ void verdicts_compute(struct table *table)
 			row->cells[variant].change = (struct change){0};
 		if (variant == table->baseline)
 			continue;
-		AUTO(contest_fini)
-		struct contest contest =
-			contest_new(table, table->baseline, variant, variants->count - 1);
-		outcome->obstacle = contest.pairing.obstacle;
-		outcome->rounds = contest.pairing.paired ? contest.pairing.own.count : 0;
-		outcome->wall_change = judge_whole(&contest, false, &outcome->rounds_needed);
-		outcome->metric_change = judge_whole(&contest, true, &outcome->rounds_needed);
-		judge_functions(&contest, table);
+		AUTO(comparison_fini)
+		struct comparison comparison =
+			comparison_new(table, table->baseline, variant, variants->count - 1);
+		outcome->obstacle = comparison.pairing.obstacle;
+		outcome->rounds = comparison.pairing.paired ? comparison.pairing.own.count : 0;
+		outcome->wall_change = judge_whole(&comparison, false, &outcome->rounds_needed);
+		outcome->metric_change = judge_whole(&comparison, true, &outcome->rounds_needed);
+		judge_functions(&comparison, table);
 		table->has_repeats |= variants->items[variant].runs > 1 &&
 				      variants->items[table->baseline].runs > 1;
 	}

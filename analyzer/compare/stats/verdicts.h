@@ -1,7 +1,8 @@
 // Each variant's changes against the baseline, and their verdicts.
 //
 // Equal builds may get any verdict at all in 5% of comparisons. That rate is divided among the
-// variants, then among a sweep's looks, and then among wall time, the metric and the functions.
+// variants, then among a sweep's interim tests, and then among wall time, the metric and the
+// functions.
 #pragma once
 
 #include "compare/table.h"

@@ -50,7 +50,7 @@ static struct error *cut_run(struct run *run, const struct stretch *stretch, con
 	TRY(timeline_each_frame(run->path, profile, cut_frame, &cutting));
 	for (uint32_t frame = 0; frame < profile->frames.count; frame++) {
 		profile->frames.items[frame].self_ns = self_ns[frame];
-		profile->frames.items[frame].has_counts = false;
+		profile->frames.items[frame].has_events = false;
 	}
 
 	uint64_t length_ns = to_ns - stretch->from_ns, measured_ns = 0;
@@ -60,10 +60,10 @@ static struct error *cut_run(struct run *run, const struct stretch *stretch, con
 		*summary->selection && summary->wall_ns + summary->step_ns < summary->timeline_ns;
 	summary->wall_ns = was_paused && measured_ns < length_ns ? measured_ns : length_ns;
 	summary->path_ns = summary->complete_path_ns = 0;
-	summary->waited_ns = UNKNOWN;
+	summary->run_queue_ns = UNKNOWN;
 	summary->selection = intern_format(&profile->strings, "%s%s%s", summary->selection,
 					   *summary->selection ? ", " : "", words);
-	profile->counts.count = 0;
+	profile->event_totals.count = 0;
 	ARRAY_EACH(event, &profile->events)
 		event->counted = false;
 	profile->counting.command = NULL;

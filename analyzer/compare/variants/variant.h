@@ -18,7 +18,7 @@ struct run {
 	bool imported;
 	uint32_t number;    // its folder's name if that is a number, else its place from 1
 	uint64_t round;     // see struct run_stamp
-	double error_share; // that of the sweep's look which it was run for; else 1
+	double error_share; // that of the sweep's interim test which it was run for; else 1
 	// Of an imported one, whose profile has a function and a frame for each of these.
 	ARRAY(struct imported_values) lines;
 	// If the list is cut, the profile's times are those of these steps; see stretch.h.

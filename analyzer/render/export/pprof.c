@@ -179,7 +179,7 @@ static void put_paths(struct encoder *encoder)
 	uint32_t unsampled = match->rows.count + 1, first_address = unsampled + 1;
 	for (uint32_t index = 0; stacks->paths.nodes.count && index < stacks->paths.addresses.count;
 	     index++) {
-		const struct address_record *address = &stacks->paths.addresses.items[index];
+		const struct address_row *address = &stacks->paths.addresses.items[index];
 		uint32_t rows[MAX_FRAME_ROWS];
 		uint32_t count = match_frame_rows(match->placements[0], &stacks->run->profile,
 						  address->frame, rows);

@@ -44,7 +44,7 @@ static json_t *warnings_json(const struct table *table)
 	ARRAY_EACH(warning, &table->warnings) {
 		AUTO_FREE char *text = warning_text(warning);
 		json_array_append_new(array, json_pack("[o, i]", html_text(text),
-						       (int)notes_bearing(table, warning)));
+						       (int)notes_relevance(table, warning)));
 	}
 	return array;
 }

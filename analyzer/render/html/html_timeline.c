@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-// The page has the courses of this many functions, and fewer where there are many variants.
+// The page has the timelines of this many functions, and fewer where there are many variants.
 #define MOST_FUNCTIONS 100
 #define LEAST_FUNCTIONS 12
 #define ALL_FUNCTIONS 600
@@ -41,25 +41,25 @@ struct rank_map {
 	cells;
 };
 
-static void add_ranks(const struct rank_steps_record *record, const double *shares, void *argument)
+static void add_ranks(const struct rank_steps_row *db_row, const double *shares, void *argument)
 {
 	struct rank_map *map = argument;
-	if (!map->cells.count || record->first_rank != map->last_first_rank) {
+	if (!map->cells.count || db_row->first_rank != map->last_first_rank) {
 		json_array_append_new(map->labels,
-				      record->first_rank == record->last_rank
-					      ? json_sprintf("rank %u", record->first_rank)
-					      : json_sprintf("ranks %u–%u", record->first_rank,
-							     record->last_rank));
+				      db_row->first_rank == db_row->last_rank
+					      ? json_sprintf("rank %u", db_row->first_rank)
+					      : json_sprintf("ranks %u–%u", db_row->first_rank,
+							     db_row->last_rank));
 		ARRAY_EXTEND(&map->cells, map->cells.count + map->steps);
-		map->last_first_rank = record->first_rank;
+		map->last_first_rank = db_row->first_rank;
 	}
 	for (uint32_t step = 0; step < map->steps; step++) {
 		struct rank_step *cell = &map->cells.items[map->cells.count - map->steps + step];
-		double own_ns = (double)record->cpu_ns * shares[step] / record->ranks;
+		double own_ns = (double)db_row->cpu_ns * shares[step] / db_row->ranks;
 		cell->all_ns += own_ns;
 		if (own_ns > cell->most_ns) {
 			cell->most_ns = own_ns;
-			cell->chief = record->category;
+			cell->chief = db_row->category;
 		}
 	}
 }

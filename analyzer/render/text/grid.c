@@ -205,7 +205,7 @@ static void add_brief_notes(const struct grid *grid)
 	if (grid->left_out)
 		buffer_format(&text, " There is no room for the last %u in the ranking.",
 			      grid->left_out);
-	if (grid->hides_doubt)
+	if (grid->hides_inconclusive)
 		buffer_add(&text, " A change without a verdict may be noise.");
 	if (view->variants > 1 && table->matched_own_pct < 99)
 		buffer_format(&text,

@@ -29,14 +29,14 @@ struct grid {
 	uint32_t left_out;  // this many of the lowest-ranked variants have no columns
 	size_t wanted_name; // what the function table's names are given before it is stacked
 	bool hides_details;
-	bool hides_doubt;     // only clear verdicts are spelt out
-	size_t name_room;     // what a label may take
-	size_t name_width;    // what the widest does take
-	size_t detail_width;  // 0 for none; when stacked, the most that a detail may take
-	size_t variant_width; // of a variant's name, when stacked
-	size_t stacked_room;  // for a variant's values then; columns that do not fit are dropped
-	size_t first_gap;     // before the first variant's values, when side by side
-	size_t gap;           // before each other's
+	bool hides_inconclusive; // only clear verdicts are spelt out
+	size_t name_room;        // what a label may take
+	size_t name_width;       // what the widest does take
+	size_t detail_width;     // 0 for none; when stacked, the most that a detail may take
+	size_t variant_width;    // of a variant's name, when stacked
+	size_t stacked_room;     // for a variant's values then; columns that do not fit are dropped
+	size_t first_gap;        // before the first variant's values, when side by side
+	size_t gap;              // before each other's
 };
 
 /** Fill in the rest of a @grid that has its terminal, table and view. */

@@ -17,7 +17,7 @@ char *grid_text(const struct grid *grid, const struct grid_column *column,
 	const struct view *view = grid->view;
 	if (!row && view->of_facts)
 		return printable(grid->labels.items[variant]);
-	if (!row && grid->hides_doubt && column->part == GRID_VERDICT)
+	if (!row && grid->hides_inconclusive && column->part == GRID_VERDICT)
 		return xstrdup("");
 	if (!row) {
 		AUTO_FREE char *safe =
@@ -31,8 +31,8 @@ char *grid_text(const struct grid *grid, const struct grid_column *column,
 	const struct change *change = render_change_of(row, variant, column->column);
 	return xstrdup(column->part == GRID_CHANGE     ? render_change(change, text)
 		       : column->part == GRID_INTERVAL ? render_interval(change, text)
-		       : (grid->hides_doubt ? change_is_clear(change) || change->same
-					    : change->verdict != VERDICT_UNTESTED)
+		       : (grid->hides_inconclusive ? change_is_clear(change) || change->same
+						   : change->verdict != VERDICT_UNTESTED)
 			       ? render_verdict(change)
 			       : "");
 }
@@ -243,7 +243,7 @@ static void keep_lines(struct grid *grid, size_t screen)
 	grid->wanted_name = grid->view->variants > 1 ? ROOMY_NAME_COLUMNS : WANTED_NAME_COLUMNS;
 	if (fits(grid, screen) || drop_lesser_columns(grid, screen))
 		return;
-	grid->hides_doubt = grid->table->has_repeats;
+	grid->hides_inconclusive = grid->table->has_repeats;
 	add_columns(grid);
 	drop_column(grid, "change", GRID_INTERVAL);
 	if (drop_lesser_columns(grid, screen))
@@ -254,7 +254,7 @@ static void keep_lines(struct grid *grid, size_t screen)
 	for (; grid->left_out + 2 <= grid->view->variants; grid->left_out++)
 		if (fits(grid, screen))
 			return;
-	grid->hides_doubt = grid->hides_details = false;
+	grid->hides_inconclusive = grid->hides_details = false;
 	grid->left_out = 0;
 	add_columns(grid);
 	keep_values(grid, screen);

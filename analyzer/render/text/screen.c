@@ -23,7 +23,7 @@ static size_t warning_lines(const struct table *table, size_t columns)
 {
 	size_t lines = 0;
 	ARRAY_EACH(warning, &table->warnings) {
-		if (!notes_bearing(table, warning))
+		if (!notes_relevance(table, warning))
 			continue;
 		lines += (strlen("crossprof: warning: ") + printable_columns(warning->cause) +
 			  columns - 1) /

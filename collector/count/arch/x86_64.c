@@ -43,7 +43,7 @@ uint32_t count_arch_vector_bytes(void)
 void count_arch_encode(const struct count_patch *patch, uintptr_t address, uintptr_t target,
 		       uint8_t bytes[COUNT_PATCH_SIZE])
 {
-	if (patch->kind == COUNT_PATCH_HOP) {
+	if (patch->kind == COUNT_PATCH_SHORT_JUMP) {
 		bytes[0] = 0xeb;
 		bytes[1] = (uint8_t)patch->target;
 		return;

@@ -13,7 +13,7 @@ import { viewNotes, viewTable } from "./views.js";
 
 /** @import { Change, Finding } from "./data.js" */
 
-const [BEARS_ON_NOTHING, BEARS_ON_DETAILS, BEARS_ON_RANKING] = [0, 1, 2];
+const [RELEVANT_TO_NOTHING, RELEVANT_TO_DETAILS, RELEVANT_TO_RANKING] = [0, 1, 2];
 
 const isRanked = comparing && data.variants.some(({ place }) => place);
 const sharedShape = data.variants.every(({ shape }) => shape === data.variants[0].shape);
@@ -103,16 +103,16 @@ function sentences(texts) {
 
 /** @param {number} wanted */
 function warningsOn(wanted) {
-  return data.warnings.filter(([, bearing]) => bearing === wanted).map(([text]) => text);
+  return data.warnings.filter(([, relevance]) => relevance === wanted).map(([text]) => text);
 }
 
 function rankingWarnings() {
-  const texts = warningsOn(BEARS_ON_RANKING);
+  const texts = warningsOn(RELEVANT_TO_RANKING);
   return texts.length > 0 && el("aside", { id: "ranking-warnings", class: "caution" }, sentences(texts));
 }
 
 function warningsBox() {
-  const [first, rest] = [warningsOn(BEARS_ON_DETAILS), warningsOn(BEARS_ON_NOTHING)];
+  const [first, rest] = [warningsOn(RELEVANT_TO_DETAILS), warningsOn(RELEVANT_TO_NOTHING)];
   return first.length + rest.length > 0 &&
     el("aside", { id: "warnings", class: first.length > 0 && "caution" },
       first.length > 0 && [el("h3", {}, "Warnings"), sentences(first)],

@@ -87,14 +87,14 @@ import { chosenValues, followAddress } from "./address.js";
  * @property {Baseline[]} baselines The first is the one that was asked for.
  * @property {[whole: string, brief?: string, tiny?: string][]} names
  *
- * @typedef {{name: Name, module: Name | null, cells: (number[] | null)[]}} Course
+ * @typedef {{name: Name, module: Name | null, cells: (number[] | null)[]}} Series
  *   Its cells are by step, in ten-thousandths of one.
  * @typedef {{labels: string[], step_s: number, cells: string}} RankMap
  * @typedef {{step_s: number, from_s: number, end_s: number, ranks: RankMap | null}} TimeAxis
  * @typedef {object} Timeline
  * @property {(TimeAxis | null)[]} variants
- * @property {Course[]} categories
- * @property {Course[]} functions
+ * @property {Series[]} categories
+ * @property {Series[]} functions
  * @property {string[]} notes
  *
  * @typedef {object} CodeLoop

@@ -55,9 +55,9 @@ function stackedAreas(variant, { step_s, end_s }, byCategory) {
     return svg("path", { d: `M${timeAt(0)} 1${corners.join("")}V1z`, class: `area ${tint}` });
   };
   const { categories, functions } = data.timeline;
-  const layers = (byCategory ? categories : functions.slice(0, AREA_TINTS.length)).map((course, index) =>
-    area(course.cells[variant] ?? tops.map(() => 0),
-      byCategory ? categoryTint(wholeName(course.name)) : `tint-${AREA_TINTS[index]}`));
+  const layers = (byCategory ? categories : functions.slice(0, AREA_TINTS.length)).map((series, index) =>
+    area(series.cells[variant] ?? tops.map(() => 0),
+      byCategory ? categoryTint(wholeName(series.name)) : `tint-${AREA_TINTS[index]}`));
   const rest = tops.map((top, step) => Math.max(0,
     categories.reduce((sum, { cells }) => sum + (cells[variant]?.[step] ?? 0), 0) - top * STEP_PARTS));
   // Each area reaches down to the axis, so the highest is drawn first.
@@ -98,17 +98,17 @@ function categoryColours() {
  * @param {number} to
  */
 function stretchTable(from, to) {
-  const rows = data.timeline.functions.map((course) => ({
-    course,
-    times: timed.map(({ variant, axis: { step_s } }) => step_s / STEP_PARTS * (course.cells[variant] ?? [])
+  const rows = data.timeline.functions.map((series) => ({
+    series,
+    times: timed.map(({ variant, axis: { step_s } }) => step_s / STEP_PARTS * (series.cells[variant] ?? [])
       .slice(Math.round(from / step_s), Math.round(to / step_s)).reduce((a, b) => a + b, 0)),
   })).filter(({ times }) => times.some(Boolean))
     .sort((a, b) => Math.max(...b.times) - Math.max(...a.times)).slice(0, STRETCH_ROWS);
   const heads = [columnHead("Time in the stretch (s)", "corner"),
     ...timed.map(({ variant }) => columnHead(variantName(variant)))];
   return [
-    scroller("Stretch", plainTable(heads, rows.map(({ course, times }) => el("tr", {},
-      rowHead(el("div", { class: "name" }, nameLabel(course.name, course.module))),
+    scroller("Stretch", plainTable(heads, rows.map(({ series, times }) => el("tr", {},
+      rowHead(el("div", { class: "name" }, nameLabel(series.name, series.module))),
       times.map((seconds) => numberCell(seconds.toFixed(decimalsFor(to - from)), seconds / (to - from))))))),
     note(`These are among the ${counted(data.timeline.functions.length, "hottest function")}. For all, add `,
       el("code", {}, `--from ${from} --to ${to}`), " to the command."),

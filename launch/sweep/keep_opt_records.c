@@ -1,4 +1,4 @@
-#include "sweep/keep_records.h"
+#include "sweep/keep_opt_records.h"
 
 #include "base/files.h"
 #include "base/text.h"
@@ -7,20 +7,20 @@
 #include <fcntl.h>
 #include <sys/sendfile.h>
 
-void records_list(struct record_search *found, const char *folder, const char *script)
+void opt_records_list(struct opt_record_search *found, const char *folder, const char *script)
 {
-	record_search_add(found, folder, RECORD_SEARCH_THOROUGH);
+	opt_record_search_add(found, folder, OPT_RECORD_SEARCH_THOROUGH);
 	AUTO(string_list_fini) string_list words = {0};
 	words_split(script, &words);
 	ARRAY_EACH(word, &words) {
 		AUTO_FREE char *path = xformat("%s/%.*s", **word == '/' ? "" : folder,
 					       (int)strcspn(*word, ";&"), *word);
 		if ((**word == '/' && (*word)[1]) || starts_with(*word, ".."))
-			record_search_add(found, path, RECORD_SEARCH_THOROUGH / 10);
+			opt_record_search_add(found, path, OPT_RECORD_SEARCH_THOROUGH / 10);
 	}
 }
 
-static struct error *copy(const struct record_file *file, const char *target)
+static struct error *copy(const struct opt_record_file *file, const char *target)
 {
 	AUTO_FREE char *path = xformat("%s%s", target, file->path);
 	AUTO_FREE char *folder = xstrndup(path, (size_t)(strrchr(path, '/') - path));
@@ -36,8 +36,8 @@ static struct error *copy(const struct record_file *file, const char *target)
 	return NULL;
 }
 
-struct error *records_keep(const struct record_search *before, const struct record_search *now,
-			   const char *target)
+struct error *opt_records_keep(const struct opt_record_search *before,
+			       const struct opt_record_search *now, const char *target)
 {
 	AUTO_INTERNER struct interner old = {0};
 	ARRAY_EACH(file, &before->files)

@@ -1,5 +1,5 @@
 #include "events.h"
-#include "finish/counts.h"
+#include "finish/event_totals.h"
 #include "unit.h"
 
 #include <unistd.h>
@@ -64,38 +64,38 @@ TEST(each_host_gets_its_own_code_or_none)
 }
 
 /** A process of one thread, in which each of its @events has @count in frame 1. */
-static void add_thread(struct counts *counts, const char *const *events, struct raw_thread thread,
-		       struct raw_count_state state, uint64_t count)
+static void add_thread(struct event_totals *event_totals, const char *const *events,
+		       struct raw_thread thread, struct raw_counter_state state, uint64_t count)
 {
 	AUTO_RAW_FILE struct raw_file file = {.fd = -1};
 	for (; *events; events++) {
 		ARRAY_PUSH(&file.facts, (struct raw_fact){"event", *events});
-		ARRAY_PUSH(&thread.count_states, state);
+		ARRAY_PUSH(&thread.counter_states, state);
 	}
-	AUTO(counts_fini) struct counts own = {0};
-	counts_begin_file(&own, &file);
-	counts_begin_thread(&own, &thread, 0);
+	AUTO(event_totals_fini) struct event_totals own = {0};
+	event_totals_begin_file(&own, &file);
+	event_totals_begin_thread(&own, &thread, 0);
 	for (uint32_t event = 0; event < file.facts.count; event++)
-		counts_add(&own, event, 1, count);
-	free(thread.count_states.items);
+		event_totals_add(&own, event, 1, count);
+	free(thread.counter_states.items);
 
 	AUTO_BUFFER struct buffer packed = {0};
-	counts_pack(&own, &packed);
+	event_totals_pack(&own, &packed);
 	struct cursor cursor = cursor_over(&packed);
-	counts_merge(counts, &cursor);
+	event_totals_merge(event_totals, &cursor);
 }
 
 /** What is written for frame 1, or -1 for NA. @warning must be in the warnings; "" for none. */
-static int64_t written(struct counts *counts, const char *warning)
+static int64_t written(struct event_totals *event_totals, const char *warning)
 {
 	AUTO(profile_fini) struct profile profile = {0};
-	counts_store(counts, &profile);
-	counts_fini(counts);
+	event_totals_store(event_totals, &profile);
+	event_totals_fini(event_totals);
 	assert_int_equal(profile.warnings.count, *warning != '\0');
 	AUTO_FREE char *text = profile.warnings.count ? warning_text(profile.warnings.items) : NULL;
 	if (text && !strstr(text, warning))
 		fail_msg("%s", text);
-	ARRAY_EACH(count, &profile.counts)
+	ARRAY_EACH(count, &profile.event_totals)
 		if (count->frame == 1)
 			return (int64_t)count->count;
 	return -1;
@@ -103,54 +103,58 @@ static int64_t written(struct counts *counts, const char *warning)
 
 static const char *const shown[] = {"0 1 cycles", NULL};
 static const struct raw_thread one_second = {.cpu_ns = S};
-static const struct raw_count_state always = {.enabled_ns = S, .running_ns = S};
+static const struct raw_counter_state always = {.enabled_ns = S, .running_ns = S};
 
 TEST(each_thread_is_scaled_by_its_own_share_of_a_counter)
 {
-	struct counts counts = {0};
-	add_thread(&counts, shown, one_second, always, 100);
-	add_thread(&counts, shown, one_second,
-		   (struct raw_count_state){.enabled_ns = S, .running_ns = S / 4}, 100);
-	assert_int_equal(written(&counts, "cycles had a counter for 62% of the time"), 500);
+	struct event_totals event_totals = {0};
+	add_thread(&event_totals, shown, one_second, always, 100);
+	add_thread(&event_totals, shown, one_second,
+		   (struct raw_counter_state){.enabled_ns = S, .running_ns = S / 4}, 100);
+	assert_int_equal(written(&event_totals, "cycles had a counter for 62% of the time"), 500);
 }
 
 TEST(an_event_that_never_ran_or_missed_threads_is_na)
 {
-	struct counts counts = {0};
-	add_thread(&counts, shown, one_second, (struct raw_count_state){.enabled_ns = S}, 0);
-	assert_int_equal(written(&counts, "never gave it a counter"), -1);
+	struct event_totals event_totals = {0};
+	add_thread(&event_totals, shown, one_second, (struct raw_counter_state){.enabled_ns = S},
+		   0);
+	assert_int_equal(written(&event_totals, "never gave it a counter"), -1);
 
-	add_thread(&counts, shown, one_second, always, 100);
-	add_thread(&counts, shown, one_second,
-		   (struct raw_count_state){.failure = RAW_COUNT_NO_CODE}, 0);
-	assert_int_equal(written(&counts, "in 50% of the CPU time: the host's CPU has no event"),
-			 -1);
+	add_thread(&event_totals, shown, one_second, always, 100);
+	add_thread(&event_totals, shown, one_second,
+		   (struct raw_counter_state){.failure = RAW_COUNTER_NO_CODE}, 0);
+	assert_int_equal(
+		written(&event_totals, "in 50% of the CPU time: the host's CPU has no event"), -1);
 
-	add_thread(&counts, shown, one_second, always, 100);
-	add_thread(&counts, shown, (struct raw_thread){.cpu_ns = S / 1000},
-		   (struct raw_count_state){.enabled_ns = S / 1000}, 0);
-	assert_int_equal(written(&counts, ""), 100);
+	add_thread(&event_totals, shown, one_second, always, 100);
+	add_thread(&event_totals, shown, (struct raw_thread){.cpu_ns = S / 1000},
+		   (struct raw_counter_state){.enabled_ns = S / 1000}, 0);
+	assert_int_equal(written(&event_totals, ""), 100);
 }
 
 TEST(hosts_add_up_under_different_recipes)
 {
-	struct counts counts = {0};
-	add_thread(&counts, (const char *[]){"1000000 0 r03c7", "4000000 0 r18c7", NULL},
+	struct event_totals event_totals = {0};
+	add_thread(&event_totals, (const char *[]){"1000000 0 r03c7", "4000000 0 r18c7", NULL},
 		   one_second, always, 100);
-	add_thread(&counts, (const char *[]){"500000 0 r0f03", NULL}, one_second, always, 100);
-	assert_int_equal(written(&counts, ""), 550);
+	add_thread(&event_totals, (const char *[]){"500000 0 r0f03", NULL}, one_second, always,
+		   100);
+	assert_int_equal(written(&event_totals, ""), 550);
 }
 
 TEST(time_on_other_cores_is_not_taken_for_sharing)
 {
 	const char *const large_only[] = {"1000000 16 r03c7", NULL};
-	struct counts counts = {0};
-	add_thread(&counts, large_only, (struct raw_thread){.cpu_ns = S, .other_cores_ns = S / 100},
-		   (struct raw_count_state){.enabled_ns = S, .running_ns = S - S / 100}, 1000);
-	assert_int_equal(written(&counts, ""), 1000);
-	add_thread(&counts, large_only, (struct raw_thread){.cpu_ns = S, .other_cores_ns = S / 2},
-		   (struct raw_count_state){.enabled_ns = S, .running_ns = S / 2}, 1000);
-	assert_int_equal(written(&counts, "cores of another kind"), -1);
+	struct event_totals event_totals = {0};
+	add_thread(&event_totals, large_only,
+		   (struct raw_thread){.cpu_ns = S, .other_cores_ns = S / 100},
+		   (struct raw_counter_state){.enabled_ns = S, .running_ns = S - S / 100}, 1000);
+	assert_int_equal(written(&event_totals, ""), 1000);
+	add_thread(&event_totals, large_only,
+		   (struct raw_thread){.cpu_ns = S, .other_cores_ns = S / 2},
+		   (struct raw_counter_state){.enabled_ns = S, .running_ns = S / 2}, 1000);
+	assert_int_equal(written(&event_totals, "cores of another kind"), -1);
 }
 
 RUN_TESTS(CASE(each_host_gets_its_own_recipe), CASE(each_host_gets_its_own_code_or_none),

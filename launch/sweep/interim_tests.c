@@ -1,23 +1,25 @@
-#include "sweep/looks.h"
+#include "sweep/interim_tests.h"
 
 #include "compare/table.h"
 #include "job/variants.h"
 
-static struct look look_within(uint32_t rounds, uint32_t least, uint32_t most, double spent)
+static struct interim_test interim_test_within(uint32_t rounds, uint32_t least, uint32_t most,
+					       double spent)
 {
-	double share = look_share(rounds, least, most, spent);
+	double share = interim_test_share(rounds, least, most, spent);
 	// One round allows no test, so it spends nothing.
-	return (struct look){rounds, share, rounds > 1 ? spent + share : spent};
+	return (struct interim_test){rounds, share, rounds > 1 ? spent + share : spent};
 }
 
-struct look look_first(uint32_t rounds)
+struct interim_test interim_test_first(uint32_t rounds)
 {
-	return look_within(rounds, rounds, rounds, 0);
+	return interim_test_within(rounds, rounds, rounds, 0);
 }
 
-struct look look_at(const struct plan *plan, uint32_t rounds, struct look last)
+struct interim_test interim_test_at(const struct plan *plan, uint32_t rounds,
+				    struct interim_test last)
 {
-	return look_within(rounds, plan->repeats, plan->max_repeats, last.spent);
+	return interim_test_within(rounds, plan->repeats, plan->max_repeats, last.spent);
 }
 
 static bool is_undecided(const struct table *table, const char *name)
@@ -33,21 +35,22 @@ static bool is_undecided(const struct table *table, const char *name)
 	return false;
 }
 
-/** The rounds at variant @index's next look, or 0 if it can have no more. */
+/** The rounds at variant @index's next interim test, or 0 if it can have no more. */
 static uint32_t next_rounds(const struct sweep_state *state, const struct backlog *backlog,
 			    uint32_t index)
 {
 	const struct backlog_item *item = &backlog->items[index];
 	const struct plan *plan = state->plan;
-	uint32_t rounds = item->shared > item->look.rounds ? item->shared : item->look.rounds;
+	uint32_t rounds =
+		item->shared > item->interim_test.rounds ? item->shared : item->interim_test.rounds;
 	if (index == backlog->baseline || state->variants[index].is_given_up ||
 	    rounds >= plan->max_repeats)
 		return 0;
-	return look_after(rounds, plan->repeats, plan->max_repeats);
+	return interim_test_after(rounds, plan->repeats, plan->max_repeats);
 }
 
-struct error *looks_advance(struct sweep_state *state, const struct backlog *backlog,
-			    uint32_t *undecided)
+struct error *interim_tests_advance(struct sweep_state *state, const struct backlog *backlog,
+				    uint32_t *undecided)
 {
 	*undecided = 0;
 	if (state->plan->max_repeats == state->plan->repeats || backlog->baseline == NONE ||
@@ -62,8 +65,8 @@ struct error *looks_advance(struct sweep_state *state, const struct backlog *bac
 		uint32_t rounds = next_rounds(state, backlog, index);
 		if (!rounds || !is_undecided(&table, state->plan->variants.items[index].name))
 			continue;
-		state->variants[index].next_look =
-			look_at(state->plan, rounds, backlog->items[index].look);
+		state->variants[index].next_interim_test =
+			interim_test_at(state->plan, rounds, backlog->items[index].interim_test);
 		++*undecided;
 	}
 	return NULL;

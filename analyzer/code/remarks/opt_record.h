@@ -11,7 +11,7 @@
 
 #include <zlib.h>
 
-#define GCC_RECORD_SUFFIX ".opt-record.json.gz"
+#define GCC_OPT_RECORD_SUFFIX ".opt-record.json.gz"
 
 struct remark {
 	enum remark_kind kind;
@@ -25,7 +25,7 @@ struct remark {
 
 typedef ARRAY(struct remark) remark_list;
 
-struct record {
+struct opt_record {
 	// These say what is wanted.
 	const struct interner *symbols;
 	const struct map *call_lines;
@@ -38,21 +38,21 @@ struct record {
 	const char *compiler;                // gcc's name and version
 };
 
-void record_fini(struct record *record);
+void opt_record_fini(struct opt_record *opt_record);
 
-struct error *record_read_gcc(struct record *record, gzFile file);
-struct error *record_read_llvm(struct record *record, gzFile file);
+struct error *opt_record_read_gcc(struct opt_record *opt_record, gzFile file);
+struct error *opt_record_read_llvm(struct opt_record *opt_record, gzFile file);
 
 // The rest is for those two.
 
 /** Count @size bytes as read. */
-struct error *record_spend(struct record *record, size_t size);
+struct error *opt_record_spend(struct opt_record *opt_record, size_t size);
 
 /** An error if @file did not end as it should. */
-struct error *record_check_end(gzFile file);
+struct error *opt_record_check_end(gzFile file);
 
 /** Add a reason, a verdict or a remark on a call. Its strings are copied. */
-void record_add(struct record *record, struct remark remark);
+void opt_record_add(struct opt_record *opt_record, struct remark remark);
 
 /** Forget the reasons since the last verdict. */
-void record_drop_reasons(struct record *record);
+void opt_record_drop_reasons(struct opt_record *opt_record);

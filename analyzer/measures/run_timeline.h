@@ -1,4 +1,4 @@
-// One run's course: the Time of each row and category in each step of its timeline.
+// One run's timeline: the Time of each row and category in each step.
 //
 // The steps of a row add up to its Time in the function table. Those outside a stretch are 0.
 #pragma once
@@ -6,7 +6,7 @@
 #include "compare/table.h"
 #include "profile/steps.h"
 
-struct course {
+struct run_timeline {
 	uint32_t first; // the steps that count are from this to before `end`
 	uint32_t end;
 	double step_s;
@@ -19,15 +19,15 @@ struct course {
 };
 
 /**
- * Fill the zeroed @course for @run, which has a timeline. @category_s has the Time of each category
- * in the whole run. Call course_fini() whatever the result.
+ * Fill the zeroed @timeline for @run, which has a timeline. @category_s has the Time of each
+ * category in the whole run. Call run_timeline_fini() whatever the result.
  */
-struct error *course_load(struct course *course, const struct table *table, uint32_t run,
-			  const double category_s[CATEGORIES]);
-void course_fini(struct course *course);
+struct error *run_timeline_load(struct run_timeline *timeline, const struct table *table,
+				uint32_t run, const double category_s[CATEGORIES]);
+void run_timeline_fini(struct run_timeline *timeline);
 
 /** The wall time of @step in which no worker ran, as Time. */
-double course_idle_s(const struct course *course, uint32_t step);
+double run_timeline_idle_s(const struct run_timeline *timeline, uint32_t step);
 
 static inline double sum_steps(const double *values, uint32_t first, uint32_t end)
 {

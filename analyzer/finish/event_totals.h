@@ -10,23 +10,24 @@
 #include "profile/profile.h"
 #include "raw/reader.h"
 
-/** Reasons why an event was not counted. They share one range with errno and raw_count_failure. */
-enum count_failure {
-	COUNT_NEVER_RAN = 2000,
-	COUNT_OTHER_CORES,
-	COUNT_OVERFLOWED,
-	COUNT_NO_RECIPE_FOR_KERNEL,
-	COUNT_NO_RECIPE_FOR_CPU,
+/** Reasons why an event was not counted. They share one range with errno and raw_counter_failure.
+ */
+enum event_failure {
+	EVENT_NEVER_RAN = 2000,
+	EVENT_OTHER_CORES,
+	EVENT_OVERFLOWED,
+	EVENT_NO_RECIPE_FOR_KERNEL,
+	EVENT_NO_RECIPE_FOR_CPU,
 };
 
-struct count_column {
-	struct count_status {
+struct event_column {
+	struct event_status {
 		uint64_t counted_ns; // the CPU time in which it was counted
 		uint64_t enabled_ns;
 		uint64_t running_ns;
 		uint64_t failure;    // the reason that cost a thread most CPU time
 		uint64_t failed_ns;  // the CPU time that it cost
-		uint64_t flags;      // raw_count_flags
+		uint64_t flags;      // raw_counter_flags
 		uint64_t unfinished; // an estimate of the events after each thread's last sample
 		uint64_t position;   // on the command line
 	} status;
@@ -36,9 +37,9 @@ struct count_column {
 };
 
 /** A zeroed struct has no columns. */
-struct counts {
+struct event_totals {
 	struct interner names;
-	ARRAY(struct count_column) columns; // by the number of their name
+	ARRAY(struct event_column) columns; // by the number of their name
 	uint64_t cpu_ns;                    // of all threads
 
 	// The events of the current file.
@@ -50,21 +51,22 @@ struct counts {
 		double scale; // corrects the current thread for multiplexing; 0 if not counted
 	} events[RAW_MAX_EVENTS];
 	uint32_t flops;     // the column of floating-point operations, or NONE
-	uint64_t no_recipe; // the count_failure if the file's host has no recipe, else 0
+	uint64_t no_recipe; // the event_failure if the file's host has no recipe, else 0
 };
 
-/** This leaves @counts empty and ready for reuse. */
-void counts_fini(struct counts *counts);
+/** This leaves @event_totals empty and ready for reuse. */
+void event_totals_fini(struct event_totals *event_totals);
 
-void counts_begin_file(struct counts *counts, const struct raw_file *file);
+void event_totals_begin_file(struct event_totals *event_totals, const struct raw_file *file);
 
 /** Events that were lost from @thread's ring buffers are charged to the frame @unsampled. */
-void counts_begin_thread(struct counts *counts, const struct raw_thread *thread,
-			 uint32_t unsampled);
-void counts_add(struct counts *counts, uint32_t event, uint32_t frame, uint64_t count);
+void event_totals_begin_thread(struct event_totals *event_totals, const struct raw_thread *thread,
+			       uint32_t unsampled);
+void event_totals_add(struct event_totals *event_totals, uint32_t event, uint32_t frame,
+		      uint64_t count);
 
-void counts_pack(const struct counts *counts, struct buffer *out);
-void counts_merge(struct counts *counts, struct cursor *packed);
+void event_totals_pack(const struct event_totals *event_totals, struct buffer *out);
+void event_totals_merge(struct event_totals *event_totals, struct cursor *packed);
 
 /** Give @profile the events and their counts, and warn of what is missing or scaled. */
-void counts_store(struct counts *counts, struct profile *profile);
+void event_totals_store(struct event_totals *event_totals, struct profile *profile);

@@ -1,18 +1,18 @@
 // The lines, the loops, or the functions' code of every run, matched across variants.
 //
-// Two are one spot if they have the same row of the function table, file name and line, and their
-// texts are not known to differ. A loop without a line is matched only within one build.
+// Two are one hotspot if they have the same row of the function table, file name and line, and
+// their texts are not known to differ. A loop without a line is matched only within one build.
 #pragma once
 
 #include "compare/table.h"
-#include "profile/records.h"
+#include "profile/rows.h"
 
 /** A call in hot code, in one variant. */
 struct hot_call {
 	const struct table_row *row; // of the caller, or NULL
 	uint32_t variant;
-	uint32_t spot; // the loop that it lies in, or NONE
-	bool in_loop;  // of any depth
+	uint32_t hotspot; // the loop that it lies in, or NONE
+	bool in_loop;     // of any depth
 	const char *file;
 	uint32_t line;
 	const char *callee;
@@ -25,10 +25,10 @@ struct hot_call {
 	bool is_unseen;    // the compiler says that it lacked the callee's body
 };
 
-typedef ARRAY(struct remark_record) remark_record_list;
+typedef ARRAY(struct remark_row) remark_row_list;
 
 /** Means over a variant's runs. */
-struct spot_cell {
+struct hotspot_cell {
 	double time_s;
 	double cpu_s;
 	double coverage_pct;
@@ -39,46 +39,48 @@ struct spot_cell {
 	const char *producer; // or NULL
 	bool is_fortran;
 	struct code_traits traits;
-	remark_record_list remarks; // of a loop
-	index_list calls;           // the same
+	remark_row_list remarks; // of a loop
+	index_list calls;        // the same
 };
 
-struct spot {
+struct hotspot {
 	const char *name;
 	const char *function;
 	const struct table_row *row; // or NULL
 	const char *file;            // or NULL
 	uint32_t line;
 	const char *text;
-	uint32_t namesake;       // the next at its position, with another text; or NONE
-	struct spot_cell *cells; // by variant
+	uint32_t namesake;          // the next at its position, with another text; or NONE
+	struct hotspot_cell *cells; // by variant
 };
 
 /** Zeroed, it is empty. */
-struct spots {
+struct hotspots {
 	uint32_t variants;
-	ARRAY(struct spot) all;
+	ARRAY(struct hotspot) all;
 	ARRAY(struct hot_call) calls; // with the loops
 	struct map by_key;
 	struct map by_address;
 	struct interner strings;
 };
 
-struct error *spots_load(struct spots *spots, const struct table *table, enum spot_kind kind);
-void spots_fini(struct spots *spots);
+struct error *hotspots_load(struct hotspots *hotspots, const struct table *table,
+			    enum hotspot_kind kind);
+void hotspots_fini(struct hotspots *hotspots);
 
 /** The loop that has @address in the module of @frame in @run, or NONE. */
-uint32_t spots_find_loop(const struct spots *spots, const struct table *table, uint32_t run,
-			 uint32_t frame, uint64_t address);
+uint32_t hotspots_find_loop(const struct hotspots *hotspots, const struct table *table,
+			    uint32_t run, uint32_t frame, uint64_t address);
 
-/** Among the spots of SPOT_CODE, that of @row; or NULL. */
-const struct spot *spots_find_code(const struct spots *spots, const struct table_row *row);
+/** Among the hotspots of HOTSPOT_CODE, that of @row; or NULL. */
+const struct hotspot *hotspots_find_code(const struct hotspots *hotspots,
+					 const struct table_row *row);
 
 /** @part as a percentage of the arithmetic. NAN if there is none. */
 double mix_pct(const struct mix *mix, enum mix_part part);
 
 /** Scalar if most of the arithmetic is, else the commonest vector. MIX_ALL if there is none. */
-enum mix_part mix_width(const struct mix *mix);
+enum mix_part mix_vector_width(const struct mix *mix);
 
 /** NULL for MIX_ALL. */
-const char *mix_width_name(enum mix_part width);
+const char *mix_vector_width_name(enum mix_part vector_width);

@@ -1,5 +1,5 @@
-// course KIND: a run whose course is known. Its parts are timed by the clock, and it prints when
-// the first began, in seconds since 1970.
+// timeline_patterns KIND: a run whose timeline is known. Its parts are timed by the clock, and it
+// prints when the first began, in seconds since 1970.
 
 #include <stdio.h>
 #include <string.h>

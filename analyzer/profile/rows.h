@@ -1,7 +1,7 @@
 // The rows of profile.db as structs, where profile.h has none. docs/formats.md explains each field.
 //
 // Code outside profile/ writes and reads these, and never names a table or a column. The texts and
-// blobs of a record that was read are valid until the next is read.
+// blobs of a row that was read are valid until the next is read.
 #pragma once
 
 #include "base/cursor.h"
@@ -11,12 +11,12 @@
 /** An affinity mask has bits for at most this many CPUs. */
 #define PROFILE_MAX_CPUS 4096
 
-struct raw_file_record {
+struct raw_file_row {
 	const char *name;
 	uint64_t size;
 };
 
-struct host_record {
+struct host_row {
 	uint32_t id;
 	const char *name;
 	const char *cpu;
@@ -25,7 +25,7 @@ struct host_record {
 	const char *siblings; // the CPUs of its first core, as the kernel lists them
 };
 
-struct process_record {
+struct process_row {
 	uint32_t id;
 	uint32_t host;
 	uint64_t pid;  // or UNKNOWN
@@ -44,7 +44,7 @@ struct process_record {
 	uint64_t mpi_paused_ns; // the part of paused_ns between the two calls, or UNKNOWN
 };
 
-struct thread_record {
+struct thread_row {
 	uint32_t id;
 	uint32_t process;
 	uint32_t tid; // 0 for the threads that were never seen
@@ -61,16 +61,16 @@ struct thread_record {
 	uint64_t mpi_ns;
 	struct cursor categories;
 	struct cursor weights;
-	uint64_t waited_ns; // for a CPU, or UNKNOWN
+	uint64_t run_queue_ns; // for a CPU, or UNKNOWN
 };
 
 // Files, addresses and paths are numbered in the order in which they are written.
 
-struct file_record {
+struct file_row {
 	const char *path;
 };
 
-struct address_record {
+struct address_row {
 	uint32_t frame;
 	uint64_t value; // 0 for kernel addresses, which are not stored
 	uint32_t file;  // or NONE
@@ -79,19 +79,19 @@ struct address_record {
 };
 
 /** A node of the call tree. */
-struct path_record {
+struct path_row {
 	uint32_t parent; // an earlier node, or NONE
 	uint32_t address;
 	uint64_t self_ns;
 };
 
-struct frame_steps_record {
+struct frame_steps_row {
 	uint32_t frame;
 	struct cursor steps; // see steps.h
 };
 
 /** The time in one category of some ranks, or of some processes where there are no ranks. */
-struct rank_steps_record {
+struct rank_steps_row {
 	uint32_t first_rank;
 	uint32_t last_rank;
 	uint32_t ranks; // how many of those were recorded
@@ -100,25 +100,25 @@ struct rank_steps_record {
 	struct cursor steps;
 };
 
-enum spot_kind {
-	SPOT_LINE,
-	SPOT_LOOP,
-	SPOT_CODE, // all of a frame's code, if it was disassembled
+enum hotspot_kind {
+	HOTSPOT_LINE,
+	HOTSPOT_LOOP,
+	HOTSPOT_CODE, // all of a frame's code, if it was disassembled
 };
 
 /** What was seen in the instructions that have time. Lines and format 1 have none of this. */
 struct code_traits {
-	bool branches;       // within one pass of a loop
-	bool takes_extreme;  // a floating-point minimum or maximum
-	bool carries_value;  // a register's arithmetic depends on its value in the pass before
-	bool is_legacy;      // x86-64 arithmetic, without the encoding that came with AVX
-	bool is_unoptimised; // this and the next two are of the whole function
-	bool has_remarks;    // its compiler's record was read
-	const char *doubt;   // why a record was left out, or NULL
+	bool branches;         // within one pass of a loop
+	bool takes_extreme;    // a floating-point minimum or maximum
+	bool carries_value;    // a register's arithmetic depends on its value in the pass before
+	bool is_legacy;        // x86-64 arithmetic, without the encoding that came with AVX
+	bool is_unoptimised;   // this and the next two are of the whole function
+	bool has_remarks;      // its optimisation record was read
+	const char *rejection; // why an optimisation record was left out, or NULL
 };
 
 /** A source line or an innermost loop, within one function. */
-struct spot_record {
+struct hotspot_row {
 	uint32_t frame;
 	const char *file; // or NULL
 	uint32_t line;
@@ -132,7 +132,7 @@ struct spot_record {
 // In these, a loop is given by its address, or is 0.
 
 /** A call that has time, or lies in a hot loop. */
-struct call_record {
+struct call_row {
 	uint32_t frame;
 	uint64_t loop;
 	bool in_loop; // of any depth
@@ -143,7 +143,7 @@ struct call_record {
 	uint64_t path_ns;      // below it
 };
 
-struct remark_record {
+struct remark_row {
 	uint32_t frame;
 	uint64_t loop;
 	enum remark_kind kind;
@@ -152,7 +152,7 @@ struct remark_record {
 	uint32_t line;
 };
 
-struct instruction_record {
+struct instruction_row {
 	uint32_t frame; // that of its loop, if it lies in one
 	uint64_t loop;
 	uint64_t address;
@@ -162,7 +162,7 @@ struct instruction_record {
 };
 
 /** A line of a hot function, with its indentation. */
-struct source_record {
+struct source_row {
 	const char *file;
 	uint32_t line;
 	const char *text;
