@@ -58,8 +58,8 @@ static void open_aside(struct opening *opening)
 	const uint64_t patience_ns = 100 * NS_PER_MS;
 	sys_sigset mask = sys_block_signals();
 	if (sys_lock(&is_busy, patience_ns)) {
-		clone(open_ring, stack + sizeof stack,
-		      CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK, opening);
+		__clone(open_ring, stack + sizeof stack,
+			CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK, opening);
 		sys_unlock(&is_busy);
 	}
 	sys_restore_signals(mask);

@@ -9,9 +9,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-// This is clone(), under a name that sanitizers do not intercept.
-extern int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
-
 static uint8_t buffer[2 * CHUNK_MAX_SIZE];
 static size_t gathered;
 static struct declared declared;

@@ -46,6 +46,9 @@ static inline uint64_t sys_now_ns(void)
 	return sys_clock_ns(CLOCK_MONOTONIC);
 }
 
+// This is clone(), under a name that sanitizers do not intercept.
+extern int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);
+
 uint64_t sys_thread_cpu_ns(pid_t tid);
 
 /** @tid's CPU time as the scheduler's tick saw it. */
