@@ -2,8 +2,10 @@
 # Set CLANG if clang has another name, such as clang-19, and STEPS for longer or shorter runs.
 build: |
   if [ "$COMPILER" = clang ]; then COMPILER=${CLANG:-clang}; fi
+  sources=$PWD
+  cd "$BUILD_DIR" # clang writes its optimisation record into the present folder.
   OMPI_CC=$COMPILER MPICH_CC=$COMPILER mpicc $FLAGS -g -fsave-optimization-record -fopenmp \
-    solver.c -o "$BUILD_DIR/solver" -lm
+    "$sources/solver.c" -o solver -lm
 run: mpirun -n "${RANKS:-2}" "$BUILD_DIR/solver" "${STEPS:-300}"
 matrix:
   COMPILER: [gcc, clang]

@@ -69,13 +69,20 @@ def test_demo_prints_the_table(folder: Path) -> None:
     # Two rounds, since no verdict is checked.
     file = shutil.copytree(SOURCE / "examples", folder / "examples") / "demo.yaml"
     file.write_text(re.sub(r"(?m)^((max-)?repeats): \d+", r"\1: 2", file.read_text()))
+    sources = sorted(file.parent.iterdir())
     result = run([file.with_name("demo.sh"), "demo", "--min-coverage", 0.5], folder,
                  {"STEPS": 60})
+    assert sorted(file.parent.iterdir()) == sources
     for kernel in ["react", "diffuse", "advance"]:
         assert re.search(rf"^{kernel} \[omp solver.c:\d+\]", result.out, re.M)
     table = compare(folder, "demo")
     assert [variant["name"] for variant in table.data["variants"]] == \
         ["gcc_o3", "gcc_ofast", "clang_o3", "clang_ofast"]
+    # Each build has its own record, so only the builds at -O3 have a reason to stay scalar.
+    loops = compare(folder, "demo", "--view", "loops").data["loops"]
+    react = next(row for row in loops if row["function"].startswith("react"))
+    assert [cell["cause"] for cell in react["cells"]] == ["errno", "vectorised"] * 2
+    assert react["cells"][2]["remarks"]
     threads = table.row(r"react \[omp.*")["cells"][0]["threads"]
     assert f" {threads:.0f} thread" in result.out and threads <= len(os.sched_getaffinity(0))
     assert "more threads than cores" not in result.out + result.err
