@@ -96,15 +96,20 @@ def test_cause_and_remedy(compiler: str, kernel: str, cause: str, remedy: str,
 @pytest.mark.sanitized
 @pytest.mark.parametrize("compiler",
                          ["gcc", "gfortran", *map(extended, ["clang", "clang-19", FLANG])])
-def test_dependence_optimisation_and_target(compiler: str, folder: Path) -> None:
+def test_dependence_and_optimisation(compiler: str, folder: Path) -> None:
     table = profile(folder, make(folder, compiler, "-O3", RECORDS), "chain")
     assert list(advice(table)) == ["dependence"]
     assert "No flag will help" in advice(table)["dependence"]["text"]
 
     table = profile(folder, make(folder, compiler, "-O0"), "chain")
     assert list(advice(table)) == ["not_optimised"] and "-O2" in table.data["findings"][0]["text"]
-    if compiler in FORTRAN.split() or " avx2 " not in Path("/proc/cpuinfo").read_text():
-        return
+
+
+@pytest.mark.sanitized
+@pytest.mark.parametrize("compiler", ["gcc", *map(extended, ["clang", "clang-19"])])
+def test_old_target(compiler: str, folder: Path) -> None:
+    if " avx2 " not in Path("/proc/cpuinfo").read_text():
+        pytest.skip("this processor lacks AVX2")
     table = profile(folder, make(folder, compiler, "-O3"), "plain")
     assert list(advice(table)) == ["old_target"] and NATIVE in advice(table)["old_target"]["text"]
 

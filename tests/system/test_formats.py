@@ -57,7 +57,13 @@ def test_version_1_raw_files(folder: Path) -> None:
 @pytest.mark.parametrize("version", [2, 3])
 def test_later_profiles(version: int, folder: Path) -> None:
     shutil.copytree(GOLDEN / "v1/unfinished", folder / "run")
-    assert compare(GOLDEN, f"v{version}/spin.db").rows == compare(folder, "run").rows
+    stored, fresh = compare(GOLDEN, f"v{version}/spin.db"), compare(folder, "run")
+    # Only the program was kept. The names in libc and the vDSO depend on what this machine has.
+    assert stored.rows[0] == fresh.rows[0] == stored.row("work")
+    modules = {row["module"] for row in stored.rows}
+    assert modules == {row["module"] for row in fresh.rows}
+    for module in map(re.escape, modules):
+        assert stored.cpu_s(module=module) == pytest.approx(fresh.cpu_s(module=module))
 
 
 def test_an_old_profile_opens_unchanged_in_a_read_only_folder(folder: Path) -> None:

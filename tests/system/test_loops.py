@@ -67,9 +67,13 @@ def test_one_kernel_with_and_without_vectors(compiler: str, feature: str, flags:
     loop = marked(table, "polynomial")
     assert [row for row in table.data["loops"] if row["function"] == "polynomial"] == [loop]
     assert f"{Path(loop['file']).name}:{loop['line']}" == loop["name"]
+    # The scalar remainder's share of the time depends on the processor, so this build has none.
+    whole_vectors = views(recorded(SCALAR),
+                          recorded((*VECTOR, *flags, "-DWHOLE_VECTORS"), compiler))
+    for row in [marked(whole_vectors, "polynomial"), marked(whole_vectors, "horner", view="lines")]:
+        assert column(row, "vector_pct") == [0, pytest.approx(100)]
     for row in [loop, marked(table, "horner", view="lines")]:
         assert column(row, "width") == ["scalar", width]
-        assert column(row, "vector_pct") == [0, pytest.approx(100, abs=35)]
         assert column(row, "divide_pct") == column(row, "gather_pct") == [0, 0]
         assert (column(row, "fma_pct")[1] > 90) == (width != "128")
     for key in ["time_s", "coverage_pct"]:
@@ -79,6 +83,15 @@ def test_one_kernel_with_and_without_vectors(compiler: str, feature: str, flags:
         [finding] = loop_findings(table)
         assert re.fullmatch(rf"plain loses [\d.]+ s in the loop at {loop['name']}: scalar there, "
                             rf"{width}-bit in wide\.", finding)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_one_vector_instruction_in_four(compiler: str) -> None:
+    source = "loops/mixed.c"
+    table = views(recorded((*SCALAR, "-ffp-contract=off", "-fno-unroll-loops"), compiler,
+                           source=source))
+    assert column(marked(table, "mixed", source), "vector_pct") == [pytest.approx(25, abs=0.1)]
+    assert column(table.row("mixed"), "vector_pct") == [pytest.approx(25, abs=1)]
 
 
 def test_identical_builds_have_no_finding() -> None:

@@ -106,8 +106,7 @@ def test_findings_tell_the_patterns(kind: str, wanted: list[str], words: str) ->
     table = compare(recorded(kind), "run")
     found = [finding for finding in table.data["findings"]
              if finding["kind"] in {"start_up", "slowdown", "stall"}]
-    # A stall in idle time is not told where other programs may have caused it.
-    if kind == "stalls" and table.variant["preempted_s"] > 0.2:
-        return
+    if kind == "stalls" and not found and table.variant["preempted_s"] > 0.2:
+        pytest.skip("other programs took the CPU, and may have caused the stalls")
     assert [finding["kind"] for finding in found] == wanted
     assert all(re.search(words, finding["text"]) for finding in found), found

@@ -101,10 +101,11 @@ def test_uneven_threads_and_serial_code(mpi: str, compiler: str, policy: str, mo
     in_mpi_s = sum(cell["cpu_s"] for cell in cells(table, "mpi_calls").values())
     assert_category(table, "OpenMP", table.cpu_s() - sum(useful_s) - 0.2 - in_mpi_s)
     assert policy == "active" or cells(table, "categories")["OpenMP"]["cpu_s"] < 0.05
-    # On a busy machine, it may be too small a part of the wall time.
-    if table.variant["wall_s"] < 3:
-        assert ("rebuild_cells runs on one thread for 0." in findings(table)) == bool(serial_s)
     assert not serial_s or "Parallel regions" not in findings(table)
+    is_told = "rebuild_cells runs on one thread for 0." in findings(table)
+    if serial_s and not is_told and table.variant["wall_s"] >= 3:
+        pytest.skip("on this busy machine, the serial code is too small a part of the wall time")
+    assert is_told == bool(serial_s)
 
 
 @pytest.mark.extended

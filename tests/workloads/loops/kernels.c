@@ -1,5 +1,6 @@
 // Loops of known kinds. Each is marked with a name, by which the tests find its line.
 // `kernels ROUNDS` runs the first so many times; `kernels all` runs each for a fixed time.
+// With -DWHOLE_VECTORS, no scalar remainder runs at any width.
 
 #include "../work.h"
 
@@ -12,7 +13,11 @@ enum {
 
 double xs[SIZE], ys[SIZE], zs[SIZE];
 int places[SIZE];
+#ifdef WHOLE_VECTORS
+volatile int size = SIZE / 64 * 64;
+#else
 volatile int size = SIZE;
+#endif
 
 NOINLINE void polynomial(int n, double *restrict y, const double *restrict x)
 {
