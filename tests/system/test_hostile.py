@@ -51,8 +51,13 @@ def test_program_is_unharmed(case: Case, engine: list[str], folder: Path) -> Non
                          ids=lambda case: case.name)
 def test_program_is_unharmed_by_counting(case: Case, folder: Path) -> None:
     result = case.count(folder)
-    assert result is None or case.ended_well(result), result
-    assert result is None or result.out == bare_run(case, folder).out
+    # These end without libc's exit, which is where the counts are written.
+    if case.name in {"leave-abort", "leave-term", "leave-crash", "leave-handled", "leave-overflow",
+                     "go-program"}:
+        assert result is None, result
+    else:
+        assert result and case.ended_well(result), result
+        assert result.out == bare_run(case, folder).out
 
 
 @pytest.mark.alone

@@ -126,7 +126,35 @@ TEST(a_new_phase_is_no_slowdown_however_few_the_samples)
 	assert_within(count_slowdowns(0, 100, 50), 190, 200);
 }
 
-RUN_TESTS(CASE(a_new_phase_is_no_slowdown_however_few_the_samples),
+/** The stalls of a run of 100 s that is idle for 6 s in every 20 s. */
+static struct pattern find_stalls(double no_cpu_s)
+{
+	double line[MAX_STEPS] = {0};
+	struct run_timeline timeline = {.end = 100,
+					.step_s = 1,
+					.end_s = 100,
+					.samples_per_step = 50,
+					.rows = (double *[]){line}};
+	for (uint32_t step = 0; step < timeline.end; step++)
+		timeline.total_s[step] = line[step] = step % 20 < 7 || step % 20 >= 13;
+	struct table table = {.variants = &(variant_list){0},
+			      .rows = {.items = (struct table_row[]){{.number = 0}}, .count = 1}};
+	struct pattern patterns[PATTERN_KINDS] = {0};
+	patterns_find(patterns, &timeline, &table, (bool[]){true}, no_cpu_s);
+	return patterns[PATTERN_STALL];
+}
+
+TEST(stalls_are_told_unless_others_took_the_cpu)
+{
+	struct pattern stalls = find_stalls(0);
+	assert_int_equal(stalls.count, 5);
+	assert_within(stalls.period_s, 19.99, 20.01);
+	assert_within(stalls.stake_s, 29.99, 30.01);
+	assert_int_equal(find_stalls(30).count, 0);
+}
+
+RUN_TESTS(CASE(stalls_are_told_unless_others_took_the_cpu),
+	  CASE(a_new_phase_is_no_slowdown_however_few_the_samples),
 	  CASE(any_long_run_has_from_100_to_250_steps),
 	  CASE(packing_keeps_the_share_of_any_stretch), CASE(no_slice_spans_a_sleep),
 	  CASE(a_late_host_stays_late_and_a_wrong_clock_is_corrected))
