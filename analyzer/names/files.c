@@ -4,32 +4,41 @@
 
 #include <ctype.h>
 
+static const char *extension_of(const char *path)
+{
+	const char *dot = strrchr(base_name(path), '.');
+	return dot ? dot + 1 : "";
+}
+
+/** Whether @extension, in either case, is one of the lower-case @words. */
+static bool is_any_case_of(const char *extension, const char *words)
+{
+	AUTO_FREE char *lower = xstrdup(extension);
+	for (char *c = lower; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	return is_one_of(lower, strlen(lower), words);
+}
+
 enum language language_of_file(const char *path)
 {
-	if (strcmp(path, FLANG_UNIT) == 0)
-		return LANGUAGE_FORTRAN;
-	const char *dot = strrchr(path, '.');
-	const char *extension = dot ? dot + 1 : "";
-	size_t length = strlen(extension);
+	const char *extension = extension_of(path);
 	if (strcmp(extension, "c") == 0)
 		return LANGUAGE_C;
-	if (is_one_of(extension, length, "cc cpp cxx c++ C cu"))
+	if (is_one_of(extension, strlen(extension), "cc cpp cxx c++ C cu"))
 		return LANGUAGE_CXX;
-	if (is_one_of(extension, length, "f for ftn f77 f90 f95 f03 f08 F FOR F77 F90 F95 F03 F08"))
+	if (strcmp(path, FLANG_UNIT) == 0 ||
+	    is_any_case_of(extension, "f for ftn fpp f77 f90 f95 f03 f08 f18"))
 		return LANGUAGE_FORTRAN;
 	return LANGUAGE_UNKNOWN;
 }
 
 bool file_is_source(const char *path)
 {
-	const char *dot = strrchr(base_name(path), '.');
-	AUTO_FREE char *ending = xstrdup(dot ? dot + 1 : "");
-	for (char *c = ending; *c; c++)
-		*c = (char)tolower((unsigned char)*c);
-	return is_one_of(
-		ending, strlen(ending),
-		"c cc cpp cxx c++ cu h hh hpp hxx h++ cuh inc inl ipp tcc tpp txx f for ftn "
-		"fpp f77 f90 f95 f03 f08 f18 fi fh s rs");
+	const char *extension = extension_of(path);
+	return (*extension && language_of_file(path) != LANGUAGE_UNKNOWN) ||
+	       is_any_case_of(
+		       extension,
+		       "cc cpp cxx c++ cu h hh hpp hxx h++ cuh inc inl ipp tcc tpp txx fi fh s rs");
 }
 
 bool file_is_startup_code(const char *path)

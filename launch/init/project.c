@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "names/files.h"
 
 #include <regex.h>
 
@@ -18,16 +19,10 @@ static bool is_plain(const char *name)
 	return *name && *name != '.' && *name != '-' && !name[strspn(name, NAME_CHARACTERS)];
 }
 
-enum language source_language(const char *name)
+static enum language source_language(const char *name)
 {
-	const char *dot = strrchr(name, '.');
-	const char *extension = dot ? dot + 1 : "";
-	size_t length = strlen(extension);
-	return is_one_of(extension, length, "c")                  ? LANGUAGE_C
-	       : is_one_of(extension, length, "cc cpp cxx C c++") ? LANGUAGE_CXX
-	       : is_one_of(extension, length, "f f77 f90 f95 f03 f08 for F F77 F90 F95 F03 F08")
-		       ? LANGUAGE_FORTRAN
-		       : LANGUAGE_UNKNOWN;
+	// None of the compilers that a sweep is written for builds CUDA.
+	return ends_with(name, ".cu") ? LANGUAGE_UNKNOWN : language_of_file(name);
 }
 
 static bool matches(const struct buffer *text, const char *pattern)

@@ -28,5 +28,3 @@ struct project {
 
 void project_init(struct project *project);
 void project_fini(struct project *project);
-
-enum language source_language(const char *name);

@@ -64,3 +64,10 @@ def test_an_empty_folder_gets_a_valid_file_and_a_warning(folder: Path) -> None:
     (folder / "my sweeps").mkdir()
     assert "no C, C++ or Fortran" in run(["crossprof", "init", "my sweeps/a.yaml"], folder).err
     assert "gcc_native" in run(["crossprof", "sweep", "my sweeps/a.yaml", "--dry-run"], folder).out
+
+
+@pytest.mark.parametrize("name, is_built", [("a.ftn", True), ("a.FOR", True), ("a.cu", False)])
+def test_sources_are_known_by_their_extensions(name: str, is_built: bool, folder: Path) -> None:
+    (folder / name).write_text("      end\n")
+    run(["crossprof", "init"], folder)
+    assert (f"$sources/{name}" in (folder / "sweep.yaml").read_text()) == is_built

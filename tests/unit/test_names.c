@@ -1,4 +1,5 @@
 #include "names/cxx.h"
+#include "names/files.h"
 #include "names/libraries.h"
 #include "names/rust.h"
 #include "names/source_name.h"
@@ -173,9 +174,24 @@ TEST(compilers_agree_on_types)
 	assert_string_not_equal(gcc, other);
 }
 
-RUN_TESTS(CASE(fortran_spellings), CASE(c_names_that_look_like_fortran_stay),
-	  CASE(clones_fold_and_unknown_suffixes_do_not), CASE(region_spellings),
-	  CASE(functions_made_for_another_fold_into_it), CASE(rust_loses_its_hashes),
-	  CASE(packaged_libraries_are_known), CASE(glibc_variants),
+TEST(extensions_tell_the_language)
+{
+	const char *fortran[] = {"a.f", "a.F90", "a.FOR", "a.ftn", "a.FTN", "src/a.fpp", "a.f18"};
+	for (size_t i = 0; i < sizeof fortran / sizeof *fortran; i++) {
+		assert_int_equal(language_of_file(fortran[i]), LANGUAGE_FORTRAN);
+		assert_true(file_is_source(fortran[i]));
+	}
+	assert_int_equal(language_of_file("a.c"), LANGUAGE_C);
+	assert_int_equal(language_of_file("a.C"), LANGUAGE_CXX);
+	assert_int_equal(language_of_file("a.fh"), LANGUAGE_UNKNOWN);
+	assert_true(file_is_source("a.fh"));
+	assert_false(file_is_source("a.f90.o") || file_is_source("a.f/b") ||
+		     file_is_source(FLANG_UNIT));
+}
+
+RUN_TESTS(CASE(extensions_tell_the_language), CASE(fortran_spellings),
+	  CASE(c_names_that_look_like_fortran_stay), CASE(clones_fold_and_unknown_suffixes_do_not),
+	  CASE(region_spellings), CASE(functions_made_for_another_fold_into_it),
+	  CASE(rust_loses_its_hashes), CASE(packaged_libraries_are_known), CASE(glibc_variants),
 	  CASE(modules_lose_their_versions), CASE(long_symbols_are_demangled),
 	  CASE(compilers_agree_on_types))
