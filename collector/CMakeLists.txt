@@ -13,7 +13,7 @@ add_library(collector_sigsafe OBJECT
   arch/${arch}.c arch/${arch}_stubs.c
   sigsafe/calltree.c sigsafe/cfi_patch.c sigsafe/chunks.c sigsafe/counters.c sigsafe/debug_frame.c
   sigsafe/elf_file.c sigsafe/elf_image.c sigsafe/engine.c sigsafe/flat.c sigsafe/io_lock.c
-  sigsafe/masks.c sigsafe/strangers.c
+  sigsafe/elf_notes.c sigsafe/masks.c sigsafe/strangers.c
   sigsafe/handlers.c sigsafe/imports.c sigsafe/keep.c sigsafe/kernel.c sigsafe/maps.c sigsafe/modules.c
   sigsafe/output.c sigsafe/unwind_rules.c sigsafe/process.c sigsafe/ring.c sigsafe/rule_cache.c
   sigsafe/sampler.c sigsafe/samplers.c sigsafe/slices.c sigsafe/steal.c sigsafe/string.c sigsafe/sys.c
@@ -30,8 +30,8 @@ target_compile_options(collector_redirect PRIVATE -fno-stack-protector)
 
 add_library(collector_common OBJECT
   collector.c describe.c libunwind_loader.c plumbing.c unrecorded.c
-  interpose/descriptors.c interpose/fork.c interpose/leave.c interpose/mpi.c interpose/real.c
-  interpose/signal_actions.c interpose/signal_masks.c interpose/signal_stack.c
+  interpose/descriptors.c interpose/exec.c interpose/fork.c interpose/leave.c interpose/mpi.c
+  interpose/real.c interpose/signal_actions.c interpose/signal_masks.c interpose/signal_stack.c
   interpose/syscall.c interpose/threads.c interpose/unload.c)
 target_compile_definitions(collector_common PRIVATE ${libunwind_definitions})
 target_link_libraries(collector_common PRIVATE collector_sigsafe)
@@ -69,11 +69,11 @@ target_link_libraries(collector_waits PRIVATE collector_sigsafe)
 
 # `crossprof count` preloads this library instead.
 file(GLOB counter_sources CONFIGURE_DEPENDS count/*.c)
-add_library(counter_objects OBJECT ${counter_sources} count/arch/${arch}.c)
+add_library(counter_objects OBJECT ${counter_sources} count/arch/${arch}.c interpose/exec.c)
 target_include_directories(counter_objects PRIVATE .)
 add_preloaded_library(counter crossprof-count ${COLLECTOR_FOLDER} counter_objects)
-target_sources(counter PRIVATE arch/${arch}.c sigsafe/ring.c sigsafe/string.c sigsafe/sys.c
-  sigsafe/text.c)
+target_sources(counter PRIVATE arch/${arch}.c interpose/real.c sigsafe/elf_notes.c sigsafe/ring.c
+  sigsafe/string.c sigsafe/sys.c sigsafe/text.c)
 target_link_libraries(counter PRIVATE ${CMAKE_DL_LIBS})
 # It needs only the system call from the processor's file, whose other functions need more files.
 target_compile_options(counter PRIVATE -ffunction-sections)

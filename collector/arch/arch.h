@@ -1,9 +1,8 @@
 // All that the collector knows about a processor. Everything here is signal-safe.
 //
-// To port: write arch/NAME.c and arch/NAME_stubs.c with these definitions, where NAME is
-// CMAKE_SYSTEM_PROCESSOR and the suffix of libunwind's library; add the processor to
-// analyzer/symbols/references.c and plt.c, and its relocations to libunwind_loader.c; and check
-// cpu_timers_are_harmless() in include/kernel_support.h.
+// To port, with NAME as CMAKE_SYSTEM_PROCESSOR and the suffix of libunwind's library, write
+// arch/NAME.c and arch/NAME_stubs.c with these definitions. The build also needs count/arch/NAME.c
+// for counting and roofs/NAME.c for the roofs. "Porting" in docs/aarch64.md has every step.
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,5 @@
 #include "count/counter.h"
+#include "sigsafe/elf_notes.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -20,33 +21,26 @@ struct scan {
 };
 
 /** Write the start of @object's build id in hexadecimal. It stays empty if there is none. */
-static void read_build_id(const struct dl_phdr_info *object, char *hex, size_t size)
+static void format_build_id(const struct dl_phdr_info *object, char *hex, size_t size)
 {
-	*hex = '\0';
+	const uint8_t *id = NULL;
+	size_t id_size = 0;
 	for (const ElfW(Phdr) *segment = object->dlpi_phdr;
-	     segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
-		const char *at = (const char *)(object->dlpi_addr + segment->p_vaddr);
-		const char *end = at + segment->p_memsz;
-		size_t mask = segment->p_align == 8 ? 7 : 3;
-		while (segment->p_type == PT_NOTE && at + sizeof(ElfW(Nhdr)) <= end) {
-			const ElfW(Nhdr) *note = (const void *)at;
-			const char *value = at + ((sizeof *note + note->n_namesz + mask) & ~mask);
-			at = value + ((note->n_descsz + mask) & ~mask);
-			if (note->n_type != NT_GNU_BUILD_ID || note->n_namesz != sizeof "GNU" ||
-			    value + note->n_descsz > end)
-				continue;
-			for (size_t i = 0; i < note->n_descsz && 2 * i + 2 < size; i++)
-				snprintf(hex + 2 * i, 3, "%02x", (uint8_t)value[i]);
-			return;
-		}
-	}
+	     !id_size && segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
+		if (segment->p_type == PT_NOTE)
+			id_size = elf_notes_build_id(
+				segment, (const uint8_t *)(object->dlpi_addr + segment->p_vaddr),
+				segment->p_filesz, &id);
+	*hex = '\0';
+	for (size_t i = 0; i < id_size && 2 * i + 2 < size; i++)
+		snprintf(hex + 2 * i, 3, "%02x", id[i]);
 }
 
 int install_identify(const struct count_plan *header, const struct dl_phdr_info *object,
 		     bool *is_same_build)
 {
 	char build_id[sizeof header->modules->build_id], path[PATH_MAX];
-	read_build_id(object, build_id, sizeof build_id);
+	format_build_id(object, build_id, sizeof build_id);
 	*is_same_build = true;
 	for (uint32_t i = 0; *build_id && i < header->module_count; i++) {
 		const char *planned = header->modules[i].build_id;

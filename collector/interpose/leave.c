@@ -2,7 +2,7 @@
 
 #include "collector.h"
 #include "dynamic.h"
-#include "interpose/real.h"
+#include "interpose/exec.h"
 #include "interpose/signal_actions.h"
 #include "job.h"
 #include "sigsafe/process.h"
@@ -11,7 +11,6 @@
 #include "unrecorded.h"
 
 #include <link.h>
-#include <stdarg.h>
 
 // The copy of the environment is on the stack, which may be small.
 #define MAX_COPIED_VARIABLES 1000
@@ -38,32 +37,6 @@ EXPORT int daemon(int keeps_folder, int keeps_streams)
 	return REAL(daemon)(keeps_folder, keeps_streams);
 }
 
-struct exec_call {
-	enum real_function function;
-	int fd;
-	const char *path;
-	char *const *argv;
-	int flags;
-	// These are for posix_spawn().
-	pid_t *child;
-	const posix_spawn_file_actions_t *actions;
-	const posix_spawnattr_t *attributes;
-};
-
-static int call_real(const struct exec_call *call, char *const envp[])
-{
-	if (call->function == REAL_posix_spawn || call->function == REAL_posix_spawnp)
-		return ((__typeof__(posix_spawn) *)real_address(call->function))(
-			call->child, call->path, call->actions, call->attributes, call->argv, envp);
-	if (call->function == REAL_execve)
-		return REAL(execve)(call->path, call->argv, envp);
-	if (call->function == REAL_execvpe)
-		return REAL(execvpe)(call->path, call->argv, envp);
-	if (call->function == REAL_fexecve)
-		return REAL(fexecve)(call->fd, call->argv, envp);
-	return REAL(execveat)(call->fd, call->path, call->argv, envp, call->flags);
-}
-
 static size_t count_variables(char *const envp[])
 {
 	size_t count = 0;
@@ -78,7 +51,7 @@ static int call_with(const struct exec_call *call, char *const envp[], char *con
 {
 	size_t count = count_variables(envp);
 	if (!changed_count || count > MAX_COPIED_VARIABLES)
-		return call_real(call, envp);
+		return exec_real(call, envp);
 
 	char *copy[count + changed_count + 1];
 	memcpy(copy, envp, count * sizeof *copy);
@@ -92,7 +65,7 @@ static int call_with(const struct exec_call *call, char *const envp[], char *con
 		count += at == count;
 	}
 	copy[count] = NULL;
-	return call_real(call, copy);
+	return exec_real(call, copy);
 }
 
 /** The CPU clock runs on across exec(). This entry tells the next image where its time begins. */
@@ -113,7 +86,7 @@ static void add_clocks(struct text *entry)
 static int start_program(const struct exec_call *call, char *const envp[], bool passes_clocks)
 {
 	if (!process.pid && !collector_is_passing_through())
-		return call_real(call, envp);
+		return exec_real(call, envp);
 	const char *own = dynamic_own_library()->l_name;
 	const char *preload = environment_get(envp, PRELOAD_VARIABLE);
 	bool has_variables = environment_get(envp, SETTINGS_VARIABLE) && preload && *preload;
@@ -150,84 +123,27 @@ static int start_program(const struct exec_call *call, char *const envp[], bool 
 			const posix_spawnattr_t *attributes, char *const argv[],                   \
 			char *const envp[])                                                        \
 	{                                                                                          \
-		struct exec_call call = {REAL_##name, -1,    path,    argv,                        \
-					 0,           child, actions, attributes};                 \
+		struct exec_call call = {.function = REAL_##name,                                  \
+					 .fd = -1,                                                 \
+					 .path = path,                                             \
+					 .argv = argv,                                             \
+					 .child = child,                                           \
+					 .actions = actions,                                       \
+					 .attributes = attributes};                                \
 		return start_program(&call, envp, false);                                          \
 	}
 
 DEFINE_SPAWN(posix_spawn)
 DEFINE_SPAWN(posix_spawnp)
 
-static int exec(struct exec_call call, char *const envp[])
+int exec_intercept(const struct exec_call *call, char *const envp[])
 {
 	// An image that wrote no file leaves its time for the next to count.
 	bool accounted = samplers_prepare_to_end(RAW_END_EXEC) || collector_is_passing_through();
 	signal_actions_before_exec();
-	int result = start_program(&call, envp, accounted);
+	int result = start_program(call, envp, accounted);
 	int saved_errno = errno;
 	signal_actions_after_failed_exec();
 	errno = saved_errno;
 	return result;
 }
-
-EXPORT int execve(const char *path, char *const argv[], char *const envp[])
-{
-	return exec((struct exec_call){REAL_execve, -1, path, argv, .flags = 0}, envp);
-}
-
-EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
-{
-	return exec((struct exec_call){REAL_execvpe, -1, file, argv, .flags = 0}, envp);
-}
-
-EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
-{
-	return exec((struct exec_call){REAL_fexecve, fd, NULL, argv, .flags = 0}, envp);
-}
-
-EXPORT int execveat(int folder, const char *path, char *const argv[], char *const envp[], int flags)
-{
-	return exec((struct exec_call){REAL_execveat, folder, path, argv, .flags = flags}, envp);
-}
-
-EXPORT int execv(const char *path, char *const argv[])
-{
-	return exec((struct exec_call){REAL_execve, -1, path, argv, .flags = 0}, environ);
-}
-
-EXPORT int execvp(const char *file, char *const argv[])
-{
-	return exec((struct exec_call){REAL_execvpe, -1, file, argv, .flags = 0}, environ);
-}
-
-static int exec_list(enum real_function function, const char *path, const char *first, va_list rest,
-		     bool environment_follows)
-{
-	va_list counting;
-	va_copy(counting, rest);
-	size_t count = 0;
-	for (const char *word = first; word; word = va_arg(counting, const char *))
-		count++;
-	va_end(counting);
-
-	char *argv[count + 1];
-	argv[0] = (char *)first;
-	for (size_t i = 1; i <= count; i++)
-		argv[i] = va_arg(rest, char *);
-	char *const *envp = environment_follows ? va_arg(rest, char *const *) : environ;
-	return exec((struct exec_call){function, -1, path, argv, .flags = 0}, envp);
-}
-
-#define DEFINE_EXEC_LIST(name, function, environment_follows)                                      \
-	EXPORT int name(const char *path, const char *first, ...)                                  \
-	{                                                                                          \
-		va_list rest;                                                                      \
-		va_start(rest, first);                                                             \
-		int result = exec_list(function, path, first, rest, environment_follows);          \
-		va_end(rest);                                                                      \
-		return result;                                                                     \
-	}
-
-DEFINE_EXEC_LIST(execl, REAL_execve, false)
-DEFINE_EXEC_LIST(execle, REAL_execve, true)
-DEFINE_EXEC_LIST(execlp, REAL_execvpe, false)

@@ -1,5 +1,6 @@
 #include "sigsafe/elf_image.h"
 
+#include "sigsafe/elf_notes.h"
 #include "sigsafe/sys.h"
 
 #include <elf.h>
@@ -19,24 +20,11 @@ static void read_build_id(const Elf64_Phdr *segment, uintptr_t bias,
 	size_t size = segment->p_filesz < sizeof notes ? segment->p_filesz : sizeof notes;
 	if (!fetch(notes, bias + segment->p_vaddr, size))
 		return;
-	size_t padding = segment->p_align == 8 ? 7 : 3;
-	for (size_t at = 0; at + sizeof(Elf64_Nhdr) <= size;) {
-		Elf64_Nhdr note;
-		memcpy(&note, notes + at, sizeof note);
-		size_t name = at + sizeof note;
-		size_t description = (name + note.n_namesz + padding) & ~padding;
-		if (description + note.n_descsz > size)
-			return;
-		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof ELF_NOTE_GNU &&
-		    memcmp(notes + name, ELF_NOTE_GNU, sizeof ELF_NOTE_GNU) == 0) {
-			identity->build_id_size =
-				(uint8_t)(note.n_descsz < RAW_MAX_BUILD_ID ? note.n_descsz
-									   : RAW_MAX_BUILD_ID);
-			memcpy(identity->build_id, notes + description, identity->build_id_size);
-			return;
-		}
-		at = (description + note.n_descsz + padding) & ~padding;
-	}
+	const uint8_t *id = notes;
+	size_t id_size = elf_notes_build_id(segment, notes, size, &id);
+	identity->build_id_size =
+		(uint8_t)(id_size < RAW_MAX_BUILD_ID ? id_size : RAW_MAX_BUILD_ID);
+	memcpy(identity->build_id, id, identity->build_id_size);
 }
 
 static bool is_code(const Elf64_Phdr *segment)
