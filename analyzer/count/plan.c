@@ -108,12 +108,15 @@ static bool makes_code(const struct profile *profile)
 	return false;
 }
 
-/** Code that is made at run time may be copied from a hand-written function, patches and all. */
+/**
+ * Code that is made at run time may be copied from a hand-written function, patches and all. The
+ * kernels of maths libraries are hand-written too, and are only ever called.
+ */
 static bool may_be_pattern(struct counting *counting, const struct hot_function *hot)
 {
 	const struct resolver_module *module = &counting->resolver.modules.items[hot->module];
 	const struct profile_function *function = profile_outermost(counting->profile, hot->frame);
-	return !function->signature &&
+	return !function->signature && !library_is_math(base_name(module->recorded.path)) &&
 	       !RANGE_FIND(&module->symtab.unwind_ranges, function->address) &&
 	       makes_code(counting->profile);
 }
