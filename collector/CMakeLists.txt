@@ -13,7 +13,7 @@ add_library(collector_sigsafe OBJECT
   arch/${arch}.c arch/${arch}_stubs.c
   sigsafe/calltree.c sigsafe/cfi_patch.c sigsafe/chunks.c sigsafe/counters.c sigsafe/debug_frame.c
   sigsafe/elf_file.c sigsafe/elf_image.c sigsafe/engine.c sigsafe/flat.c sigsafe/io_lock.c
-  sigsafe/elf_notes.c sigsafe/masks.c sigsafe/strangers.c
+  sigsafe/elf_notes.c sigsafe/masks.c sigsafe/foreign_threads.c
   sigsafe/handlers.c sigsafe/imports.c sigsafe/keep.c sigsafe/kernel.c sigsafe/maps.c sigsafe/modules.c
   sigsafe/output.c sigsafe/unwind_rules.c sigsafe/process.c sigsafe/ring.c sigsafe/rule_cache.c
   sigsafe/sampler.c sigsafe/samplers.c sigsafe/slices.c sigsafe/steal.c sigsafe/string.c sigsafe/sys.c
@@ -29,7 +29,7 @@ target_include_directories(collector_redirect PUBLIC .)
 target_compile_options(collector_redirect PRIVATE -fno-stack-protector)
 
 add_library(collector_common OBJECT
-  collector.c describe.c libunwind_loader.c plumbing.c unrecorded.c
+  collector.c describe.c libunwind_loader.c launch_tools.c unrecorded.c
   interpose/descriptors.c interpose/exec.c interpose/fork.c interpose/leave.c interpose/mpi.c
   interpose/real.c interpose/signal_actions.c interpose/signal_masks.c interpose/signal_stack.c
   interpose/syscall.c interpose/threads.c interpose/unload.c)

@@ -5,16 +5,16 @@
 #include "interpose/redirect.h"
 #include "interpose/signal_actions.h"
 #include "interpose/signal_stack.h"
+#include "launch_tools.h"
 #include "libunwind_loader.h"
 #include "place.h"
-#include "plumbing.h"
 #include "rank_list.h"
+#include "sigsafe/foreign_threads.h"
 #include "sigsafe/handlers.h"
 #include "sigsafe/keep.h"
 #include "sigsafe/output.h"
 #include "sigsafe/process.h"
 #include "sigsafe/samplers.h"
-#include "sigsafe/strangers.h"
 #include "sigsafe/text.h"
 #include "sigsafe/window.h"
 #include "unrecorded.h"
@@ -58,7 +58,7 @@ static void on_thread_end(void *sampler)
 	if (!process_is_ours())
 		return;
 	sys_sigset mask = sys_block_signals();
-	strangers_note_ended((pid_t)SYS(gettid));
+	foreign_threads_note_ended((pid_t)SYS(gettid));
 	sampler_stop(sampler);
 	mask = mask_believed(mask);
 	thread_mask = (struct thread_mask){0};
@@ -122,7 +122,7 @@ static struct sampler *start(void)
 	SYS(readlinkat, AT_FDCWD, "/proc/self/exe", program, sizeof program - 1);
 	sys_page_size = getauxval(AT_PAGESZ);
 	read_inherited_cpu();
-	passing_through = plumbing_includes(program);
+	passing_through = is_launch_tool(program);
 	if (passing_through)
 		return NULL;
 

@@ -126,5 +126,5 @@ void unrecorded_note_work(const char *program)
 	// A forked child's clock starts again from 0.
 	uint64_t cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	if (cpu_ns >= process.inherited_cpu_ns + LEAST_WORK_NS && strlen(program) < MAX_PATH)
-		leave_note(UNRECORDED_PLUMBING, cpu_ns - process.inherited_cpu_ns, program);
+		leave_note(UNRECORDED_LAUNCH_TOOL, cpu_ns - process.inherited_cpu_ns, program);
 }

@@ -14,7 +14,7 @@
 
 #define COUNT_PLAN_FILE "plan"
 #define COUNT_ROOFS_FILE "roofs"
-#define COUNT_RESULT_PREFIX "result." // It is empty from a process's start until it reports.
+#define COUNT_RESULT_PREFIX "result." // A result file is empty until its process reports.
 
 #define COUNT_MAGIC 0x31746e756f637078ull
 #define COUNT_MAX_MODULES 128
@@ -107,13 +107,14 @@ struct count_module {
 	uint64_t file_size;
 	uint64_t modified_s;
 	bool is_program; // only the processes that run such a module count anything
-	bool has_hook;   // it calls __gmon_start__ before its constructors
+	bool has_hook;   // The module calls __gmon_start__ before its constructors.
 	struct count_array code;
 	struct count_array fixups;
-	struct count_array patches;    // by rising address
-	struct count_array puns;       // by falling address, since each rests on the bytes after it
-	struct count_array stub_pages; // their addresses, which may wrap around below the module
-	struct count_array origins;    // by rising offset
+	struct count_array patches; // by rising address
+	struct count_array puns;    // by falling address, since each rests on the bytes after it
+	struct count_array
+		stub_pages;         // the pages' addresses, which may wrap around below the module
+	struct count_array origins; // by rising offset
 };
 
 struct count_plan {
@@ -124,7 +125,7 @@ struct count_plan {
 	uint32_t map_count;
 	uint64_t sample_period_ns;             // 0 to take no samples
 	uint32_t roof_threads;                 // 0 to measure no roofs
-	uint8_t roof_cpus[COUNT_MAX_CPUS / 8]; // those that the recorded workers could use
+	uint8_t roof_cpus[COUNT_MAX_CPUS / 8]; // the CPUs that the recorded workers could use
 	struct count_module modules[COUNT_MAX_MODULES];
 };
 
@@ -132,7 +133,7 @@ struct count_plan {
 enum count_status {
 	COUNT_NOT_LOADED,
 	COUNT_INSTALLED,
-	COUNT_TOO_LATE, // its code could already be running
+	COUNT_TOO_LATE, // The module's code could already be running.
 	COUNT_NO_ROOM,
 	COUNT_NOT_WRITABLE,
 	COUNT_CODE_DIFFERS,
@@ -159,7 +160,7 @@ struct count_sample {
 struct count_result {
 	uint64_t magic;
 	int64_t rank;          // or -1
-	uint32_t threads;      // that were started
+	uint32_t threads;      // all that were started
 	uint32_t vector_bytes; // of SVE's registers, or 0
 	bool shares_counters;  // some threads had none of their own, so counts may have been lost
 	bool lacks_samples;    // some thread was not sampled from its start to its end

@@ -57,6 +57,7 @@ struct cpu_model {
 
 /** A processor is the first of these models whose range holds its signature. */
 static const struct cpu_model cpu_models[] = {
+	// first and last signature, name, libpfm's name, recipe
 	{INTEL(0x3c, 0x3c), "Haswell", "hsw", NULL},
 	{INTEL(0x3f, 0x3f), "Haswell", "hsw_ep", NULL},
 	{INTEL(0x3d, 0x3d), "Broadwell", "bdw", &recipe_avx2},

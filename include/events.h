@@ -96,8 +96,12 @@ static inline void events_add_recipe(struct events *events, const struct event_h
 		if (!weight || events->count == RAW_MAX_EVENTS)
 			continue;
 		struct event *event = &events->items[events->count++];
-		*event = (struct event){"r",           weight * RAW_WEIGHT_UNIT, 0,           true,
-					PERF_TYPE_RAW, {term->code, 0},          term->period};
+		*event = (struct event){.name = "r",
+					.weight = weight * RAW_WEIGHT_UNIT,
+					.has_code = true,
+					.type = PERF_TYPE_RAW,
+					.config = {term->code, 0},
+					.period = term->period};
 		for (int digit = 0; digit < 4; digit++)
 			event->name[1 + digit] =
 				"0123456789abcdef"[term->code >> (12 - 4 * digit) & 0xf];

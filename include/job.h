@@ -1,4 +1,4 @@
-// A process's place in a job: which rank it is, and whether it is only part of the plumbing.
+// A process's place in a job: which rank it is, and whether it is only a launch tool.
 // Nothing here allocates.
 #pragma once
 
@@ -136,6 +136,7 @@ static inline struct rank rank_complete(struct rank rank, const char *variable,
 static inline struct rank rank_find_with(char *const *environment, file_reader *read_file)
 {
 	static const struct rank variables[] = {
+		// rank, size, launch, step
 		{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE", NULL},
 		{"PMI_RANK", "PMI_SIZE", "PMI_KVSNAME", NULL},
 		{"PMI_ID", "PMI_SIZE", "PMI_KVSNAME", NULL},
@@ -147,10 +148,10 @@ static inline struct rank rank_find_with(char *const *environment, file_reader *
 	for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
 		const struct rank *names = &variables[i];
 		struct rank found = {
-			environment_get(environment, names->rank),
-			names->size ? environment_get(environment, names->size) : NULL,
-			environment_get(environment, names->launch),
-			names->step ? environment_get(environment, names->step) : NULL,
+			.rank = environment_get(environment, names->rank),
+			.size = names->size ? environment_get(environment, names->size) : NULL,
+			.launch = environment_get(environment, names->launch),
+			.step = names->step ? environment_get(environment, names->step) : NULL,
 		};
 		// A batch script has SLURM_PROCID too, but is no step.
 		if (found.rank && (found.size || !names->step))
@@ -183,7 +184,7 @@ static inline const char *name_without_ompi_prefix(const char *name)
 }
 
 /** Whether @path has the name of a launcher, its daemon, a shell or a wrapper. */
-static inline bool program_has_plumbing_name(const char *path)
+static inline bool program_has_launch_tool_name(const char *path)
 {
 	static const char names[] =
 		" mpirun mpiexec orterun orted prterun prte prted mpirun.openmpi mpiexec.openmpi"

@@ -55,10 +55,10 @@ enum {
 };
 
 enum raw_mark {
-	// These are the outermost frame of a path that does not reach the thread's start.
+	// These marks are the outermost frame of a path that does not reach the thread's start.
 	RAW_MARK_INCOMPLETE = 1,
 	RAW_MARK_TOO_DEEP = 2,
-	// This plus an enum blocking_call is the innermost frame of a wait.
+	// The innermost frame of a wait is this mark plus an enum blocking_call.
 	RAW_MARK_FIRST_CALL = 16,
 };
 
@@ -72,7 +72,7 @@ enum raw_thread_flags {
 	RAW_THREAD_MAIN = 1,
 	RAW_THREAD_ENDED = 2,
 	RAW_THREAD_SLOWED = 4,     // the handler cost too much, and its rate was lowered
-	RAW_THREAD_OVERFLOWED = 8, // its ring was found full, perhaps with losses not yet counted
+	RAW_THREAD_OVERFLOWED = 8, // The ring was found full, perhaps with losses not yet counted.
 	RAW_THREAD_DECLARED = 16,  // earlier chunks of locations list all those of its samples
 };
 

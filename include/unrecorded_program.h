@@ -15,8 +15,9 @@ enum unrecorded_reason {
 	UNRECORDED_STATIC = 2,
 	UNRECORDED_SETUID = 3,
 	UNRECORDED_CAPABILITIES = 4,
-	UNRECORDED_ENVIRONMENT = 5, // It was started without the collector's variables.
-	UNRECORDED_PLUMBING = 6,    // It was taken for a launcher or a shell, yet did much work.
+	UNRECORDED_ENVIRONMENT = 5, // The program was started without the collector's variables.
+	UNRECORDED_LAUNCH_TOOL =
+		6, // The program was taken for a launcher or a shell, yet did much work.
 	UNRECORDED_REASONS,
 };
 
@@ -57,7 +58,7 @@ static inline enum unrecorded_reason elf_obstacle(int fd, elf_reader *read_at)
 }
 
 struct unrecorded_words {
-	const char *fact; // It follows the program's name.
+	const char *fact; // the words that follow the program's name
 	const char *remedy;
 };
 
@@ -75,7 +76,7 @@ static inline struct unrecorded_words unrecorded_words(enum unrecorded_reason re
 		[UNRECORDED_ENVIRONMENT] = {"was started without the collector's variables",
 					    "Pass LD_PRELOAD and CROSSPROF_SETTINGS on to it, or "
 					    "put `crossprof-exec -o RUN --` in front of it."},
-		[UNRECORDED_PLUMBING] =
+		[UNRECORDED_LAUNCH_TOOL] =
 			{"was taken for a launcher or a shell",
 			 "If it is the program to profile, run a copy of it under another name."},
 	};

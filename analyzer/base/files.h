@@ -14,7 +14,7 @@ static inline uint64_t file_modified_ns(const struct stat *status)
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 
-// These two return NULL, with errno set, or a string for the caller to free.
+// The next two functions return a path for the caller to free, or NULL with errno set.
 
 /** Links are not resolved, because an automounter's own path may not exist on other hosts. */
 char *path_absolute(const char *path);

@@ -11,7 +11,7 @@ void interner_fini(struct interner *interner)
 /** The key under which @string is, or belongs. Strings whose hashes collide take the next. */
 static uint64_t key_of(const struct interner *interner, const char *string)
 {
-	// This takes eight bytes a step, since the names of templates run to kilobytes.
+	// The hash takes eight bytes a step, since the names of templates run to kilobytes.
 	size_t length = strlen(string);
 	uint64_t key = length;
 	for (size_t done = 0; done < length; done += sizeof key) {

@@ -28,18 +28,18 @@ enum remark_kind {
 	REMARK_VECTORISED,
 	REMARK_DEPENDENCE, // through memory, at a known distance
 	REMARK_CALL,
-	REMARK_OVERLAP,     // it cannot tell that two accesses are apart
+	REMARK_OVERLAP,     // The compiler cannot tell that two accesses are apart.
 	REMARK_REDUCTION,   // floating-point operations must stay in their order
 	REMARK_RECURRENCE,  // a value passes between iterations, and is no known reduction
-	REMARK_CHEAP_MODEL, // it would need more code than this level of optimisation allows
+	REMARK_CHEAP_MODEL, // Vectors would need more code than this level of optimisation allows.
 	REMARK_UNKNOWN_COUNT,
 	REMARK_BRANCHES,
 	REMARK_ACCESS, // strided or indexed
 	REMARK_UNPROFITABLE,
 	REMARK_OTHER,
 	REMARK_REFUSED,       // the verdict that follows the reasons
-	REMARK_NO_DEFINITION, // these two are of calls
-	REMARK_NOT_INLINED,
+	REMARK_NO_DEFINITION, // The compiler lacked a callee's body.
+	REMARK_NOT_INLINED,   // The compiler did not inline a call.
 	REMARK_KINDS,
 };
 

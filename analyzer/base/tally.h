@@ -5,7 +5,7 @@
 
 struct tally {
 	uint64_t *sums;
-	index_list touched; // those that are not 0
+	index_list touched; // the indices of the sums that are not 0
 };
 
 static inline struct tally tally_new(size_t indexes)

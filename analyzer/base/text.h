@@ -27,7 +27,7 @@ static inline const char *plural(uint64_t count)
 /** @string as valid UTF-8, with each other byte spelt \xNN. The caller frees it. */
 char *valid_utf8(const char *string);
 
-/** The same, with control characters spelt too, so that it cannot steer a terminal. */
+/** Like valid_utf8(), but control characters are spelt too, so the text cannot steer a terminal. */
 char *printable(const char *string);
 
 /** The columns that printable text takes, and how many bytes fit in @columns. Not thread-safe. */

@@ -20,7 +20,7 @@ void warning_list_fini(warning_list *warnings);
 struct warning *warning_add(warning_list *warnings, const char *kind, const char *format, ...)
 	ERROR_FORMAT(3);
 
-// These return @warning.
+// The next functions amend @warning, and return it.
 struct warning *warning_advise(struct warning *warning, const char *remedy);
 struct warning *warning_about(struct warning *warning, const char *subject);
 

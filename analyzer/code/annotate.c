@@ -50,8 +50,8 @@ static struct hotspot *line_hotspot(struct annotation *annotation, uint32_t fram
 		*part = (uint32_t)annotation->parts.count;
 	uint32_t *index = map_at(&annotation->line_by_key, map_pair(*part, line));
 	if (*index == NONE)
-		*index =
-			ARRAY_PUSH(&annotation->lines, (struct hotspot){frame, line, .file = file});
+		*index = ARRAY_PUSH(&annotation->lines,
+				    (struct hotspot){.frame = frame, .line = line, .file = file});
 	return &annotation->lines.items[*index];
 }
 
@@ -140,11 +140,13 @@ static void read_code(struct annotation *annotation)
 	AUTO(nest_fini) struct nest nest;
 	nest_init(&nest, &flow, block_ns, &annotation->places, annotation->sources);
 	ARRAY_EACH(loop, &nest.loops)
-		ARRAY_PUSH(&annotation->loops,
-			   (struct hotspot){
-				   annotation->places.scopes.items[loop->place.scope].frame,
-				   loop->place.line, loop->place.line ? loop->place.file : NULL,
-				   .address = loop->address});
+		ARRAY_PUSH(
+			&annotation->loops,
+			(struct hotspot){
+				.frame = annotation->places.scopes.items[loop->place.scope].frame,
+				.line = loop->place.line,
+				.file = loop->place.line ? loop->place.file : NULL,
+				.address = loop->address});
 	for (uint32_t i = 0; i < flow.count; i++) {
 		const struct block *block = &flow.blocks.items[flow.block_of[i]];
 		double part_ns = (double)block_ns[flow.block_of[i]] / (block->end - block->first);
@@ -161,9 +163,13 @@ static void read_code(struct annotation *annotation)
 		count_instruction(loop, &flow.instructions[i], part_ns);
 		loop->self_ns += own_ns[i];
 	}
-	write_details(annotation,
-		      &(struct hot_nest){function, &flow, &nest, &annotation->places, own_ns,
-					 block_ns, .writer = annotation->writer});
+	write_details(annotation, &(struct hot_nest){.function = function,
+						     .flow = &flow,
+						     .nest = &nest,
+						     .places = &annotation->places,
+						     .own_ns = own_ns,
+						     .block_ns = block_ns,
+						     .writer = annotation->writer});
 }
 
 static void write_hotspots(const struct annotation *annotation, const hotspot_list *hotspots,
@@ -178,10 +184,13 @@ static void write_hotspots(const struct annotation *annotation, const hotspot_li
 					       annotation->places.module, hotspot->file)
 				: NULL;
 		AUTO_FREE char *text = source ? source_excerpt(source, hotspot->line) : NULL;
-		struct hotspot_row db_row = {
-			hotspot->frame,           hotspot->file, hotspot->line,
-			hotspot->address,         text,          .self_ns = hotspot->self_ns,
-			.traits = hotspot->traits};
+		struct hotspot_row db_row = {.frame = hotspot->frame,
+					     .file = hotspot->file,
+					     .line = hotspot->line,
+					     .address = hotspot->address,
+					     .text = text,
+					     .self_ns = hotspot->self_ns,
+					     .traits = hotspot->traits};
 		for (int part = 0; part < MIX_PARTS; part++)
 			db_row.mix_ns[part] = hotspot->mix.ns[MIX_ALL] > 0
 						      ? (uint64_t)hotspot->mix.ns[part]
@@ -222,9 +231,9 @@ void annotate_write(const struct resolver *resolver, const struct path_row *node
 	ARRAY_EACH(function, &functions) {
 		AUTO(annotation_fini)
 		struct annotation annotation = {
-			resolver,
-			function,
-			&sources,
+			.resolver = resolver,
+			.function = function,
+			.sources = &sources,
 			.remarks = &remarks.functions.items[function - functions.items],
 			.calls = &calls,
 			.excerpts = &excerpts,

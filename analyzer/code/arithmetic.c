@@ -42,7 +42,7 @@ static struct arithmetic x87_arithmetic(const struct words *words)
 	if (family->names)
 		return (struct arithmetic){.parts = 1u << MIX_SCALAR | family->parts,
 					   .operations = family->operations};
-	// That leaves sines, logarithms, remainders and the like.
+	// The remaining x87 arithmetic is sines, logarithms, remainders and the like.
 	return starts_with_any(name,
 			       "fld fst fild fist fbld fbstp fxch fcom fucom ficom fcmov ftst "
 			       "fabs fchs frndint fxam fxtract fn fwait ffree fincstp "

@@ -9,9 +9,9 @@
 #define SVE_GRANULE_BYTES 16
 
 struct arithmetic {
-	unsigned parts;      // its width, and MIX_FMA or MIX_DIVIDE
+	unsigned parts;      // the vector width, and MIX_FMA or MIX_DIVIDE
 	unsigned operations; // with all lanes on; for MIX_SVE, in each granule of a register
-	bool is_unknown;     // It may do arithmetic, but its text does not tell how much.
+	bool is_unknown; // The instruction may do arithmetic, but its text does not tell how much.
 };
 
 struct arithmetic x86_arithmetic_of(const struct words *words);

@@ -59,12 +59,16 @@ void calls_init(struct calls *calls, const struct resolver *resolver, const stru
 			library_is_glibc(base_name(profile->modules.items[callee->module].path));
 		*map_at(&calls->by_place,
 			place_key(resolver_outermost(resolver, id)->module, address->value)) =
-			ARRAY_PUSH(&calls->all,
-				   (struct call_row){
-					   address->frame, 0, false, address->file, address->line,
-					   plain_name(&profile->strings, callee->name, in_glibc),
-					   (uint32_t)(frame - profile->frames.items),
-					   sites[id].ns});
+			ARRAY_PUSH(
+				&calls->all,
+				(struct call_row){.frame = address->frame,
+						  .file = address->file,
+						  .line = address->line,
+						  .callee = plain_name(&profile->strings,
+								       callee->name, in_glibc),
+						  .callee_frame =
+							  (uint32_t)(frame - profile->frames.items),
+						  .path_ns = sites[id].ns});
 		*map_at(&calls->lines, address->line) = true;
 	}
 }
@@ -93,10 +97,12 @@ static void write_remarks(const struct hot_nest *hot, const struct call_row *cal
 	ARRAY_EACH(remark, remarks)
 		if (remark->symbol == NONE && remark->line == call->line &&
 		    strcmp(base_name(remark->file), base_name(call->file)) == 0 && written++ < most)
-			profile_write_remark(hot->writer,
-					     &(struct remark_row){call->frame, call->loop,
-								  remark->kind, remark->text,
-								  call->file, call->line});
+			profile_write_remark(hot->writer, &(struct remark_row){.frame = call->frame,
+									       .loop = call->loop,
+									       .kind = remark->kind,
+									       .text = remark->text,
+									       .file = call->file,
+									       .line = call->line});
 }
 
 void calls_add_code(struct calls *calls, const struct hot_nest *hot, const remark_list *remarks)
@@ -126,9 +132,11 @@ void calls_add_code(struct calls *calls, const struct hot_nest *hot, const remar
 			if (!place.line || calls->all.count >= 2 * MOST_CALLS)
 				continue;
 			index = ARRAY_PUSH(&calls->all,
-					   (struct call_row){hot_nest_frame(hot, place),
-							     .file = place.file, .line = place.line,
-							     .callee = name, .callee_frame = NONE});
+					   (struct call_row){.frame = hot_nest_frame(hot, place),
+							     .file = place.file,
+							     .line = place.line,
+							     .callee = name,
+							     .callee_frame = NONE});
 		}
 		struct call_row *call = &calls->all.items[index];
 		call->loop = loop;

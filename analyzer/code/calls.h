@@ -8,7 +8,7 @@ struct calls {
 	const struct resolver *resolver;
 	ARRAY(struct call_row) all;
 	struct map by_place; // from a module and the last byte of a call
-	struct map lines;    // its keys are the lines of the calls that have time
+	struct map lines;    // keyed by the lines of the calls that have time
 };
 
 /** Start with the calls in the @count @nodes of the run's call tree. */

@@ -87,10 +87,13 @@ void excerpts_add_instructions(struct excerpts *excerpts, const struct hot_nest 
 		AUTO_FREE char *text = text_of(hot, &flow->instructions[i]);
 		profile_write_instruction(
 			hot->writer,
-			&(struct instruction_row){hot_nest_frame(hot, place), loop,
-						  flow->instructions[i].address, text,
-						  places_within(hot->places, own, place.scope).line,
-						  hot->own_ns[i]});
+			&(struct instruction_row){
+				.frame = hot_nest_frame(hot, place),
+				.loop = loop,
+				.address = flow->instructions[i].address,
+				.text = text,
+				.line = places_within(hot->places, own, place.scope).line,
+				.self_ns = hot->own_ns[i]});
 	}
 }
 

@@ -8,7 +8,7 @@ struct excerpts {
 	struct sources *sources;
 	uint64_t hot_ns; // the least time of a loop or a frame that is kept
 	uint32_t instructions;
-	struct map lines; // those that were written, by file and line
+	struct map lines; // the source lines already written, by file and line
 };
 
 /** Write the instructions of @hot's hot loops, and of its hot blocks outside them. */

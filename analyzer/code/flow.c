@@ -95,7 +95,7 @@ static void add_header(struct block *blocks, const struct visit *visits, uint32_
 
 static void search(struct block *blocks, struct visit *visits, uint32_t root)
 {
-	visits[root] = (struct visit){true, 1, NONE, 0};
+	visits[root] = (struct visit){.seen = true, .depth = 1, .from = NONE};
 	for (uint32_t at = root; at != NONE;) {
 		struct visit *visit = &visits[at];
 		if (visit->next_successor == blocks[at].successors.count) {
@@ -107,7 +107,8 @@ static void search(struct block *blocks, struct visit *visits, uint32_t root)
 		}
 		uint32_t to = blocks[at].successors.items[visit->next_successor++];
 		if (!visits[to].seen) {
-			visits[to] = (struct visit){true, visit->depth + 1, at, 0};
+			visits[to] =
+				(struct visit){.seen = true, .depth = visit->depth + 1, .from = at};
 			at = to;
 			continue;
 		}
@@ -126,7 +127,9 @@ void flow_init(struct flow *flow, const struct instruction *instructions, uint32
 void flow_init_with(struct flow *flow, const struct instruction *instructions, uint32_t count,
 		    const bool *starts)
 {
-	*flow = (struct flow){instructions, count, .block_of = xcalloc(count, sizeof(uint32_t))};
+	*flow = (struct flow){.instructions = instructions,
+			      .count = count,
+			      .block_of = xcalloc(count, sizeof(uint32_t))};
 	AUTO_FREE bool *dead = xcalloc(count, sizeof *dead);
 	cut_blocks(flow, starts, dead);
 	link_blocks(flow, dead);

@@ -10,7 +10,7 @@ struct block {
 	uint32_t first; // the index of its first instruction
 	uint32_t end;
 	index_list successors;
-	bool leaves; // it may jump out of the function
+	bool leaves; // The block may jump out of the function.
 	bool is_header;
 	uint32_t outer; // the header of the innermost loop around it, other than its own; or NONE
 };
@@ -25,7 +25,7 @@ struct flow {
 /** @count must not be 0, and @instructions must outlive @flow. */
 void flow_init(struct flow *flow, const struct instruction *instructions, uint32_t count);
 
-/** The same, with a block starting at each instruction for which @starts is set. */
+/** Like flow_init(), but a block also starts at each instruction for which @starts is set. */
 void flow_init_with(struct flow *flow, const struct instruction *instructions, uint32_t count,
 		    const bool *starts);
 void flow_fini(struct flow *flow);

@@ -12,7 +12,7 @@ struct hot_function {
 	index_list addresses;          // indexes of the resolver's addresses that have time
 	struct range range;            // to disassemble; empty unless it is hot
 	instruction_list instructions; // at their addresses in the file
-	bool ends_midway;              // its last instruction reaches past the range
+	bool ends_midway;              // The function's last instruction reaches past the range.
 };
 
 typedef ARRAY(struct hot_function) hot_function_list;

@@ -47,19 +47,24 @@ static struct instruction parse_x86(struct words words)
 {
 	uint64_t target = read_target(words.operands);
 	if (words_are(&words, "jmp"))
-		return (struct instruction){0, target,
-					    target == NO_TARGET ? CONTROL_INDIRECT : CONTROL_JUMP,
+		return (struct instruction){.target = target,
+					    .control = target == NO_TARGET ? CONTROL_INDIRECT
+									   : CONTROL_JUMP,
 					    .parts = 0};
 	if (starts_with_any(words.mnemonic, "j loop"))
-		return (struct instruction){0, target, CONTROL_BRANCH, .parts = 0};
+		return (struct instruction){
+			.target = target, .control = CONTROL_BRANCH, .parts = 0};
 	if (words_are(&words, "call"))
-		return (struct instruction){0, target, CONTROL_CALL, .parts = 0};
+		return (struct instruction){.target = target, .control = CONTROL_CALL, .parts = 0};
 	if (words_are(&words, "ret ud2 hlt"))
-		return (struct instruction){0, NO_TARGET, CONTROL_STOP, .parts = 0};
+		return (struct instruction){
+			.target = NO_TARGET, .control = CONTROL_STOP, .parts = 0};
 	if (words_are(&words, "nop int3") ||
 	    (words_are(&words, "xchg") && starts_with(words.operands, "ax,ax")))
-		return (struct instruction){0, NO_TARGET, CONTROL_PADDING, .parts = 0};
-	return (struct instruction){0, NO_TARGET, CONTROL_NEXT, .parts = x86_parts(&words)};
+		return (struct instruction){
+			.target = NO_TARGET, .control = CONTROL_PADDING, .parts = 0};
+	return (struct instruction){
+		.target = NO_TARGET, .control = CONTROL_NEXT, .parts = x86_parts(&words)};
 }
 
 static unsigned aarch64_parts(const struct words *words)
@@ -78,16 +83,20 @@ static struct instruction parse_aarch64(struct words words)
 		if (*c == ',')
 			last = c + 1 + strspn(c + 1, " ");
 	if (words_are(&words, "b"))
-		return (struct instruction){0, read_target(last), CONTROL_JUMP, .parts = 0};
+		return (struct instruction){
+			.target = read_target(last), .control = CONTROL_JUMP, .parts = 0};
 	if (starts_with_any(words.mnemonic, "b. bc.") || words_are(&words, "cbz cbnz tbz tbnz"))
-		return (struct instruction){0, read_target(last), CONTROL_BRANCH, .parts = 0};
+		return (struct instruction){
+			.target = read_target(last), .control = CONTROL_BRANCH, .parts = 0};
 	if (words_are(&words, "bl"))
-		return (struct instruction){0, read_target(last), CONTROL_CALL, .parts = 0};
+		return (struct instruction){
+			.target = read_target(last), .control = CONTROL_CALL, .parts = 0};
 	enum control control = words_are(&words, "br braa brab braaz brabz")  ? CONTROL_INDIRECT
 			       : words_are(&words, "ret retaa retab brk udf") ? CONTROL_STOP
 			       : words_are(&words, "nop")                     ? CONTROL_PADDING
 									      : CONTROL_NEXT;
-	return (struct instruction){0, NO_TARGET, control, .parts = aarch64_parts(&words)};
+	return (struct instruction){
+		.target = NO_TARGET, .control = control, .parts = aarch64_parts(&words)};
 }
 
 /** On x86-64, only offsets below RBP are taken for the frame's, since it may hold any pointer. */

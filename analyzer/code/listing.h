@@ -43,7 +43,7 @@ struct words {
 
 struct words words_of(const char *text);
 
-/** The same for x86-64, after any prefixes. */
+/** Like words_of(), but an x86-64 instruction's prefixes are skipped. */
 struct words x86_words(const char *text);
 
 /** Whether the mnemonic is one of the space-separated @mnemonics. */

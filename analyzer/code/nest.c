@@ -5,7 +5,7 @@
 
 /** A cycle of the control flow. Cycles are indexed by their header block. */
 struct cycle {
-	bool wanted;       // it has time, or lies directly within a cycle that has
+	bool wanted;       // The cycle has time, or lies directly within one that has.
 	bool has_other;    // another source loop lies within it
 	index_list blocks; // without those of inner cycles
 	struct place place;
@@ -234,7 +234,8 @@ void nest_init(struct nest *nest, const struct flow *flow, const uint64_t *block
 			      {0}};
 	memset(nest->loop_of, 0xff, flow->count * sizeof *nest->loop_of);
 	AUTO_FREE struct cycle *cycles = xcalloc(flow->blocks.count, sizeof *cycles);
-	struct nest_builder builder = {nest, flow, places, sources, cycles, {0}};
+	struct nest_builder builder = {
+		.nest = nest, .flow = flow, .places = places, .sources = sources, .cycles = cycles};
 	locate(&builder, block_ns);
 	position_cycles(&builder);
 	for (uint32_t header = 0; header < flow->blocks.count; header++) {

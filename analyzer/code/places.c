@@ -54,12 +54,12 @@ static uint32_t add_scope(struct places *places, uint32_t outer, Dwarf_Die *call
 	uint32_t frame =
 		map_get(&places->resolver->frame_by_call, map_pair(function, caller->frame));
 	struct scope scope = {
-		caller->depth + 1,
-		frame == NONE ? caller->frame : frame,
-		{outer, (uint32_t)debug_number(call, DW_AT_call_line),
-		 call_file(debug, call, caller->file)},
-		debug_declared_file(debug, call),
-		(uint32_t)debug_number(call, DW_AT_decl_line),
+		.depth = caller->depth + 1,
+		.frame = frame == NONE ? caller->frame : frame,
+		.call = {outer, (uint32_t)debug_number(call, DW_AT_call_line),
+			 call_file(debug, call, caller->file)},
+		.file = debug_declared_file(debug, call),
+		.line = (uint32_t)debug_number(call, DW_AT_decl_line),
 		.die = *call,
 	};
 	if (!scope.call.file)

@@ -7,8 +7,8 @@
 #include "code/sources.h"
 
 struct source_fit {
-	uint32_t places; // that the debug data points to
-	uint32_t misses; // those at which the text has no code
+	uint32_t places; // the positions in the file that the debug data points to
+	uint32_t misses; // the places at which the text has no code
 };
 
 /** Test @source as the file at the interned @path, in the units of @debug that have been read. */

@@ -12,7 +12,7 @@
 #include "symbols/resolver.h"
 
 struct source {
-	struct buffer text; // its lines, each ending in a null byte
+	struct buffer text; // the file's lines, each ending in a null byte
 	index_list starts;
 };
 

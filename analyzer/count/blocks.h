@@ -20,16 +20,16 @@ enum edge {
 /** What shows that control may come to an instruction from elsewhere. Later ones are surer. */
 enum entry {
 	ENTRY_NONE,
-	ENTRY_POINTER, // Its address is kept or formed somewhere, as that of data could be too.
+	ENTRY_POINTER, // The address is kept or formed somewhere, as that of data could be too.
 	ENTRY_JUMP,    // A jump, a call, a jump table or an exception leads to it.
 };
 
 enum probe_kind {
 	PROBE_NONE,
 	PROBE_JUMP,       // The instruction has room for a jump to the copy.
-	PROBE_CALL,       // It is a call, which is led through a counter on the way to its callee.
-	PROBE_SHORT_JUMP, // It has room for a short jump to a relay; see short_probes.h.
-	PROBE_PUN,        // It has room for the start of a jump; see short_probes.h.
+	PROBE_CALL,       // The probe is a call, led through a counter on the way to its callee.
+	PROBE_SHORT_JUMP, // The probe is a short jump to a relay; see short_probes.h.
+	PROBE_PUN,        // The probe is only the start of a jump; see short_probes.h.
 };
 
 struct probe {
@@ -41,17 +41,17 @@ struct probe {
 
 struct counted_block {
 	bool has_edge[EDGES];
-	uint32_t to[EDGES];  // a block; NONE if that edge is not there, or leaves the function
-	bool is_code;        // Something shows that it may run. Else it is padding or may be data.
-	bool is_entry;       // Control may come to it from outside the function's own edges.
-	bool is_return_site; // It follows a call, which returns to the original.
-	bool ends_in_place; // Its last instruction is a call or a trap, which runs in the original.
+	uint32_t to[EDGES];   // a block; NONE if that edge is not there, or leaves the function
+	bool is_code;         // Something shows that it may run. Else it is padding or may be data.
+	bool is_entry;        // Control may come to it from outside the function's own edges.
+	bool is_return_site;  // The block follows a call, which returns to the original.
+	bool ends_in_place;   // The block ends in a call or a trap, which runs in the original.
 	bool is_copied_whole; // The copy has all of it, and not only what follows the probe.
-	bool reads_flags;     // It may read flags that were set before it.
+	bool reads_flags;     // The block may read flags that an earlier block set.
 	struct probe probe;
 	uint32_t map; // for the addresses that it uses, or NONE
 
-	// These are set as the copy is written.
+	// The fields below are set as the copy is written.
 	uint32_t
 		first_counter; // Passes through its whole copy are the sum of `counters` from here.
 	uint32_t counters;
@@ -68,9 +68,10 @@ struct counted_function {
 	struct op *ops;
 	enum entry *entries; // by instruction
 	bool has_indirect_jump;
-	bool may_have_cases; // It has such a jump, or is a cold part, to which another's may lead.
+	bool may_have_cases; // The function has an indirect jump, or is a cold part that one may
+			     // reach.
 	bool has_unknown_entries; // Some of its code is reached in a way that was not found.
-	bool probes_every_op;     // Its jump tables are not read, since all it holds is patched.
+	bool probes_every_op;     // Every instruction is patched, so no jump table is read.
 	struct flow flow;
 	struct counted_block *blocks;
 	// With probes_every_op, each instruction has a counter from here on, for jumps to

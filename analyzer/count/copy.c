@@ -11,7 +11,7 @@ struct block_layout {
 	uint32_t copies;
 	uint32_t first_counter; // of as many as there are copies
 	uint32_t copy_labels;   // the first of as many as there are copies
-	uint32_t carry_labels;  // the same, for where each goes to mark addresses
+	uint32_t carry_labels;  // the first of the labels where each copy goes to mark addresses
 	uint32_t taken_label;   // for where a taken branch is counted
 };
 

@@ -79,13 +79,13 @@ static void read_table(struct loaded_bytes tables, uint64_t address, uint64_t fu
 	uint64_t base =
 		encoding == DW_EH_PE_omit ? function : read_encoded(&table, tables, encoding);
 	if (read_fixed(&table, 1) != DW_EH_PE_omit)
-		cursor_number(&table, UINT64_MAX); // This is the offset of the types.
+		cursor_number(&table, UINT64_MAX); // Skip the offset of the types.
 	encoding = read_fixed(&table, 1);
 	for (struct cursor sites = table.failed ? table : cursor_bytes(&table); sites.left;) {
-		read_encoded(&sites, tables, encoding); // This is where the calls start,
-		read_encoded(&sites, tables, encoding); // and this how far they reach.
+		read_encoded(&sites, tables, encoding); // Skip the start of the calls.
+		read_encoded(&sites, tables, encoding); // Skip their length.
 		uint64_t pad = read_encoded(&sites, tables, encoding);
-		cursor_number(&sites, UINT64_MAX); // This is the action.
+		cursor_number(&sites, UINT64_MAX); // Skip the action.
 		if (pad && !sites.failed)
 			visit(function, base + pad, argument);
 	}
@@ -112,8 +112,9 @@ void landing_pads_find(struct loaded_bytes frames, struct loaded_bytes tables,
 		struct cursor fde = {.at = entry.fde.start,
 				     .left = (size_t)(entry.fde.end - entry.fde.start)};
 		uint64_t function = read_encoded(&fde, frames, encodings >> 8);
-		read_encoded(&fde, frames, encodings >> 8 & FORMAT_BITS); // This is its size.
-		cursor_number(&fde, UINT64_MAX); // This is the size of the augmentation.
+		read_encoded(&fde, frames,
+			     encodings >> 8 & FORMAT_BITS); // Skip the function's size.
+		cursor_number(&fde, UINT64_MAX);            // Skip the size of the augmentation.
 		uint64_t table = read_encoded(&fde, frames, encodings & 0xff);
 		if (table && !fde.failed)
 			read_table(tables, table, function, visit, argument);

@@ -30,8 +30,8 @@ struct output {
 	ARRAY(uint64_t) stub_pages;
 	ARRAY(struct count_origin) origins;
 
-	// These are for the function in hand.
-	index_list labels;                   // their offsets
+	// The fields below belong to the function that is being written.
+	index_list labels;                   // the offset of each label
 	ARRAY(struct count_fixup) to_labels; // with labels for targets
 };
 

@@ -324,7 +324,8 @@ static struct error *copy_module(struct counting *counting, struct planned_modul
 struct error *counting_init(struct counting *counting, struct profile *profile, const char *path,
 			    const string_list *words)
 {
-	*counting = (struct counting){profile, path, .counter_count = COUNT_FIRST_COUNTER};
+	*counting = (struct counting){
+		.profile = profile, .path = path, .counter_count = COUNT_FIRST_COUNTER};
 	TRY(resolver_reopen(&counting->resolver, profile, path));
 	TRY(find_programs(counting, words));
 	double total_ns = (double)hot_functions_list(&counting->hot, &counting->resolver);

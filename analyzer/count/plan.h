@@ -41,7 +41,7 @@ struct counting {
 	struct resolver resolver;
 	struct interner texts;
 	hot_function_list hot;
-	ARRAY(struct counted_function) functions; // those that were chosen, even if then refused
+	ARRAY(struct counted_function) functions; // all that were chosen, even if then refused
 	ARRAY(struct planned_module) modules;
 	uint32_t counter_count;
 	uint32_t map_count;

@@ -9,7 +9,8 @@
 static uint32_t find_long_op(const struct counted_function *function, uint32_t index)
 {
 	const struct block *block = &function->flow.blocks.items[index];
-	uint32_t no_op = NONE; // It is the last resort, since it can hold another block's relay.
+	uint32_t no_op =
+		NONE; // A no-op is the last resort, since it can hold another block's relay.
 	for (uint32_t i = block->first; i < block->end; i++) {
 		const struct op *op = &function->ops[i];
 		if (op->role != OP_PLAIN || op->size < function->machine->patch_size)

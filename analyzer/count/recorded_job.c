@@ -8,7 +8,7 @@
 // The counting run is sampled no faster than this, which would cost it over 1% of its time.
 #define LEAST_PERIOD_NS 1e6
 
-// Its samples have room for this many times the recorded time.
+// The counting run's samples have room for this many times the recorded time.
 #define SAMPLE_ROOM 4
 
 static uint64_t choose_period(const struct profile *profile, const struct thread_list *list)

@@ -10,7 +10,7 @@ struct recorded_job {
 	uint32_t roof_threads;     // the busy cores of one host
 	uint64_t wall_ns;          // of its longest process
 	uint64_t sample_period_ns; // for the counting run; 0 if the job could not have perf events
-	struct buffer cpus;        // those that the first host's workers could use, as a mask
+	struct buffer cpus;        // a mask of the CPUs that the first host's workers could use
 };
 
 /** Refuse a @profile, which is at @path, that does not cover one whole job. */

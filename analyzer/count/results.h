@@ -9,7 +9,7 @@ struct count_results {
 	uint8_t statuses[COUNT_MAX_MODULES];    // the worst in any process
 	double footprint_bytes[COUNT_MAX_MAPS]; // summed over the processes
 	uint32_t processes;
-	uint32_t silent_processes; // that began, and never reported
+	uint32_t silent_processes; // processes that began, and never reported
 	uint32_t ranks;            // with distinct numbers
 	uint64_t threads;
 	uint32_t vector_bytes;

@@ -6,7 +6,8 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-// These keep the search short in a home folder, and within the oldest kernels' 8192 watches a user.
+// These limits keep the search short in a home folder, and within the oldest kernels' 8192 watches
+// a user.
 #define MAX_NAMES 20000
 #define MAX_WATCHES 2048
 

@@ -35,7 +35,7 @@ static const struct tolerance unsampled_tolerance = {.least = 0.5, .most = 5};
 static const struct deadline_sign {
 	double least_overhead;
 	double most_time_difference;
-	bool is_sure; // Else the counts are only marked as lower bounds.
+	bool is_sure; // If false, the counts are only marked as lower bounds.
 } deadline_signs[] = {
 	{.least_overhead = 0.3, .most_time_difference = 0.03, .is_sure = true},
 	{.least_overhead = 0.15, .most_time_difference = 0.002, .is_sure = true},

@@ -6,7 +6,7 @@
 
 struct function_samples {
 	double all;
-	double added;    // those that fell to counting, or to the jumps into and out of the copy
+	double added;    // the samples in counting code, or in the jumps into and out of the copy
 	bool has_faults; // A signal handler left its copy, and did not return there.
 };
 

@@ -28,7 +28,7 @@ struct probe_room {
 	uint32_t max_stub_pages;
 	struct range extent;     // of the module in memory
 	bool is_fixed;           // The module lies at a fixed address, with no room below it.
-	bool may_use_room_above; // It is a program that does not grow its heap by itself.
+	bool may_use_room_above; // The module is a program that does not grow its heap by itself.
 	range_list no_ops;       // the long ones that are no probes, sorted
 	struct map
 		changed_bytes; // maps each patched address to its byte, or to NONE - 1 if unknown

@@ -11,7 +11,7 @@ struct network {
 	const struct counted_function *function;
 	struct block_count *counts;
 	part_list *inflows; // by block
-	bool has_values;    // Else only whether a count is known has a meaning.
+	bool has_values;    // If false, only whether a count is known has a meaning.
 	bool has_changed;
 	bool has_contradiction;
 };
@@ -174,7 +174,7 @@ static struct reading read_counters(const struct counted_function *function, uin
 	struct reading reading = {0};
 	if (!block->is_code)
 		return reading;
-	uint64_t passes = 0, joined = 0; // Those that join before the counter are counted again.
+	uint64_t passes = 0, joined = 0; // Passes that join before the counter are counted again.
 	for (uint32_t i = 0; i < block->counters; i++)
 		passes += counters[block->first_counter + i];
 	for (uint32_t i = own->first; function->probes_every_op && i < own->end; i++) {

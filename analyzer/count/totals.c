@@ -309,7 +309,7 @@ static void list_loop(const struct hotspot_row *loop, void *argument)
 
 static struct profile_roofs roofs_of(const struct count_roofs *found)
 {
-	struct profile_roofs roofs = {found->threads,
+	struct profile_roofs roofs = {.threads = found->threads,
 				      .scalar_flops_per_s = found->scalar_flops_per_s,
 				      .vector_flops_per_s = found->vector_flops_per_s};
 	_Static_assert(MIX_SVE - MIX_SCALAR == COUNT_SVE && (int)LEVEL_MEMORY == COUNT_MEMORY,

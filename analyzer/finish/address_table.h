@@ -19,7 +19,7 @@ struct address_info {
 	uint8_t role; // of a thread that starts here
 	bool is_mpi_call : 1;
 	bool in_kernel : 1;
-	bool yields : 1; // it gives up the CPU, as a loop that waits does
+	bool yields : 1; // The code gives up the CPU, as a loop that waits does.
 	bool polls : 1;  // it is where a maths library's thread looks for work; see idle_pools.h
 	// it stands for the missing part of an incomplete or too deep path
 	bool is_mark : 1;

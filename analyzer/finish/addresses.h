@@ -14,8 +14,8 @@ struct address_set {
 	ARRAY(struct origin_addresses {
 		struct origin origin;
 		ARRAY(uint64_t) addresses; // may hold duplicates
-		uint32_t distinct;         // their count when duplicates were last removed
-		uint32_t module;           // the profile's module, once resolved
+		uint32_t distinct; // the number of addresses when duplicates were last removed
+		uint32_t module;   // the profile's module, once resolved
 	})
 	origins;
 };

@@ -163,11 +163,14 @@ static void add_samples(struct aggregator *aggregator, const struct raw_thread *
 		add_path(aggregator, &aggregator->samples.nodes.items[*index],
 			 &aggregator->paths.nodes.items[aggregator->nodes.items[*index]]);
 	step_sums_add(&aggregator->steps,
-		      &(struct timed_chunk){&aggregator->samples, aggregator->flat_addresses.items,
-					    &aggregator->chunk_categories,
-					    (int64_t)chunk->time_ns - aggregator->task->origin_ns,
-					    aggregator->task->bin, aggregator->role == ROLE_MPI,
-					    thread->source == RAW_SOURCE_PERF_USER});
+		      &(struct timed_chunk){
+			      .samples = &aggregator->samples,
+			      .addresses = aggregator->flat_addresses.items,
+			      .sums = &aggregator->chunk_categories,
+			      .time_ns = (int64_t)chunk->time_ns - aggregator->task->origin_ns,
+			      .bin = aggregator->task->bin,
+			      .is_mpi_thread = aggregator->role == ROLE_MPI,
+			      .hides_kernel = thread->source == RAW_SOURCE_PERF_USER});
 }
 
 static void begin_file(struct aggregator *aggregator, struct raw_file *file)

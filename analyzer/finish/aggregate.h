@@ -33,7 +33,7 @@ struct thread_summary {
 	uint8_t obstacle;
 	uint8_t role;
 	bool seen;
-	bool sampled; // it has samples, or time that is known to be in the kernel
+	bool sampled; // The thread has samples, or time that is known to be in the kernel.
 };
 
 struct aggregator;

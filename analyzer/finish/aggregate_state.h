@@ -81,7 +81,7 @@ void aggregator_follow_nodes(struct aggregator *aggregator, struct paths *paths)
 void aggregator_add_span_time(struct aggregator *aggregator, enum category category, bool is_serial,
 			      uint64_t weight_ns);
 
-/** Its time in waiting for a CPU, or UNKNOWN. */
+/** The time that the thread @raw waited for a CPU, or UNKNOWN. */
 uint64_t thread_waited_ns(const struct raw_file *file, const struct raw_thread *raw);
 
 struct error *aggregator_add_worker_waits(struct aggregator *aggregator,

@@ -115,7 +115,7 @@ static void warn_of_unrecorded(const char *run, const struct processes *processe
 	uint32_t count = 0;
 	ARRAY_EACH(program, &programs) {
 		// The launcher of a large job does some work too.
-		if ((program->reason == UNRECORDED_PLUMBING &&
+		if ((program->reason == UNRECORDED_LAUNCH_TOOL &&
 		     program->cpu_ns < selected_ns / 10) ||
 		    (program->may_be_transport && has_ranks) || ++count > most_named)
 			continue;

@@ -326,8 +326,10 @@ void event_totals_store(struct event_totals *event_totals, struct profile *profi
 		while (first_warning < profile->warnings.count)
 			warning_about(&profile->warnings.items[first_warning++], title_of(name));
 		ARRAY_PUSH(&profile->events,
-			   (struct profile_event){intern(&profile->strings, name), counted,
-						  status->enabled_ns, status->running_ns});
+			   (struct profile_event){.name = intern(&profile->strings, name),
+						  .counted = counted,
+						  .enabled_ns = status->enabled_ns,
+						  .running_ns = status->running_ns});
 		ARRAY_SORT(&column->sums, compare_sums);
 		for (uint32_t i = 0; counted && i < column->sums.count; i++)
 			ARRAY_PUSH(&profile->event_totals,

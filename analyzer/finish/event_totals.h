@@ -54,7 +54,7 @@ struct event_totals {
 	uint64_t no_recipe; // the event_failure if the file's host has no recipe, else 0
 };
 
-/** This leaves @event_totals empty and ready for reuse. */
+/** Free the contents of @event_totals, and leave it ready for reuse. */
 void event_totals_fini(struct event_totals *event_totals);
 
 void event_totals_begin_file(struct event_totals *event_totals, const struct raw_file *file);

@@ -129,8 +129,10 @@ static struct error *scan_all(struct first_pass *first_pass, const struct manife
 	error_free(file_read(PLACE_BOOT_FILE, 1 << 20, &first_pass->boot));
 	buffer_truncate(&first_pass->boot, strcspn(buffer_text(&first_pass->boot), "\n"));
 	const struct pass_settings settings = {
-		PASS_SCAN, first_pass->run, buffer_text(&first_pass->boot), {0}};
-	struct pass pass = {settings, .stage = "reading", .collect = collect_scan,
+		.kind = PASS_SCAN, .run = first_pass->run, .boot = buffer_text(&first_pass->boot)};
+	struct pass pass = {.settings = settings,
+			    .stage = "reading",
+			    .collect = collect_scan,
 			    .leader = first_pass};
 	ARRAY_EACH(name, first_pass->files)
 		ARRAY_PUSH(&pass.tasks, (struct pass_task){.file = *name});
@@ -145,7 +147,9 @@ static struct error *scan_all(struct first_pass *first_pass, const struct manife
 	if (!has_others)
 		return NULL;
 	address_set_fini(&first_pass->address_set);
-	pass = (struct pass){settings, .stage = "reading the ranks", .collect = collect_addresses,
+	pass = (struct pass){.settings = settings,
+			     .stage = "reading the ranks",
+			     .collect = collect_addresses,
 			     .leader = first_pass};
 	ARRAY_EACH(process, &first_pass->processes.all)
 		if (process->selected)
@@ -258,8 +262,8 @@ static struct error *finish_locked(const char *run, const char *path,
 	TRY(check_replaceable(run, path, &files));
 
 	AUTO(first_pass_fini)
-	struct first_pass first_pass = {run, options->pool ? options->pool : &thread_pool,
-					.files = &files};
+	struct first_pass first_pass = {
+		.run = run, .pool = options->pool ? options->pool : &thread_pool, .files = &files};
 	TRY(scan_all(&first_pass, &manifest));
 	if (!options->merge && processes_are_mixed(&first_pass.processes)) {
 		AUTO_FREE char *quoted = shell_word(run);
@@ -339,7 +343,7 @@ static bool profile_is_current(const char *run)
 	struct error *error = profile_list_raw_files(path, &used, &size);
 	error_free(error);
 	if (error)
-		return true; // It is reported later, when the profile is loaded.
+		return true; // The error is reported later, when the profile is loaded.
 	if (raw_size_is(run, used.count, size))
 		return !warns_of_ended_tools(run, path);
 

@@ -9,10 +9,10 @@ static struct origin kernel_of(struct raw_file *file, const char *own_boot)
 	const char *build = raw_fact(file, "kernel_build");
 	if (!*build || build[count_digits(build)])
 		return (struct origin){.kind = ORIGIN_KERNEL_UNKNOWN, .key = "kernel"};
-	return (struct origin){ORIGIN_KERNEL_KEPT,
-			       intern_format(&file->strings, "kernel %s", build),
-			       {.build_id = build},
-			       (uint64_t)raw_fact_number(file, "kernel_text", 0)};
+	return (struct origin){.kind = ORIGIN_KERNEL_KEPT,
+			       .key = intern_format(&file->strings, "kernel %s", build),
+			       .recorded = {.build_id = build},
+			       .start = (uint64_t)raw_fact_number(file, "kernel_text", 0)};
 }
 
 struct origin origin_of(struct raw_file *file, uint32_t number, const char *own_boot)
@@ -27,7 +27,7 @@ struct origin origin_of(struct raw_file *file, uint32_t number, const char *own_
 	const struct raw_module *recorded = &file->modules.items[number];
 	AUTO_FREE char *mark = raw_module_mark(recorded);
 	return (struct origin){
-		ORIGIN_FILE,
-		intern_format(&file->strings, "file %s/%s", base_name(recorded->path), mark),
-		*recorded, 0};
+		.kind = ORIGIN_FILE,
+		.key = intern_format(&file->strings, "file %s/%s", base_name(recorded->path), mark),
+		.recorded = *recorded};
 }

@@ -37,7 +37,7 @@ struct paths {
 	last_steps; // by 1 + the parent
 };
 
-/** This leaves @paths empty and ready for reuse. */
+/** Free the contents of @paths, and leave it ready for reuse. */
 void paths_fini(struct paths *paths);
 
 /** The slow part of paths_step(). */

@@ -148,7 +148,13 @@ static uint32_t guess_host(struct processes *processes, const struct process *pr
 		if (starts_with(name, host->name) && name[strlen(host->name)] == '.')
 			return (uint32_t)(host - processes->hosts.items);
 	const char *own = intern_owned(&processes->strings, xstrndup(name, strcspn(name, ".")));
-	return ARRAY_PUSH(&processes->hosts, (struct host){own, "", "", "", "", "", "", 0, 0, 0});
+	return ARRAY_PUSH(&processes->hosts, (struct host){.name = own,
+							   .boot = "",
+							   .cpu = "",
+							   .machine = "",
+							   .kernel = "",
+							   .siblings = "",
+							   .vectors = ""});
 }
 
 static void drop_small_tools(struct processes *processes)
@@ -189,9 +195,10 @@ static void time_measured_parts(struct processes *processes)
 	for (uint32_t index = 0; index < processes->all.count; index++) {
 		const struct process *process = &processes->all.items[index];
 		if (process->selected)
-			ARRAY_PUSH(&lifetimes,
-				   (struct lifetime){index, process->host, process->start_ns,
-						     process->end_ns});
+			ARRAY_PUSH(&lifetimes, (struct lifetime){.process = index,
+								 .host = process->host,
+								 .start_ns = process->start_ns,
+								 .end_ns = process->end_ns});
 	}
 	for (struct host_launch launch = {0}; host_launch_next(&launch, &lifetimes);) {
 		uint64_t longest_ns = 0;

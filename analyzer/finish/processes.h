@@ -50,8 +50,8 @@ struct process {
 	int64_t paranoid;
 	bool lacks_unwinder;
 	bool has_waits;
-	bool has_own_signals;       // Its runtime may end it by a bare system call.
-	bool ended_unseen;          // It did so, as far as can be told.
+	bool has_own_signals;       // The process's runtime may end it by a bare system call.
+	bool ended_unseen;          // The process seems to have ended by such a call.
 	int64_t first_pause_ms;     // -1 where there is none
 	int64_t finalize_paused_ns; // the part of paused_ns before MPI_Finalize, or -1
 	bool is_short;              // see short_threads.h

@@ -30,7 +30,7 @@ struct standstill {
 	double length_ns; // the most that one thread saw of it
 };
 
-/** This leaves @standstill empty. */
+/** Free the contents of @standstill, and leave it empty. */
 void standstill_fini(struct standstill *standstill);
 
 /** Note that a thread spent @weight_ns of the standstill in the call at @node. */

@@ -56,7 +56,7 @@ static struct cover cover_of(const struct address_table_sizes *sizes, int64_t be
 	       most = (double)sizes->steps - 1e-6;
 	begin = begin < 0 ? 0 : begin > most ? most : begin;
 	end = end < begin ? begin : end > most ? most : end;
-	struct cover cover = {(uint32_t)begin, (uint32_t)end, 1, 0};
+	struct cover cover = {.first = (uint32_t)begin, .last = (uint32_t)end, .first_share = 1};
 	if (cover.last > cover.first) {
 		cover.whole_share = 1 / (end - begin);
 		cover.first_share = (cover.first + 1 - begin) * cover.whole_share;
@@ -199,9 +199,12 @@ void step_sums_write(struct step_sums *sums, const struct time_axis *axis, struc
 			if (cpu_ns)
 				profile_write_rank_steps(
 					writer, &(struct rank_steps_row){
-							bin->first_rank, bin->last_rank, bin->ranks,
-							(enum category)category, cpu_ns,
-							cursor_over(&packed)});
+							.first_rank = bin->first_rank,
+							.last_rank = bin->last_rank,
+							.ranks = bin->ranks,
+							.category = (enum category)category,
+							.cpu_ns = cpu_ns,
+							.steps = cursor_over(&packed)});
 		}
 	}
 }

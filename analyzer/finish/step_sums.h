@@ -18,7 +18,7 @@ struct step_sums {
 	int64_t surplus_ns; // by which the current thread's samples are ahead of its clock
 };
 
-/** This leaves @sums empty and ready for reuse. */
+/** Free the contents of @sums, and leave it ready for reuse. */
 void step_sums_fini(struct step_sums *sums);
 
 /** One chunk of samples, and what is known of it. */

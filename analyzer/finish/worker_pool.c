@@ -35,8 +35,9 @@ static struct error *work_on(struct worker *worker, const struct pass_task *task
 {
 	map_clear(&worker->locations.all);
 	location_cache_clear(&worker->locations.recent);
-	struct raw_reading reading = {task->known_size, task->known_intact,
-				      worker->aggregator ? NULL : &worker->locations,
+	struct raw_reading reading = {.known_size = task->known_size,
+				      .known_intact = task->known_intact,
+				      .locations = worker->aggregator ? NULL : &worker->locations,
 				      .trusts_lists = !worker->aggregator};
 	AUTO_RAW_FILE struct raw_file file;
 	TRY(raw_file_open(&file, worker->settings->run, task->file, reading));

@@ -33,7 +33,7 @@ struct pass_task {
 	const char *file;
 	uint64_t known_size; // see struct raw_reading
 	bool known_intact;
-	// These two are for PASS_AGGREGATE; see time_axis.h.
+	// Only PASS_AGGREGATE uses `bin` and `origin_ns`; see time_axis.h.
 	uint32_t bin;
 	int64_t origin_ns;
 };

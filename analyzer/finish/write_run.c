@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "code/annotate.h"
-#include "finish/rhythm.h"
+#include "finish/tick_aliasing.h"
 #include "job.h"
 #include "names/programs.h"
 #include "symbols/debuginfod.h"
@@ -90,10 +90,11 @@ static void write_addresses(struct profile_builder *builder)
 		uint32_t module = resolver_outermost(&builder->resolver, id)->module;
 		bool shown = builder->profile->modules.items[module].kind != MODULE_KERNEL;
 		profile_write_address(builder->writer,
-				      &(struct address_row){address->frame,
-							    shown ? address->value : 0,
-							    file ? *file : NONE, address->line,
-							    address->self_ns});
+				      &(struct address_row){.frame = address->frame,
+							    .value = shown ? address->value : 0,
+							    .file = file ? *file : NONE,
+							    .line = address->line,
+							    .self_ns = address->self_ns});
 	}
 	ARRAY_EACH(function, &builder->profile->functions)
 		if (!function->size ||
@@ -123,9 +124,12 @@ static void write_hosts(struct profile_builder *builder)
 		const struct host *host = &builder->processes->hosts.items[id];
 		if (!host->end_ns)
 			continue;
-		profile_write_host(builder->writer,
-				   &(struct host_row){id, host->name, host->cpu, host->machine,
-						      host->kernel, host->siblings});
+		profile_write_host(builder->writer, &(struct host_row){.id = id,
+								       .name = host->name,
+								       .cpu = host->cpu,
+								       .machine = host->machine,
+								       .kernel = host->kernel,
+								       .siblings = host->siblings});
 		bool is_alike =
 			!summary->hosts || compare_optional(summary->vectors, host->vectors) == 0;
 		summary->vectors = is_alike && *host->vectors
@@ -238,7 +242,7 @@ bool write_run(struct profile_builder *builder, const struct manifest *manifest,
 	write_addresses(builder);
 	write_hosts(builder);
 	fill_summary(builder, manifest, completeness);
-	rhythm_warn(builder);
+	tick_aliasing_warn(builder);
 	debuginfod_warn(&profile->warnings);
 	ARRAY_EACH(process, &builder->processes->all)
 		profile_write_raw_file(builder->writer,

@@ -201,19 +201,23 @@ struct error *write_threads(struct profile_builder *builder, const struct worker
 	idle_pools_mark(&builder->resolver, (struct address_info *)builder->table.infos);
 	builder->paths.infos = builder->waits.infos = builder->table.infos;
 
-	struct pass pass = {{PASS_AGGREGATE, builder->run, own_boot, builder->packed_table},
-			    .stage = "adding up",
-			    .collect = collect,
-			    .leader = builder};
+	struct pass pass = {
+		.settings = {PASS_AGGREGATE, builder->run, own_boot, builder->packed_table},
+		.stage = "adding up",
+		.collect = collect,
+		.leader = builder};
 	uint32_t threads = 0;
 	ARRAY_EACH(process, &builder->processes->all) {
 		if (!process->selected)
 			continue;
 		ARRAY_PUSH(&pass.tasks,
 			   (struct pass_task){
-				   process->file, process->file_size, !process->damaged_bytes,
-				   axis->bin_by_process[process - builder->processes->all.items],
-				   axis->origins_ns[process->host]});
+				   .file = process->file,
+				   .known_size = process->file_size,
+				   .known_intact = !process->damaged_bytes,
+				   .bin = axis->bin_by_process[process -
+							       builder->processes->all.items],
+				   .origin_ns = axis->origins_ns[process->host]});
 		ARRAY_PUSH(&builder->selected, (struct selected){process, threads});
 		threads += process->thread_rows;
 	}

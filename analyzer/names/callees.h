@@ -5,8 +5,8 @@ enum callee_kind {
 	CALLEE_OTHER,
 	CALLEE_ROOT,         // an instruction does its work, but only the function sets errno
 	CALLEE_MATHS,        // the vector maths libraries have it
-	CALLEE_VECTOR_MATHS, // it is from one of those
-	CALLEE_ALLOCATES,    // or frees
+	CALLEE_VECTOR_MATHS, // a function of a vector maths library
+	CALLEE_ALLOCATES,    // allocates or frees memory
 	CALLEE_COPIES,       // a Fortran array, for the compiler
 	CALLEE_MOVES,        // memcpy() and its kin
 };

@@ -17,7 +17,8 @@ bool cxx_may_name_closure(const char *name);
  */
 char *cxx_erase_lambdas(const char *name, index_list *numbers);
 
-// These read the structure of a demangled name. An operator's signs do not count as brackets.
+// The functions below read the structure of a demangled name. An operator's signs do not count as
+// brackets.
 
 /** The length of a name such as "operator<" at @at, or 0. */
 size_t cxx_operator_length(const char *at);

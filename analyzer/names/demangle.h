@@ -17,8 +17,9 @@ char *demangle(const char *symbol);
  */
 char *demangle_exactly(const char *mangled);
 
-/** The same with LLVM's, if it was found, for the constrained templates of clang 18 and later. */
+/** Demangle with LLVM's library, if it was found, for the constrained templates of clang 18 and
+ * later. */
 char *demangle_constrained(const char *mangled);
 
-/** The same for Rust, without hashes. This needs libiberty. */
+/** Demangle a Rust symbol, and drop its hashes. That needs libiberty. */
 char *demangle_rust(const char *mangled);

@@ -35,8 +35,10 @@ struct label_parts label_parse(const char *label, struct interner *strings)
 	if (open && open > label && open[-1] == ' ' && ends_with(open, ")")) {
 		const char *file = intern_between(strings, open + 1, open + strlen(open) - 1);
 		if (language_of_file(file) != LANGUAGE_UNKNOWN || ends_with(file, ".h"))
-			parts = (struct label_parts){intern_between(strings, label, open - 1), file,
-						     .is_namesake = true};
+			parts = (struct label_parts){
+				.name = intern_between(strings, label, open - 1),
+				.file = file,
+				.is_namesake = true};
 	}
 	const char *region = label_region_part(parts.name);
 	const char *colon = region ? strrchr(region, ':') : NULL;

@@ -30,9 +30,10 @@ static bool parse_suffixed(const char *symbol, struct region_name *region)
 		if (!at || (first && first < at))
 			continue;
 		first = at;
-		*region =
-			(struct region_name){symbol, (size_t)(at - symbol), 0, spellings[i].fortran,
-					     .debug_line = spellings[i].debug_line};
+		*region = (struct region_name){.parent = symbol,
+					       .parent_length = (size_t)(at - symbol),
+					       .fortran = spellings[i].fortran,
+					       .debug_line = spellings[i].debug_line};
 	}
 	// Cray's marker has a second underscore, which may also be the last of a Fortran name.
 	if (first && first > symbol && starts_with(first - 1, "__cray$"))

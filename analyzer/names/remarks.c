@@ -2,12 +2,12 @@
 
 #include "base/text.h"
 
-struct meaning {
+struct pattern {
 	const char *words;
 	enum remark_kind kind;
 };
 
-static const struct meaning gcc_meanings[] = {
+static const struct pattern gcc_patterns[] = {
 	{"clobbers memory", REMARK_CALL},
 	{"function calls or data references", REMARK_CALL},
 	{"function is not vectorizable", REMARK_CALL},
@@ -33,7 +33,7 @@ static const struct meaning gcc_meanings[] = {
 	{"iteration count", REMARK_UNPROFITABLE},
 };
 
-static const struct meaning llvm_meanings[] = {
+static const struct pattern llvm_patterns[] = {
 	{"CantVectorizeLibcall CantVectorizeCall CantVectorizeIntrinsic", REMARK_CALL},
 	{"CantIdentifyArrayBounds CantReorderMemOps CantCheckMemDepsAtRunTime UnsafeMemDep "
 	 "UnsafeDep",
@@ -50,9 +50,9 @@ static const struct meaning llvm_meanings[] = {
 
 enum remark_kind remark_kind_of_gcc(const char *text)
 {
-	for (size_t i = 0; i < COUNT_OF(gcc_meanings); i++)
-		if (strstr(text, gcc_meanings[i].words))
-			return gcc_meanings[i].kind;
+	for (size_t i = 0; i < COUNT_OF(gcc_patterns); i++)
+		if (strstr(text, gcc_patterns[i].words))
+			return gcc_patterns[i].kind;
 	return REMARK_OTHER;
 }
 
@@ -62,8 +62,8 @@ enum remark_kind remark_kind_of_llvm(const char *name, const char *text)
 	if (strstr(text, "unsafe dependent memory operations") && !strstr(text, "Unknown data") &&
 	    !strstr(text, "indirect"))
 		return REMARK_DEPENDENCE;
-	for (size_t i = 0; i < COUNT_OF(llvm_meanings); i++)
-		if (is_one_of(name, strlen(name), llvm_meanings[i].words))
-			return llvm_meanings[i].kind;
+	for (size_t i = 0; i < COUNT_OF(llvm_patterns); i++)
+		if (is_one_of(name, strlen(name), llvm_patterns[i].words))
+			return llvm_patterns[i].kind;
 	return REMARK_OTHER;
 }

@@ -15,7 +15,7 @@ enum merge_reason {
 	MERGE_PART = 64, // a thunk, or another function that the compiler made for it
 	MERGE_JOINED = 128,
 	MERGE_FOLDED = 256, // in some run, its code is that of another function too
-	MERGE_ENTRY = 512,  // it is an entry point of a Fortran procedure
+	MERGE_ENTRY = 512,  // The symbol is an entry point of a Fortran procedure.
 };
 
 struct source_name {
@@ -26,9 +26,9 @@ struct source_name {
 	bool region;
 	uint32_t region_line; // the directive's line, if the symbol includes it
 	bool fortran;         // shown by the spelling, or by the language given
-	bool contained;       // it is nested in another Fortran procedure, its host
+	bool contained;       // The procedure is nested in another Fortran procedure, its host.
 	bool hostless;        // a contained procedure whose symbol omits its host
-	bool scope_is_guess;  // its symbol could also be split into another module and name
+	bool scope_is_guess;  // The symbol could also be split into another module and name.
 	bool rust;
 };
 

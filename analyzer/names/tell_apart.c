@@ -83,7 +83,8 @@ static char *parting_words(struct name_to_fit **alike, const size_t *common, uin
 
 static void add_hints(struct name_to_fit **alike, uint32_t count)
 {
-	// This is what each name has in common with the one before. Equal names never part.
+	// `common` has the length that each name shares with the one before. Equal names never
+	// part.
 	AUTO_FREE size_t *common = xcalloc(count, sizeof *common);
 	for (uint32_t i = 1; i < count; i++)
 		common[i] = strcmp(alike[i - 1]->whole, alike[i]->whole)

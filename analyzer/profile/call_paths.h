@@ -13,7 +13,8 @@ struct call_paths {
 /** @profile is the one that was loaded from @path. */
 struct error *call_paths_load(struct call_paths *paths, const char *path,
 			      const struct profile *profile);
-/** The same for the paths on which workers were blocked. Each ends in the blocking call. */
+/** Load the paths on which workers were blocked, as call_paths_load() does the sampled ones. Each
+ * ends in the blocking call. */
 struct error *call_paths_load_waits(struct call_paths *paths, const char *path,
 				    const struct profile *profile);
 void call_paths_fini(struct call_paths *paths);

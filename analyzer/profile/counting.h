@@ -17,15 +17,15 @@ struct profile_work {
 	uint64_t bytes_stored;
 	uint64_t instructions;
 	uint64_t arithmetic[MIX_SVE + 1]; // instructions, by their width
-	uint64_t calls;                   // these three are UNKNOWN where they are not known
+	uint64_t calls;                   // `calls`, `iterations` and `entries` may be UNKNOWN.
 	uint64_t iterations;
 	uint64_t entries;
-	uint64_t footprint_bytes; // that its busiest loop was seen to use on a host; 0 if unknown
-	bool lacks_flops;         // These two say that much may be missing.
-	bool lacks_bytes;
-	bool is_masked;      // The counts may be too high, as when lanes are switched off.
-	bool may_lack_flops; // A few may be missing.
-	bool is_other_work;  // The counting run did other work here than the recorded one.
+	uint64_t footprint_bytes; // the memory that the busiest loop used on a host; 0 if unknown
+	bool lacks_flops;         // Many flops may be missing.
+	bool lacks_bytes;         // Many bytes may be missing.
+	bool is_masked;           // The counts may be too high, as when lanes are switched off.
+	bool may_lack_flops;      // A few may be missing.
+	bool is_other_work;       // The counting run did other work here than the recorded one.
 };
 
 typedef ARRAY(struct profile_work) work_list;

@@ -17,7 +17,7 @@ enum mix_part {
 	MIX_SVE,
 	// Some arithmetic instructions are also in one of these two.
 	MIX_FMA,
-	MIX_DIVIDE, // or square root
+	MIX_DIVIDE, // a divide or a square root
 	MIX_GATHER, // a load, of any type
 	MIX_STACK,  // a load or store at a fixed place in the stack frame, as a spill is
 	MIX_PARTS,

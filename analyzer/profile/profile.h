@@ -98,7 +98,7 @@ struct profile_lambda {
 
 struct profile_event {
 	const char *name;
-	bool counted; // else it is NA
+	bool counted; // If false, the event's totals are NA.
 	uint64_t enabled_ns;
 	uint64_t running_ns;
 };
@@ -123,9 +123,9 @@ struct profile_summary {
 	uint64_t wall_ns;
 	uint64_t hosts;
 	uint64_t ranks;
-	uint64_t threads;      // those with samples
+	uint64_t threads;      // the threads that have samples
 	uint64_t width;        // the most worker threads alive at once, capped by their CPUs
-	uint64_t workers;      // the same without the cap
+	uint64_t workers;      // `width` without the cap
 	uint64_t status;       // of the command; or UNKNOWN
 	uint64_t run_queue_ns; // by all worker threads, for a CPU; or UNKNOWN
 	uint64_t samples;
@@ -138,7 +138,7 @@ struct profile_summary {
 	uint64_t clock_error_ns; // how far apart the hosts of one launch end; or UNKNOWN
 	uint64_t clock_shift_ns; // the most by which a host's clock was corrected
 	bool complete;
-	bool has_waits; // it was recorded with --waits
+	bool has_waits; // The run was recorded with --waits.
 };
 
 struct profile {

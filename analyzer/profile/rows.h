@@ -112,8 +112,8 @@ struct code_traits {
 	bool takes_extreme;    // a floating-point minimum or maximum
 	bool carries_value;    // a register's arithmetic depends on its value in the pass before
 	bool is_legacy;        // x86-64 arithmetic, without the encoding that came with AVX
-	bool is_unoptimised;   // this and the next two are of the whole function
-	bool has_remarks;      // its optimisation record was read
+	bool is_unoptimised;   // This field and the next two describe the whole function.
+	bool has_remarks;      // The function's optimisation record was read.
 	const char *rejection; // why an optimisation record was left out, or NULL
 };
 
@@ -153,7 +153,7 @@ struct remark_row {
 };
 
 struct instruction_row {
-	uint32_t frame; // that of its loop, if it lies in one
+	uint32_t frame; // the frame of the instruction's loop, if it lies in one
 	uint64_t loop;
 	uint64_t address;
 	const char *text;

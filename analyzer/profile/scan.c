@@ -122,7 +122,7 @@ struct row_scan row_scan_start(struct profile_reader *reader, const struct row_s
 			       size_t size, struct interner *strings)
 {
 	assert(size == type->size);
-	struct row_scan scan = {reader, type, .strings = strings};
+	struct row_scan scan = {.reader = reader, .type = type, .strings = strings};
 	if (reader->error || type->since > reader->version ||
 	    (type->is_optional && !has_column(reader, type->table, NULL)))
 		return scan;

@@ -221,8 +221,10 @@ static const struct field hotspot_fields[] = {
 	{FIELD_AS("doubt", traits.rejection), .flags = FIELD_OPTIONAL, .since = 2},
 };
 #define TRAIT_FIELDS 7
-const struct row_schema line_schema = {"line", sizeof(ROW), hotspot_fields,
-				       COUNT_OF(hotspot_fields) - TRAIT_FIELDS,
+const struct row_schema line_schema = {.table = "line",
+				       .size = sizeof(ROW),
+				       .fields = hotspot_fields,
+				       .field_count = COUNT_OF(hotspot_fields) - TRAIT_FIELDS,
 				       .migrate = migrate_hotspot};
 const struct row_schema loop_schema = {TABLE("loop", hotspot_fields), .migrate = migrate_hotspot};
 const struct row_schema code_schema = {TABLE("code", hotspot_fields), .since = 2};

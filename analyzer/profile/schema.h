@@ -84,7 +84,7 @@ extern const struct row_schema counting_schema, counting_warning_schema, work_sc
 	loop_work_schema;
 extern const struct row_schema *const counting_row_schemas[];
 
-// These read only some columns of the thread table, which is faster for large runs.
+// These schemas read only some columns of the thread table, which is faster for large runs.
 extern const struct row_schema thread_weights_schema, thread_facts_schema;
 
 static inline const struct row_schema *hotspot_schemas(enum hotspot_kind kind)

@@ -11,7 +11,7 @@ struct listed_process {
 	uint64_t size;          // of its launch; 0 if unknown
 	uint64_t mpi_paused_ns; // between the two calls below; 0 if unknown
 	bool was_paused;
-	bool has_team; // it has OpenMP workers
+	bool has_team; // The process has OpenMP workers.
 	uint64_t start_ns;
 	uint64_t end_ns;
 	double init_end_ns; // NAN where it was not seen
@@ -30,7 +30,7 @@ struct listed_thread {
 	uint64_t mpi_ns;
 	uint64_t run_queue_ns; // for a CPU; 0 if unknown
 	enum thread_role role;
-	bool is_real; // else it stands for the threads that were never seen
+	bool is_real; // If false, the entry stands for the threads that were never seen.
 };
 
 /** A zeroed list is empty. */

@@ -220,8 +220,11 @@ static void write_profile(struct profile_writer *writer, const struct profile *p
 	ARRAY_EACH(warning, &profile->warnings) {
 		AUTO_FREE char *text = warning_text(warning);
 		write_row(writer, &warning_schema,
-			  &(struct warning_row){text, warning->kind, warning->subject,
-						warning->cause, warning->remedy});
+			  &(struct warning_row){.text = text,
+						.kind = warning->kind,
+						.subject = warning->subject,
+						.cause = warning->cause,
+						.remedy = warning->remedy});
 	}
 	ARRAY_EACH(module, &profile->modules)
 		write_row(writer, &module_schema,

@@ -7,7 +7,7 @@
 struct profile_writer {
 	struct sqlite3 *database;
 	char *path;
-	bool amends; // It adds to a finished profile.
+	bool amends; // The writer adds to a finished profile.
 	char *aside; // the temporary name
 	struct error *error;
 	struct map by_type; // from the address of a row schema to its insert

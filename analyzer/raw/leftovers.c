@@ -37,7 +37,7 @@ static size_t read_file_of(const char *pid, const char *name, struct buffer *con
 	return content->length;
 }
 
-/** These linger after a launch, and start nothing by themselves. */
+/** Transport programs linger after a launch, and start nothing by themselves. */
 static bool is_transport(const char *program)
 {
 	const char *name = name_without_ompi_prefix(base_name(program));
@@ -56,7 +56,7 @@ static bool is_marked(const char *pid, const char *mark, char program[PATH_MAX])
 			return !is_transport(program) &&
 			       memmem(entries.bytes, entries.length, mark, strlen(mark));
 		if (had_words)
-			break; // Its environment really is empty.
+			break; // The process's environment really is empty.
 		AUTO_BUFFER struct buffer words = {0};
 		had_words = read_file_of(pid, "cmdline", &words);
 		usleep(had_words ? GRACE_STEP_US / 10 : GRACE_STEP_US);
@@ -89,7 +89,7 @@ static void list_with_grace(const char *mark, int steps_left, leftover_list *lef
 						   .pid = number,
 						   .name = valid_utf8(base_name(program)),
 						   .is_tool = path_is_system(program) ||
-							      program_has_plumbing_name(program),
+							      program_has_launch_tool_name(program),
 					   });
 		}
 	}

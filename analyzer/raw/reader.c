@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// This is 18 years. A larger time can only be damage, and could make sums overflow.
+// The limit is 18 years. A larger time can only be damage, and could make sums overflow.
 #define MAX_NS (1ull << 59)
 
 #define MAX_FACTS 4096
@@ -158,8 +158,10 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 		*totals[i] = cursor_number(cursor, MAX_NS);
 	latest.start_routine = read_location(cursor);
 	struct cursor affinity = cursor_bytes(cursor);
-	struct raw_chunk chunk = {end_offset - cursor->left, time_ns, (uint32_t)cursor->left,
-				  RAW_HOLDS_SAMPLES};
+	struct raw_chunk chunk = {.offset = end_offset - cursor->left,
+				  .time_ns = time_ns,
+				  .size = (uint32_t)cursor->left,
+				  .content = RAW_HOLDS_SAMPLES};
 	note_location(file->reading.locations, latest.start_routine);
 	if (!(latest.flags & RAW_THREAD_DECLARED && file->reading.trusts_lists))
 		check_samples(file, cursor);
@@ -214,8 +216,9 @@ static void parse_event_totals(struct raw_file *file, struct cursor *cursor, uin
 		for (size_t i = 0; i < COUNT_OF(fields); i++)
 			*fields[i] = cursor_number(cursor, MAX_NS);
 	}
-	struct raw_chunk chunk = {end_offset - cursor->left, 0, (uint32_t)cursor->left,
-				  RAW_HOLDS_EVENTS};
+	struct raw_chunk chunk = {.offset = end_offset - cursor->left,
+				  .size = (uint32_t)cursor->left,
+				  .content = RAW_HOLDS_EVENTS};
 	parse_event_entries(cursor, NULL, file->reading.locations);
 	if (cursor->failed || index == NONE)
 		return;
@@ -241,8 +244,9 @@ static void parse_run_queue(struct raw_file *file, struct cursor *cursor)
 static void parse_blocked(struct raw_file *file, struct cursor *cursor, uint64_t end_offset)
 {
 	uint32_t index = map_get(&file->thread_by_number, cursor_number(cursor, UINT32_MAX));
-	struct raw_chunk chunk = {end_offset - cursor->left, 0, (uint32_t)cursor->left,
-				  RAW_HOLDS_BLOCKED};
+	struct raw_chunk chunk = {.offset = end_offset - cursor->left,
+				  .size = (uint32_t)cursor->left,
+				  .content = RAW_HOLDS_BLOCKED};
 	check_samples(file, cursor);
 	if (!cursor->failed && index != NONE)
 		ARRAY_PUSH(&file->threads.items[index].chunks, chunk);

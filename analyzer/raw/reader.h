@@ -71,8 +71,8 @@ struct raw_locations {
 
 /** Options for reading a file. With all of them zero, the whole file is read and checked. */
 struct raw_reading {
-	uint64_t known_size;             // the size at an earlier reading; later bytes are ignored
-	bool known_intact;               // that reading found no damage, so checks are skipped
+	uint64_t known_size; // the size at an earlier reading; later bytes are ignored
+	bool known_intact;   // The earlier reading found no damage, so checks are skipped.
 	struct raw_locations *locations; // if set, gains each location in the file
 	bool trusts_lists; // Samples are skipped where their locations are listed. Damage may lose
 			   // a list.
@@ -137,7 +137,7 @@ struct raw_samples {
 	ARRAY(struct raw_flat) flat;
 	ARRAY(struct raw_node) nodes;
 	struct cursor slices; // for raw_next_slice(); empty if the collector wrote none
-	uint8_t *bytes;       // those of the chunk, if they lie outside the file's window
+	uint8_t *bytes;       // the chunk's bytes, if they lie outside the file's window
 };
 
 /** A stretch of a thread's time. Call raw_next_entry() for each of its entries. */

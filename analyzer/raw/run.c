@@ -85,9 +85,11 @@ void run_list_unrecorded(const char *run, unrecorded_list *programs)
 		uint64_t cpu_ms = strtoull(rest, &rest, 10);
 		if (reason && reason < UNRECORDED_REASONS && *rest == ' ')
 			ARRAY_PUSH(programs,
-				   (struct unrecorded){(enum unrecorded_reason)reason,
-						       cpu_ms * 1000000, xstrdup(rest + 1),
-						       reason == UNRECORDED_ENVIRONMENT &&
+				   (struct unrecorded){.reason = (enum unrecorded_reason)reason,
+						       .cpu_ns = cpu_ms * 1000000,
+						       .path = xstrdup(rest + 1),
+						       .may_be_transport =
+							       reason == UNRECORDED_ENVIRONMENT &&
 							       path_is_system(rest + 1)});
 	}
 	ARRAY_SORT(programs, compare_unrecorded);
@@ -139,7 +141,8 @@ void manifest_read(const char *run, struct manifest *manifest)
 	const char *command = json_string_value(json_object_get(root, "command"));
 	const json_t *status = json_object_get(root, "status");
 	if (command)
-		*manifest = (struct manifest){xstrdup(command), json_is_integer(status),
+		*manifest = (struct manifest){.command = xstrdup(command),
+					      .ended = json_is_integer(status),
 					      .status = (int)json_integer_value(status)};
 	read_folders(json_object_get(root, "remarks"), &manifest->remark_folders);
 	read_folders(json_object_get(root, "sources"), &manifest->source_folders);

@@ -31,8 +31,8 @@ struct unrecorded {
 	enum unrecorded_reason reason;
 	uint64_t cpu_ns; // 0 if it is not known
 	char *path;
-	// It is a system tool without our variables, which may just be how a launcher reaches a
-	// host.
+	// The program is a system tool without our variables, which may just be how a launcher
+	// reaches a host.
 	bool may_be_transport;
 };
 
@@ -55,13 +55,13 @@ struct manifest {
 	bool ended;    // `record` saw the command end
 	int status;
 	leftover_list leftovers;
-	char *leftover_mark; // These two are NULL without leftovers; see leftovers.h.
+	char *leftover_mark; // The mark and the scope are NULL without leftovers; see leftovers.h.
 	char *leftover_scope;
-	bool leftovers_gone; // It is not stored, but found by leftovers_are_gone().
-	// These are absolute.
+	bool leftovers_gone; // leftovers_are_gone() finds this, which is not stored.
+	// The paths of the folders below are absolute.
 	string_list remark_folders;
 	string_list source_folders;
-	char *job_folder; // that the command was started in, or NULL
+	char *job_folder; // the folder that the command was started in, or NULL
 };
 
 void manifest_fini(struct manifest *manifest);

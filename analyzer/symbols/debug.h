@@ -86,8 +86,8 @@ bool debug_is_lambda(struct debug *debug, Dwarf_Die *die, uint32_t *on_line);
 /** The mangled name of one of @closure's methods, or NULL. */
 const char *debug_lambda_symbol(struct debug *debug, Dwarf_Die *closure);
 
-// These read an attribute, following abstract origins and specifications. They return NULL, 0 or
-// false if it is absent.
+// The next functions read an attribute, following abstract origins and specifications. They return
+// NULL, 0 or false if it is absent.
 const char *debug_string(Dwarf_Die *die, unsigned attribute);
 const char *debug_linkage_name(Dwarf_Die *die);
 uint64_t debug_number(Dwarf_Die *die, unsigned attribute);

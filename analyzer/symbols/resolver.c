@@ -45,10 +45,11 @@ static uint32_t module_for(struct resolver *resolver, enum module_kind kind, con
 		intern_format(&resolver->profile->strings, "%s/%s", mark, base_name(path));
 	uint32_t *index = map_at(&resolver->module_by_mark, interned_key(key));
 	if (*index == NONE) {
-		*index = ARRAY_PUSH(&resolver->profile->modules,
-				    (struct profile_module){kind, keep_string(resolver, path),
-							    keep_string(resolver, mark), false,
-							    NULL});
+		*index = ARRAY_PUSH(
+			&resolver->profile->modules,
+			(struct profile_module){.kind = kind,
+						.path = keep_string(resolver, path),
+						.build_id = keep_string(resolver, mark)});
 		ARRAY_EXTEND(&resolver->modules, *index + 1);
 	}
 	return *index;
@@ -83,15 +84,19 @@ static uint64_t inlined_key(struct resolver *resolver, const struct profile_func
 static void take_address(const struct address_row *db_row, void *argument)
 {
 	struct resolver *resolver = argument;
-	ARRAY_PUSH(&resolver->addresses, (struct address){db_row->frame, db_row->line,
-							  db_row->value, NULL, db_row->self_ns});
+	ARRAY_PUSH(&resolver->addresses, (struct address){.frame = db_row->frame,
+							  .line = db_row->line,
+							  .value = db_row->value,
+							  .self_ns = db_row->self_ns});
 }
 
 struct error *resolver_reopen(struct resolver *resolver, struct profile *profile, const char *path)
 {
 	resolver_init(resolver, profile, UINT64_MAX);
 	ARRAY_EACH(module, &profile->modules) {
-		struct mapped_file file = {module->kind, module->path, NULL, module->build_id,
+		struct mapped_file file = {.kind = module->kind,
+					   .path = module->path,
+					   .build_id = module->build_id,
 					   .mark = module->build_id};
 		// A file without a build id is marked SIZE-MODIFIED_NS.
 		const char *dash = strchr(file.mark, '-');
@@ -288,7 +293,9 @@ uint32_t resolver_frame(struct resolver *resolver, uint32_t function, uint32_t o
 	uint32_t *id = map_at(&resolver->frame_by_call, map_pair(function, outer));
 	if (*id == NONE)
 		*id = ARRAY_PUSH(&resolver->profile->frames,
-				 (struct profile_frame){function, outer, call_line, 0, false});
+				 (struct profile_frame){.function = function,
+							.outer = outer,
+							.call_line = call_line});
 	return *id;
 }
 
@@ -342,7 +349,8 @@ static struct address resolve(struct resolver *resolver, uint32_t index, uint64_
 		frame = resolver_frame(resolver, resolver_inlined_function(resolver, index, call),
 				       frame, (uint32_t)debug_number(call, DW_AT_call_line));
 	}
-	return (struct address){frame, place.line, value, place.file, 0};
+	return (struct address){
+		.frame = frame, .line = place.line, .value = value, .file = place.file};
 }
 
 uint32_t resolver_address(struct resolver *resolver, uint32_t index, uint64_t value)

@@ -191,7 +191,7 @@ static void add_scope_from_symbol(struct writer *writer, const char *symbol)
 			return;
 		}
 		if (depth == 0 && *at == ' ' && !starts_with(at, " const"))
-			start = at + 1; // that was a return type
+			start = at + 1; // The word before the space was a return type.
 		depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
 	}
 }

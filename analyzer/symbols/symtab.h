@@ -12,7 +12,7 @@ struct symbol {
 	const char *unit;    // the source file of a local symbol, if known; else NULL
 	bool local;
 	bool is_weak;
-	bool is_plain;      // it is typed as a function, and has a size and no version
+	bool is_plain;      // The symbol is typed as a function, and has a size and no version.
 	uint8_t preference; // among aliases, the lowest gives the name
 };
 
@@ -21,7 +21,7 @@ struct symtab {
 	ARRAY(struct symbol) aliases; // sorted: the other symbols at those addresses
 	range_list unwind_ranges;
 	ARRAY(const char *) units; // the source files that the table names
-	bool all_fortran;          // those files are all Fortran, apart from start-up code
+	bool all_fortran;          // All of `units` are Fortran, apart from start-up code.
 	struct interner names;
 };
 

@@ -79,7 +79,7 @@ struct origin {
 	uintptr_t address;    // of the program's instruction, in this process
 	uint32_t stack_bytes; // by which the stack pointer is lower than the program has it
 	bool is_ours;         // The address lies in a copy, a stub or a relay.
-	bool is_added;        // It lies in code that is no copy of the program's.
+	bool is_added;        // The address lies in code that is no copy of the program's.
 };
 
 /** Returns false if @pc has nothing to do with a counted module. Signal-safe. */
@@ -105,7 +105,7 @@ void pool_note_status(int module, enum count_status status);
 /** Whether this process should report: it is the first, or a fork that has outlived the first. */
 bool pool_leave(void);
 
-/** The same before an exec, which may fail. */
+/** Like pool_leave(), but before an exec, which may fail. */
 bool pool_prepare_exec(void);
 
 /** Fill in @result but for its rank, and add all threads' counters to the zeroed @counters. */

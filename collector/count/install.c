@@ -171,7 +171,7 @@ static void encode_patch(const struct count_patch *patch, const struct installed
 
 void install_write(uintptr_t address, const uint8_t *bytes, size_t size)
 {
-	// This must not become a call of memcpy(), which may be the very code being patched.
+	// The loop must not become a call of memcpy(), which may be the very code being patched.
 	volatile uint8_t *site = (uint8_t *)address;
 	for (size_t i = 0; i < size; i++)
 		site[i] = bytes[i];

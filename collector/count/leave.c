@@ -20,8 +20,8 @@ static void finish(int status, void *argument)
 
 void leave_init(void)
 {
-	// This comes before the loader's own handler, which runs the destructors, and so runs after
-	// it.
+	// finish() is registered before the loader's own handler, which runs the destructors, and
+	// so runs after it.
 	on_exit(finish, NULL);
 }
 

@@ -27,7 +27,7 @@
 
 static struct pool {
 	atomic_uint threads;
-	atomic_uint forks; // that have not started another program
+	atomic_uint forks; // forked children that have not started another program
 	atomic_uint used_slots;
 	uint64_t cpu_ns;
 	uint64_t wall_ns;

@@ -4,10 +4,10 @@
 #include "interpose/fork.h"
 
 #include "interpose/real.h"
+#include "sigsafe/foreign_threads.h"
 #include "sigsafe/output.h"
 #include "sigsafe/process.h"
 #include "sigsafe/samplers.h"
-#include "sigsafe/strangers.h"
 #include "sigsafe/unwind_rules.h"
 #include "sigsafe/window.h"
 
@@ -19,7 +19,7 @@ static void after_fork_in_child(void)
 		return;
 	sys_sigset mask = sys_block_signals();
 	unwind_rules_reset_after_fork();
-	strangers_reset_after_fork();
+	foreign_threads_reset_after_fork();
 	struct sampler *sampler = current_sampler;
 	current_sampler = NULL;
 	samplers_reset_after_fork(sampler);

@@ -21,7 +21,7 @@ struct calltree_node {
 struct calltree {
 	uint32_t count;
 	uint32_t last_depth;
-	uint16_t last_path[CALLTREE_MAX_DEPTH]; // its nodes, outermost first
+	uint16_t last_path[CALLTREE_MAX_DEPTH]; // the nodes of the last path, outermost first
 	uint16_t slots[2 * CALLTREE_CAPACITY];
 	struct calltree_node nodes[CALLTREE_CAPACITY];
 };

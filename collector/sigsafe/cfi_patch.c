@@ -31,7 +31,7 @@
 
 /** What the instructions so far have said of the frame's address. */
 struct frame_address {
-	bool by_expression; // it is an expression in sp
+	bool by_expression; // The frame's address is an expression in sp.
 	uint32_t
 		above_sp; // in bytes; 0 unless it is such an expression, and one that is understood
 };
@@ -105,7 +105,7 @@ static bool distance_from_sp(const uint8_t *at, const uint8_t *end, uint32_t *di
 	if (end - at < 2 || *at++ != OP_BREG0 + REGISTER_SP)
 		return false;
 	uint32_t stack[4] = {(uint32_t)take_number(&at, end)};
-	if (at[-1] & 0x40) // that number was negative
+	if (at[-1] & 0x40) // The number just read was negative.
 		return false;
 	size_t top = 0;
 	while (at < end && top + 1 < sizeof stack / sizeof *stack) {

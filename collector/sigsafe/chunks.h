@@ -54,7 +54,7 @@ struct thread_state {
 
 struct thread_event_totals {
 	uint32_t events;
-	uint64_t other_cores_ns; // its CPU time on a hybrid processor's other cores
+	uint64_t other_cores_ns; // the thread's CPU time on a hybrid processor's other cores
 	struct raw_counter_state states[RAW_MAX_EVENTS];
 	struct flat table; // counts since the last flush, by event_key()
 };
@@ -87,15 +87,16 @@ size_t chunk_thread(uint8_t *out, uint64_t time_ns, const struct thread_state *t
 		    const struct flat *flat, const struct calltree *tree,
 		    const struct slices *slices);
 
-/** A chunk of counts follows a chunk of the thread with @number. */
+/** A chunk of event totals follows a chunk of the thread with @number. */
 size_t chunk_event_totals(uint8_t *out, uint64_t time_ns, uint32_t number,
 			  const struct thread_event_totals *totals);
 
-/** This too follows a chunk of its thread. @run_queue_ns is its time so far in waiting for a CPU.
- */
+/** A run-queue chunk follows a chunk of its thread. @run_queue_ns is the thread's time so far in
+ * waiting for a CPU. */
 size_t chunk_run_queue(uint8_t *out, uint64_t time_ns, uint32_t number, uint64_t run_queue_ns);
 
-/** So does this. @tree has the paths of its blocking calls, weighted by the time blocked. */
+/** A chunk of blocked time follows a chunk of its thread. @tree has the paths of the thread's
+ * blocking calls, weighted by the time blocked. */
 size_t chunk_blocked(uint8_t *out, uint64_t time_ns, uint32_t number, const struct calltree *tree);
 
 /** @detail is the exit status or the signal. @cpu_ns is that of all threads, sampled or not. */

@@ -36,7 +36,7 @@ static bool read_entry(const struct debug_frame *frame, uint64_t offset, struct 
 		return false;
 	entry->end = entry->at + length;
 	if (!take(entry, &entry->cie_offset, is_64_bit ? 8 : 4))
-		return true; // It is padding.
+		return true; // The entry is padding.
 	entry->is_cie = entry->cie_offset == (is_64_bit ? UINT64_MAX : UINT32_MAX);
 	if (!entry->is_cie && !(take(entry, &entry->start, 8) && take(entry, &entry->size, 8) &&
 				entry->start + entry->size > entry->start))

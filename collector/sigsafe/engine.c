@@ -87,7 +87,7 @@ void engine_start(struct sampler *sampler, bool is_new_thread)
 		sampler->state.source = RAW_SOURCE_TIMER;
 }
 
-bool engine_start_stranger(struct sampler *sampler)
+bool engine_start_foreign_thread(struct sampler *sampler)
 {
 	if (!io_lock_acquire(IMPATIENT))
 		return false;

@@ -11,7 +11,7 @@
 void engine_start(struct sampler *sampler, bool is_new_thread);
 
 /** Open a ring for the other thread that the sampler's state names. */
-bool engine_start_stranger(struct sampler *sampler);
+bool engine_start_foreign_thread(struct sampler *sampler);
 
 /** Prepare for the next tick, after one at @cpu_ns. Call this with the sampler's lock held. */
 void engine_advance(struct sampler *sampler, uint64_t cpu_ns);

@@ -1,13 +1,13 @@
 #include "sigsafe/handlers.h"
 
+#include "sigsafe/foreign_threads.h"
 #include "sigsafe/samplers.h"
-#include "sigsafe/strangers.h"
 #include "sigsafe/window.h"
 
 struct sigaction program_actions[NSIG];
 _Atomic pid_t program_waiters[NSIG];
 
-// This describes a signal of the program's that we sent to this thread again, to keep it pending.
+// The details of a signal of the program's that we sent to this thread again, to keep it pending.
 static THREAD_LOCAL siginfo_t pending_info;
 static THREAD_LOCAL pid_t pending_in; // a forked child inherits no pending signal
 
@@ -96,7 +96,7 @@ static void tick(void *context)
 	ucontext_t *interrupted = context;
 	window_update();
 	sampler_tick(current_sampler, interrupted);
-	strangers_visit();
+	foreign_threads_visit();
 	if (!thread_mask.in_use)
 		set_interrupted_mask(interrupted,
 				     sample_signal_follow(sys_sigset_of(&interrupted->uc_sigmask)));

@@ -9,10 +9,8 @@ static long fail(void)
 	return -1;
 }
 
-/**
- * This replaces locks and signal masks. Only one thread at a time is in libunwind, and it has every
- * signal blocked.
- */
+/** This function replaces libunwind's locks and signal masks. Only one thread at a time is in
+ * libunwind, and it has every signal blocked. */
 static long succeed(void)
 {
 	return 0;

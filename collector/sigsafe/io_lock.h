@@ -13,16 +13,16 @@
 
 /** How long a caller is prepared to wait for the I/O lock. */
 enum patience {
-	IMPATIENT, // It gives up at once, as suits a handler that can try again at the next tick.
-	PATIENT,   // It waits for seconds, but never for ever.
+	IMPATIENT, // Give up at once, as suits a handler that can try again at the next tick.
+	PATIENT,   // Wait for seconds, but never for ever.
 };
 
 bool io_lock_acquire(enum patience patience);
 void io_lock_release(void);
 
 /**
- * Wait until no thread holds the lock, and keep all threads from taking it. These two bracket a
- * call by the program that may close a descriptor which it does not own.
+ * Wait until no thread holds the lock, and keep all threads from taking it. The next two functions
+ * bracket a call by the program that may close a descriptor which it does not own.
  */
 void io_lock_block(void);
 void io_lock_unblock(void);

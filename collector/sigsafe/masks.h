@@ -46,8 +46,8 @@ sys_sigset mask_believed(sys_sigset real);
 sys_sigset mask_adopt(sys_sigset real, int signal);
 
 /**
- * These two bracket a call that must see the mask which the program believes in. In between nothing
- * is remembered, so it is no harm if the call never returns.
+ * The next two functions bracket a call that must see the mask which the program believes in. In
+ * between nothing is remembered, so it is no harm if the call never returns.
  */
 void mask_make_real(void);
 void mask_take_over(void);

@@ -35,7 +35,7 @@ struct module {
 	bool permanent;
 	bool from_start; // The loader listed it when the collector started.
 	bool written;
-	bool deleted;    // its path led elsewhere by the time it was found
+	bool deleted;    // The module's path led elsewhere by the time it was found.
 	bool wants_copy; // the user's file, which could not be linked into the run
 	bool lacks_debug_frame;
 	struct debug_frame *debug_frame; // NULL until it is first needed
@@ -80,5 +80,5 @@ void modules_next_generation(bool from_start);
 
 // Call these with the I/O lock held. Iteration starts from NULL.
 struct module *modules_next(struct module *previous);
-struct module *modules_next_unwritten(struct module *previous); // and marks it written
+struct module *modules_next_unwritten(struct module *previous); // The module is marked as written.
 void modules_forget_written(void);

@@ -20,13 +20,13 @@ struct process {
 	bool away;             // the run will be finished on another host, which may lack our files
 	atomic_bool in_kernel; // some sample is in the kernel
 
-	bool forked; // it is a forked child that has not called exec()
+	bool forked; // The process is a forked child that has not called exec().
 	uint64_t start_ns;
 	_Atomic uint64_t finalize_ns;        // when it called MPI_Finalize, or 0
 	_Atomic uint64_t finalize_paused_ns; // how long it had been paused by then
 	_Atomic uint64_t first_pause_ns;     // when MPI_Pcontrol first paused it, or 0
 	uint64_t inherited_cpu_ns;      // used before exec(), by an image that has accounted for it
-	uint64_t inherited_main_cpu_ns; // the same, on the main thread's clock
+	uint64_t inherited_main_cpu_ns; // `inherited_cpu_ns` on the main thread's clock
 	size_t objects_at_start;        // in the loader's list
 	char host[65];
 	char rank[16];

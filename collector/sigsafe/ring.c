@@ -73,8 +73,10 @@ int ring_open_event(struct ring *ring, struct perf_event_attr *event, pid_t tid,
 		*obstacle = RAW_OBSTACLE_LOCKED_MEMORY;
 		return (int)memory;
 	}
-	*ring = (struct ring){(void *)memory,         data_size, event->sample_period,
-			      !event->exclude_kernel, 0,         false};
+	*ring = (struct ring){.page = (void *)memory,
+			      .data_size = data_size,
+			      .period = event->sample_period,
+			      .with_kernel = !event->exclude_kernel};
 	return 0;
 }
 

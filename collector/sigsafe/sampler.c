@@ -2,10 +2,10 @@
 
 #include "blocking_calls.h"
 #include "sigsafe/engine.h"
+#include "sigsafe/foreign_threads.h"
 #include "sigsafe/output.h"
 #include "sigsafe/process.h"
 #include "sigsafe/steal.h"
-#include "sigsafe/strangers.h"
 #include "sigsafe/window.h"
 
 // The handler may take a fifth of the thread's time, judged over a window.
@@ -71,7 +71,7 @@ void sampler_start(struct sampler *sampler, bool main_thread)
 	pid_t tid = (pid_t)SYS(gettid);
 	open_account(sampler, tid, main_thread);
 	uint64_t counted_ns =
-		main_thread ? process.inherited_main_cpu_ns : strangers_hand_over(tid);
+		main_thread ? process.inherited_main_cpu_ns : foreign_threads_hand_over(tid);
 	if (!main_thread) {
 		uintptr_t routine = (uintptr_t)sampler->start_routine;
 		struct module *module;
@@ -88,10 +88,10 @@ void sampler_start(struct sampler *sampler, bool main_thread)
 	start_clocks(sampler, counted_ns);
 }
 
-bool sampler_start_stranger(struct sampler *sampler, pid_t tid)
+bool sampler_start_foreign_thread(struct sampler *sampler, pid_t tid)
 {
 	open_account(sampler, tid, false);
-	if (!engine_start_stranger(sampler))
+	if (!engine_start_foreign_thread(sampler))
 		return false;
 	counters_start(&sampler->counters, false);
 	start_clocks(sampler, 0);
@@ -126,7 +126,7 @@ void sampler_emit(struct sampler *sampler, uint64_t now_ns)
 	uint64_t cpu_ns =
 		difference(sampler->paused ? sampler->pause_cpu_ns : sys_thread_cpu_ns(tid),
 			   sampler->skipped_cpu_ns);
-	// A stranger that has ended has no clock any more, so its samples must tell.
+	// A foreign thread that has ended has no clock any more, so its samples must tell.
 	if (!cpu_ns && !sampler->paused)
 		cpu_ns = state->early_ns + state->lost_ns + state->samples * sampler->ring.period;
 	if (cpu_ns > state->cpu_ns)

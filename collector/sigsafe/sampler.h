@@ -20,7 +20,7 @@ struct sampler {
 	atomic_bool running;
 	stack_t signal_stack;
 
-	// These describe the program's call of pthread_create().
+	// The start_ fields describe the program's call of pthread_create().
 	void *start_routine;
 	void *start_argument;
 	struct thread_mask start_mask; // the creating thread's
@@ -29,8 +29,8 @@ struct sampler {
 	struct stack_bounds stack;
 	struct ring ring;
 	struct ticker ticker;
-	bool young;  // its ring still has a short period; see engine.h
-	bool ticked; // it needs no allowance for a first tick
+	bool young;  // The ring still has a short period; see engine.h.
+	bool ticked; // The thread needs no allowance for a first tick.
 	struct module_cache modules;
 	bool paused;           // see window.h
 	uint64_t pause_cpu_ns; // the thread's clocks at the last pause or resumption
@@ -51,7 +51,7 @@ struct sampler {
 	struct calltree tree;
 	struct counters counters;
 	struct calltree waits;
-	ucontext_t wait_context; // It is too large for a small stack of the program's.
+	ucontext_t wait_context; // A context is too large for a small stack of the program's.
 };
 
 extern THREAD_LOCAL struct sampler *current_sampler;
@@ -59,8 +59,9 @@ extern THREAD_LOCAL struct sampler *current_sampler;
 /** Begin to sample the calling thread, whose stack bounds are set. Signals are blocked. */
 void sampler_start(struct sampler *sampler, bool main_thread);
 
-/** Begin to sample another thread, @tid, without signals; see strangers.h. False on failure. */
-bool sampler_start_stranger(struct sampler *sampler, pid_t tid);
+/** Begin to sample another thread, @tid, without signals; see foreign_threads.h. False on failure.
+ */
+bool sampler_start_foreign_thread(struct sampler *sampler, pid_t tid);
 
 /** Write the last chunk of a thread that is ending, or has ended. Signals are blocked. */
 void sampler_stop(struct sampler *sampler);

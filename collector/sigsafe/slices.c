@@ -4,7 +4,7 @@ void slices_start(struct slices *slices, uint64_t begin_ns, uint64_t now_ns, uin
 {
 	slices->count = slices->entry_count = 0;
 	slices->cpu_ns = cpu_ns;
-	slices->list[0] = (struct slice){begin_ns, now_ns, cpu_ns, 0};
+	slices->list[0] = (struct slice){.begin_ns = begin_ns, .end_ns = now_ns, .cpu_ns = cpu_ns};
 }
 
 static void extend(struct slices *slices, uint64_t end_ns, uint64_t cpu_ns)
@@ -35,7 +35,9 @@ void slices_advance(struct slices *slices, uint64_t now_ns, uint64_t cpu_ns, uin
 		if (!used || slices->count < SLICES_CAPACITY) {
 			slices->count += used;
 			slices->list[slices->count] =
-				(struct slice){begin_ns, begin_ns, 0, slices->entry_count};
+				(struct slice){.begin_ns = begin_ns,
+					       .end_ns = begin_ns,
+					       .first_entry = slices->entry_count};
 		}
 	}
 	extend(slices, now_ns, cpu_ns);
@@ -69,5 +71,5 @@ void slices_clear(struct slices *slices)
 {
 	uint64_t end_ns = slices->list[slices->count].end_ns;
 	slices->count = slices->entry_count = 0;
-	slices->list[0] = (struct slice){end_ns, end_ns, 0, 0};
+	slices->list[0] = (struct slice){.begin_ns = end_ns, .end_ns = end_ns};
 }

@@ -67,7 +67,7 @@ static int start_event(struct ticker *ticker)
 
 int ticker_start(struct ticker *ticker, enum ticker_kind kind, int signal, uint64_t period_ns)
 {
-	*ticker = (struct ticker){TICKER_OFF, signal, .period_ns = period_ns};
+	*ticker = (struct ticker){.kind = TICKER_OFF, .signal = signal, .period_ns = period_ns};
 	return kind == TICKER_TIMER ? start_timer(ticker) : start_event(ticker);
 }
 

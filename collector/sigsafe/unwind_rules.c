@@ -180,12 +180,12 @@ static bool find_eh_frame_table(struct search_table *table)
 	    header.version != 1 || (header.pointer_encoding & 0x07) != udata4 ||
 	    header.count_encoding != udata4 || header.table_encoding != (datarel | sdata4))
 		return false;
-	*table = (struct search_table){UNW_INFO_FORMAT_REMOTE_TABLE,
-				       layout->code_start,
-				       layout->code_end,
-				       layout->eh_frame_hdr,
-				       layout->eh_frame_hdr + sizeof header,
-				       header.count};
+	*table = (struct search_table){.format = UNW_INFO_FORMAT_REMOTE_TABLE,
+				       .start = layout->code_start,
+				       .end = layout->code_end,
+				       .base = layout->eh_frame_hdr,
+				       .pairs = layout->eh_frame_hdr + sizeof header,
+				       .count = header.count};
 	return true;
 }
 
@@ -206,12 +206,12 @@ static bool find_debug_frame_table(struct search_table *table)
 	    !debug_frame_find(module->debug_frame, module->layout.bias, query.address, entry))
 		return false;
 	respelt.table[1] = (int32_t)entry->fde_offset;
-	*table = (struct search_table){UNW_INFO_FORMAT_IP_OFFSET,
-				       entry->start,
-				       entry->end,
-				       (uintptr_t)entry->bytes,
-				       (uintptr_t)respelt.table,
-				       1};
+	*table = (struct search_table){.format = UNW_INFO_FORMAT_IP_OFFSET,
+				       .start = entry->start,
+				       .end = entry->end,
+				       .base = (uintptr_t)entry->bytes,
+				       .pairs = (uintptr_t)respelt.table,
+				       .count = 1};
 	return true;
 }
 
@@ -366,7 +366,7 @@ bool unwind_rules_init(const struct libunwind *library)
 	if (__builtin_setjmp(recovery_point) != 0)
 		return false;
 	address_space = unw.create_addr_space(accessors, 0);
-	// This also runs libunwind's own set-up, which must not be left to a handler.
+	// Setting the policy also runs libunwind's own set-up, which must not be left to a handler.
 	if (!address_space || unw.set_caching_policy(address_space, UNW_CACHE_NONE) != 0)
 		return false;
 	has_load_offset = true;

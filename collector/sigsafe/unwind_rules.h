@@ -25,9 +25,7 @@ struct libunwind {
 /** Returns false unless @library gives the right rule for a known place. Modules must be known. */
 bool unwind_rules_init(const struct libunwind *library);
 
-/**
- * This stands in for libunwind's abort(). The address in hand gets no rule, and the program lives.
- */
+/** Stand in for libunwind's abort(). The address in hand gets no rule, and the program lives. */
 void unwind_rules_abandon(void);
 
 /**

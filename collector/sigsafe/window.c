@@ -11,7 +11,7 @@ static atomic_bool closed_for_good;
 static uint64_t opens_ns;
 static uint64_t closes_ns;
 
-// These are written under the lock, though flushes read them at any moment.
+// The variables below are written under the lock, though flushes read them at any moment.
 static atomic_bool wanted;              // MPI_Pcontrol has measuring on
 static _Atomic uint64_t since_ns;       // when `wanted` last changed
 static _Atomic uint64_t measured_ns;    // the elapsed time measured before since_ns

@@ -73,11 +73,12 @@ static struct error *print(const struct report *report, const char *wanted, bool
 		AUTO_FREE char *text = json_dumps(json, JSON_INDENT(1));
 		buffer_format(&out, "%s\n", text);
 	} else {
-		render_annotation(&report->table, &annotation,
-				  &(struct render_options){terminal_columns(STDOUT_FILENO),
-							   wants_colour(STDOUT_FILENO),
-							   .symbols = false},
-				  &out);
+		render_annotation(
+			&report->table, &annotation,
+			&(struct render_options){.columns = terminal_columns(STDOUT_FILENO),
+						 .colour = wants_colour(STDOUT_FILENO),
+						 .symbols = false},
+			&out);
 	}
 	return output_write(NULL, &out);
 }

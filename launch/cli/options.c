@@ -9,7 +9,8 @@ typedef ARRAY(const struct option_spec *) spec_list;
 
 static void list_specs(const struct command *command, spec_list *specs)
 {
-	static const struct option_spec help = {"--help", "-h", NULL, "show this help"};
+	static const struct option_spec help = {
+		.name = "--help", .alias = "-h", .help = "show this help"};
 	for (size_t i = 0; i < MAX_OPTION_TABLES; i++)
 		for (const struct option_spec *spec = command->options[i]; spec && spec->name;
 		     spec++)

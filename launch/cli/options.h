@@ -25,7 +25,7 @@ struct command {
 	const char *details;
 	const struct option_spec *options[MAX_OPTION_TABLES]; // each ends with a zeroed entry
 	bool takes_command; // the first word that is no option starts another program's line
-	uint32_t own_words; // that come before that line
+	uint32_t own_words; // the words that come before the other program's line
 	int (*run)(const struct arguments *);
 };
 
@@ -58,7 +58,7 @@ struct error *option_percentage(const struct arguments *arguments, const char *n
 struct error *option_choice(const struct arguments *arguments, const char *name,
 			    const char *const *choices, size_t count, int *value);
 
-/** The same for @text, a part of the option's value, which may be NULL. */
+/** Like option_choice(), but for @text, a part of the option's value, which may be NULL. */
 struct error *option_value_choice(const char *name, const char *text, const char *const *choices,
 				  size_t count, int *value);
 

@@ -103,7 +103,9 @@ static struct error *make_report(const struct request *request, const variant_li
 static struct error *print_report(const struct request *request, struct report *report)
 {
 	int fd = request->file ? -1 : STDOUT_FILENO;
-	struct render_options options = {terminal_columns(fd), wants_colour(fd), request->symbols,
+	struct render_options options = {.columns = terminal_columns(fd),
+					 .colour = wants_colour(fd),
+					 .symbols = request->symbols,
 					 .has_blocks = locale_is_utf8()};
 	AUTO_BUFFER struct buffer words = {0};
 	for (char *const *word = request->words; *word; word++) {
@@ -152,7 +154,7 @@ static int apply_gate(const struct request *request, const variant_list *variant
 	return slowdowns.count ? STATUS_SLOWER : STATUS_DONE;
 }
 
-/** It has every view and the usual rows, whatever @asked chose to print. */
+/** Write the page to @file, with every view and the usual rows, whatever @asked chose to print. */
 static struct error *leave_page(const struct request *asked, const variant_list *variants,
 				uint32_t baseline, const char *file)
 {

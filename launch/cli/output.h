@@ -14,5 +14,5 @@ int output_sweep(const struct arguments *arguments, const char *folder);
 
 // With NULL for @file, these are of stdout.
 struct error *output_check_file(const char *file,
-				const variant_list *variants); // that it is no input
+				const variant_list *variants); // @file must be no input.
 struct error *output_write(const char *file, const struct buffer *content);

@@ -77,7 +77,7 @@ static struct error *explain_obstacle(const char *program, enum unrecorded_reaso
 	return error_advise(
 		error_new("nothing was recorded: %s %s, so the collector %s it", program,
 			  words.fact,
-			  reason == UNRECORDED_PLUMBING ? "did not sample" : "cannot enter"),
+			  reason == UNRECORDED_LAUNCH_TOOL ? "did not sample" : "cannot enter"),
 		"%s", words.remedy);
 }
 

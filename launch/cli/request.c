@@ -60,6 +60,7 @@ const struct option_spec match_options[] = {
 };
 
 static const struct format formats[] = {
+	// name, extension, renderer, whether it is for programs
 	{"text", ".txt", render_text, false},        {"oneview", ".oneview", render_oneview, false},
 	{"markdown", ".md", render_markdown, false}, {"csv", ".csv", render_csv, true},
 	{"json", ".json", render_json, true},        {"html", ".html", NULL, false},

@@ -19,7 +19,7 @@ struct format {
 	const char *name;
 	const char *extension;
 	renderer *render;  // NULL for HTML, which goes back to the profiles
-	bool for_programs; // it hides nothing unless asked to
+	bool for_programs; // The format hides nothing unless asked to.
 };
 
 struct request {

@@ -15,7 +15,8 @@ int main(int argc, char **argv)
 	slurm_leave_path();
 	AUTO_FREE char *real = program_find("srun", getenv("PATH"));
 	if (real && argc > 0) {
-		AUTO_FREE char *folder = installed_path(""); // This program is one level below it.
+		AUTO_FREE char *folder =
+			installed_path(""); // This program is one level below `folder`.
 		slurm_forward_collector(folder, argv);
 		execvp(real, argv);
 	}

@@ -11,7 +11,7 @@ struct project {
 		BUILT_BY_CMAKE,
 	} kind;
 	char *folder;   // where the Makefile is: "." or one below
-	char *makefile; // its name
+	char *makefile; // the file's name
 	bool needs_old_cmake;
 	bool has_language[LANGUAGES];
 	bool uses_mpi;
@@ -23,7 +23,7 @@ struct project {
 		enum language language;
 		bool is_mpi;
 	})
-	compilers; // those that the Makefile names
+	compilers; // the compilers that the Makefile names
 };
 
 void project_init(struct project *project);

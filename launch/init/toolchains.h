@@ -14,7 +14,7 @@ struct toolchains {
 	ARRAY(struct toolchain) usable;
 	string_list refused;                 // installed, but unable to build such a program
 	const char *mpi_wrappers[LANGUAGES]; // NULL without MPI
-	const char *launcher;                // the same
+	const char *launcher;                // NULL without MPI
 };
 
 void toolchains_init(struct toolchains *toolchains, const struct project *project);

@@ -7,7 +7,7 @@
 
 struct count_folder {
 	char *path; // NULL until it is made
-	int lock;   // It is held while the folder is in use; -1 until then.
+	int lock;   // The lock is held while the folder is in use; -1 until then.
 };
 
 /** Make a new one beside the file @profile, and remove any that killed counts have left there. */

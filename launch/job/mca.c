@@ -76,7 +76,7 @@ bool mca_list(struct mca_listing *listing, const char *executable, char **argv)
 	char *old_words[] = {tool, "--parsable", "--param", "orte", "all", "--level", "9", NULL};
 	char *new_words[] = {tool, "--all", NULL};
 	if (ends_with(tool, "/orte-info"))
-		old_words[COUNT_OF(old_words) - 3] = NULL; // It has no levels.
+		old_words[COUNT_OF(old_words) - 3] = NULL; // orte-info has no levels.
 	struct subprocess child = {
 		.program = tool,
 		.argv = is_old ? old_words : new_words,

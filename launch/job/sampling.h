@@ -16,10 +16,10 @@ char *installed_path(const char *relative);
 /** Find the collector, and check that the loader can be told its path. */
 struct error *collector_find(char **path);
 
-/** The same for the library that a job with @settings preloads. */
+/** Like collector_find(), but for the library that a job with @settings preloads. */
 struct error *collector_find_for(const struct settings *settings, char **path);
 
-/** That library's path within COLLECTOR_FOLDER. */
+/** The path of the library that a job with @settings preloads, within COLLECTOR_FOLDER. */
 const char *collector_name(const struct settings *settings);
 
 /** Add the collector and its @settings to this process's environment, for what it starts. */

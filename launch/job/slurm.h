@@ -14,7 +14,7 @@ void slurm_export(void);
 /** Refuse a command that would only queue the job. */
 struct error *slurm_check_command(char *const *argv);
 
-// The stand-in calls these two before it becomes srun.
+// The stand-in calls the next two functions before it becomes srun.
 
 /** Take the stand-in out of PATH, so that a site's wrapper that looks for srun does not find it. */
 void slurm_leave_path(void);

@@ -63,13 +63,13 @@ TEST(slurm_is_asked_last_and_only_in_a_step)
 	assert_string_equal(rank_find(step).rank, "5");
 }
 
-TEST(plumbing_is_known_by_its_whole_name)
+TEST(launch_tool_is_known_by_its_whole_name)
 {
-	assert_true(program_has_plumbing_name("/usr/bin/bash"));
-	assert_true(program_has_plumbing_name("mpirun"));
-	assert_true(program_has_plumbing_name("/opt/ompi6/bin/ompi-prterun"));
-	assert_false(program_has_plumbing_name("/home/bash/hydra"));
-	assert_false(program_has_plumbing_name("/bin/timestep"));
+	assert_true(program_has_launch_tool_name("/usr/bin/bash"));
+	assert_true(program_has_launch_tool_name("mpirun"));
+	assert_true(program_has_launch_tool_name("/opt/ompi6/bin/ompi-prterun"));
+	assert_false(program_has_launch_tool_name("/home/bash/hydra"));
+	assert_false(program_has_launch_tool_name("/bin/timestep"));
 	assert_true(path_is_system("/usr/lib64/libc.so.6"));
 	assert_false(path_is_system("/usr/local/lib/libmine.so"));
 }
@@ -104,6 +104,7 @@ TEST(only_newer_kernels_have_harmless_timers)
 
 RUN_TESTS(CASE(any_path_survives_as_one_plain_word), CASE(malformed_settings_are_refused),
 	  CASE(rank_lists_hold_their_ranks_and_ranges),
-	  CASE(slurm_is_asked_last_and_only_in_a_step), CASE(plumbing_is_known_by_its_whole_name),
+	  CASE(slurm_is_asked_last_and_only_in_a_step),
+	  CASE(launch_tool_is_known_by_its_whole_name),
 	  CASE(launches_are_named_by_the_launchers_own_variables),
 	  CASE(only_newer_kernels_have_harmless_timers))

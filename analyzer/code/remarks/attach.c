@@ -91,10 +91,12 @@ void remarks_attach(const struct hot_nest *hot, struct sources *sources, const r
 				profile_write_remark(
 					hot->writer,
 					&(struct remark_row){
-						hot_nest_frame(hot, own->place), own->address,
-						remark->kind, remark->text,
-						is_here ? own->place.file : remark->file,
-						remark->line});
+						.frame = hot_nest_frame(hot, own->place),
+						.loop = own->address,
+						.kind = remark->kind,
+						.text = remark->text,
+						.file = is_here ? own->place.file : remark->file,
+						.line = remark->line});
 			*seen = true;
 		}
 	}

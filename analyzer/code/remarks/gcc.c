@@ -131,7 +131,10 @@ static void take_remark(struct reading *reading, const char *text)
 	const json_t *location = json_object_get(object, "location");
 	AUTO_FREE char *message = message_of(object);
 	struct remark remark = {
-		REMARK_NOT_INLINED, symbol, message, text_at(location, "file"),
+		.kind = REMARK_NOT_INLINED,
+		.symbol = symbol,
+		.text = message,
+		.file = text_at(location, "file"),
 		.line = (uint32_t)json_integer_value(json_object_get(location, "line"))};
 	if (!of_call) {
 		*map_at(&reading->opt_record->mentioned, symbol) = 0;

@@ -88,7 +88,8 @@ static void take_loop(struct opt_record *opt_record, const char *name, bool has_
 {
 	remark.kind = remark_kind_of_llvm(name, remark.text);
 	if (strcmp(name, "VectorizationNotBeneficial") == 0)
-		opt_record_add(opt_record, remark); // It is the reason, and may be the verdict too.
+		opt_record_add(opt_record,
+			       remark); // This remark is the reason, and may be the verdict too.
 	else if (remark.kind == REMARK_UNPROFITABLE)
 		return;
 	if (has_passed)
@@ -120,9 +121,11 @@ static bool take_document(struct opt_record *opt_record, const struct buffer *wh
 	if (!document_parse(&document, whole))
 		return false;
 	const char *title = buffer_text(&document.name);
-	struct remark remark = {strcmp(title, "NoDefinition") == 0 ? REMARK_NO_DEFINITION
-								   : REMARK_NOT_INLINED,
-				symbol, buffer_text(&document.text), buffer_text(&document.file),
+	struct remark remark = {.kind = strcmp(title, "NoDefinition") == 0 ? REMARK_NO_DEFINITION
+									   : REMARK_NOT_INLINED,
+				.symbol = symbol,
+				.text = buffer_text(&document.text),
+				.file = buffer_text(&document.file),
 				.line = (uint32_t)strtoul(buffer_text(&document.line), NULL, 10)};
 	if (of_call)
 		opt_record_add(opt_record, remark);

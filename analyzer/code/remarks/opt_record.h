@@ -26,7 +26,7 @@ struct remark {
 typedef ARRAY(struct remark) remark_list;
 
 struct opt_record {
-	// These say what is wanted.
+	// The caller sets the first three fields, to say what is wanted.
 	const struct interner *symbols;
 	const struct map *call_lines;
 	uint64_t *bytes_left; // of the text that all records together may take
@@ -43,7 +43,7 @@ void opt_record_fini(struct opt_record *opt_record);
 struct error *opt_record_read_gcc(struct opt_record *opt_record, gzFile file);
 struct error *opt_record_read_llvm(struct opt_record *opt_record, gzFile file);
 
-// The rest is for those two.
+// The functions below serve the readers in gcc.c and llvm.c.
 
 /** Count @size bytes as read. */
 struct error *opt_record_spend(struct opt_record *opt_record, size_t size);

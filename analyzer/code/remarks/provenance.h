@@ -9,10 +9,10 @@
 enum provenance {
 	PROVENANCE_UNRELATED,
 	PROVENANCE_NEWER,       // than the binary
-	PROVENANCE_OTHER_BUILD, // its object or its name shows that
-	PROVENANCE_RENAMED,     // it is named after a program that is gone, and is about as old
+	PROVENANCE_OTHER_BUILD, // The record's object file or name shows another build.
+	PROVENANCE_RENAMED,     // The record is named after a vanished program of about this age.
 	PROVENANCE_NAMED,       // after the function's source file
-	PROVENANCE_OWN,         // it is named after the binary, or its object has the same function
+	PROVENANCE_OWN, // The record is named after the binary, or its object has the function.
 };
 
 /** Of @file, for @function of @module, which was compiled by @producer. */

@@ -35,7 +35,7 @@ static const struct profile_function *function_of(const struct finder *finder,
 	return profile_outermost(finder->resolver->profile, hot->frame);
 }
 
-/** Its producer, or NULL if it can have no record. */
+/** The producer of @hot, or NULL if that compiler can have left no optimisation record. */
 static const char *producer_with_opt_record(const struct finder *finder,
 					    const struct hot_function *hot)
 {
@@ -120,8 +120,8 @@ static const struct opened *open_opt_record(struct finder *finder, uint32_t inde
 	uint64_t allowed =
 			 finder->bytes_left < MAX_FILE_BYTES ? finder->bytes_left : MAX_FILE_BYTES,
 		 left = allowed;
-	opened->opt_record =
-		(struct opt_record){&finder->symbols, finder->call_lines, .bytes_left = &left};
+	opened->opt_record = (struct opt_record){
+		.symbols = &finder->symbols, .call_lines = finder->call_lines, .bytes_left = &left};
 	int fd = file_open_regular(file->path);
 	gzFile stream = fd < 0 ? NULL : gzdopen(fd, "rb");
 	opened->error = !stream             ? error_new("it cannot be read")
@@ -161,11 +161,13 @@ static void copy_remarks(struct finder *finder, const struct opt_record *opt_rec
 	ARRAY_EACH(remark, &opt_record->remarks)
 		if (remark->symbol == symbol || remark->symbol == NONE)
 			ARRAY_PUSH(&own->remarks,
-				   (struct remark){remark->kind, remark->symbol,
-						   intern(strings, remark->text),
-						   intern(strings, remark->file), remark->line,
-						   intern(strings, remark->loop_file),
-						   remark->loop_line});
+				   (struct remark){.kind = remark->kind,
+						   .symbol = remark->symbol,
+						   .text = intern(strings, remark->text),
+						   .file = intern(strings, remark->file),
+						   .line = remark->line,
+						   .loop_file = intern(strings, remark->loop_file),
+						   .loop_line = remark->loop_line});
 }
 
 struct candidate {
@@ -250,7 +252,10 @@ void remarks_init(struct remarks *remarks, const struct resolver *resolver,
 {
 	*remarks = (struct remarks){0};
 	ARRAY_EXTEND(&remarks->functions, functions->count);
-	struct finder finder = {remarks, resolver, functions, call_lines,
+	struct finder finder = {.remarks = remarks,
+				.resolver = resolver,
+				.functions = functions,
+				.call_lines = call_lines,
 				.bytes_left = MAX_TEXT_BYTES};
 	ARRAY_EACH(hot, functions) {
 		if (!producer_with_opt_record(&finder, hot))

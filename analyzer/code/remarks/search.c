@@ -37,8 +37,10 @@ static void add_file(struct opt_record_search *search, const char *folder, const
 	    stat(intern(&search->visited, path), &status) == 0 && S_ISREG(status.st_mode) &&
 	    status.st_size)
 		ARRAY_PUSH(&search->files,
-			   (struct opt_record_file){TAKE(path), is_gcc, (uint64_t)status.st_size,
-						    file_modified_ns(&status)});
+			   (struct opt_record_file){.path = TAKE(path),
+						    .is_gcc = is_gcc,
+						    .size = (uint64_t)status.st_size,
+						    .modified_ns = file_modified_ns(&status)});
 }
 
 static bool is_folder(DIR *folder, const struct dirent *entry)

@@ -5,7 +5,7 @@
 
 struct opt_record_file {
 	char *path;
-	bool is_gcc; // else it is LLVM's
+	bool is_gcc; // false for a record of LLVM's
 	uint64_t size;
 	uint64_t modified_ns;
 };

@@ -65,7 +65,8 @@ static int field_of_key(const char *cell)
 		{"line", FIELD_LINE},
 		{"variant", FIELD_VARIANT},
 		{"wrong_answer", FIELD_WRONG_ANSWER},
-		// These are MAQAO's. Its later versions have each figure with inc_ and with exc_.
+		// The headings below are MAQAO's. Its later versions have each figure with inc_ and
+		// with exc_.
 		{"function_name", FIELD_NAME},
 		{"time_p", COLUMN_COVERAGE},
 		{"time_s_max", COLUMN_MAX_TIME},

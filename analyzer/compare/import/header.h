@@ -27,10 +27,10 @@ struct header_column {
 
 struct header {
 	ARRAY(struct header_column) columns;
-	uint32_t rows;      // that it takes in the sheet
+	uint32_t rows;      // the rows of the sheet that the header takes
 	bool has_variants;  // in a column, so that they are not known before the rows are read
 	bool is_markdown;   // crossprof's, in which other views may follow
-	uint32_t last_line; // that was read, for errors
+	uint32_t last_line; // the last line that was read, for errors
 };
 
 bool row_is_header(const struct sheet_row *row);

@@ -44,7 +44,7 @@ void import_add_row(struct imported_table *table, uint32_t variant, struct impor
 		present |= !isnan(row.values[column]);
 	if (!present)
 		return;
-	// These two are MAQAO's words for ours.
+	// MAQAO's names for an unknown function and for the program become ours.
 	row.name = intern(&table->strings,
 			  strcmp(row.name, "Unknown function") ? row.name : NAME_UNKNOWN_FUNCTION);
 	row.module = intern(&table->strings, strcmp(row.module, "exec") ? row.module : NAME_BINARY);

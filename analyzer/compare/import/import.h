@@ -39,7 +39,7 @@ struct imported_table {
 struct error *import_parse(const char *bytes, size_t size, struct imported_table *table);
 void import_fini(struct imported_table *table);
 
-// The rest is for the readers of each layout.
+// The functions below serve the readers of each layout.
 
 /** Append a variant. @name may be NULL. */
 struct error *import_add_variant(struct imported_table *table, const char *name);

@@ -17,7 +17,7 @@ struct reader {
 	const struct sheet_row *end; // after the table's last row
 	bool has_decimal_commas;
 
-	// These serve a table that has a row for each function and variant.
+	// The fields below serve a table that has a row for each function and variant.
 	struct interner variants;
 	struct interner functions;
 	struct map copies;  // how often {function, variant} has been seen, minus 1

@@ -16,8 +16,9 @@ static uint32_t imported_module(struct profile *profile, struct map *modules, co
 		enum module_kind kind =
 			strcmp(name, NAME_BINARY) == 0 ? MODULE_BINARY : MODULE_LIBRARY;
 		const char *own = intern(&profile->strings, name);
-		*index = ARRAY_PUSH(&profile->modules,
-				    (struct profile_module){kind, own, "", false, NULL});
+		*index = ARRAY_PUSH(
+			&profile->modules,
+			(struct profile_module){.kind = kind, .path = own, .build_id = ""});
 	}
 	return *index;
 }
@@ -82,8 +83,9 @@ static void fill_imported(struct run *run, const struct imported_variant *varian
 		function.module = imported_module(profile, &modules, row->module);
 		double weight = fmin(fmax(line.values[COLUMN_COVERAGE], 0), 100) * 1e9;
 		uint32_t index = ARRAY_PUSH(&profile->functions, function);
-		ARRAY_PUSH(&profile->frames,
-			   (struct profile_frame){index, NONE, 0, (uint64_t)weight, false});
+		ARRAY_PUSH(&profile->frames, (struct profile_frame){.function = index,
+								    .outer = NONE,
+								    .self_ns = (uint64_t)weight});
 		ARRAY_PUSH(&run->lines, line);
 	}
 	mark_namesakes(profile);

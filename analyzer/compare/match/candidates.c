@@ -5,8 +5,11 @@ void add_candidate(struct candidates *candidates, const struct entity *entity, b
 {
 	uint32_t index = entity_index(candidates->entities, entity);
 	ARRAY_PUSH(&candidates->list,
-		   (struct candidate){key, index, entity->run,
-				      entity_root(candidates->entities, index), needs_rule});
+		   (struct candidate){.key = key,
+				      .entity = index,
+				      .run = entity->run,
+				      .root = entity_root(candidates->entities, index),
+				      .needs_rule = needs_rule});
 }
 
 static int compare_candidates(const void *a, const void *b)

@@ -163,12 +163,15 @@ static uint32_t owner_of(const struct entities *entities, uint32_t index)
 void entities_init(struct entities *entities, const struct match_input *inputs, size_t count,
 		   enum match_mode mode, struct interner *strings)
 {
-	*entities = (struct entities){
-		inputs, (uint32_t)count, strings, {0}, xcalloc(count, sizeof(uint32_t))};
+	*entities = (struct entities){.inputs = inputs,
+				      .run_count = (uint32_t)count,
+				      .strings = strings,
+				      .first = xcalloc(count, sizeof(uint32_t))};
 	for (uint32_t run = 0; run < count; run++) {
 		entities->first[run] = entities->all.count;
 		ARRAY_EACH(function, &inputs[run].profile->functions) {
-			struct entity entity = {function, run, .group = entities->all.count};
+			struct entity entity = {
+				.function = function, .run = run, .group = entities->all.count};
 			entity.source = name_entity(entities, &entity);
 			ARRAY_PUSH(&entities->all, entity);
 		}

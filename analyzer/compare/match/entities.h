@@ -7,7 +7,8 @@
 
 #include "compare/match/match.h"
 
-// These are the homes of a global function, and of one whose file is not known.
+// HOME_GLOBAL is the home of a global function. HOME_UNKNOWN is that of a function whose file is
+// not known.
 #define HOME_GLOBAL "!"
 #define HOME_UNKNOWN "?"
 

@@ -48,7 +48,7 @@ static void add_by_address(struct candidates *candidates, const struct entity *e
  */
 static void inherit_homes(struct entities *entities)
 {
-	// This maps original functions by name and unit, or by name alone if they are global.
+	// `homes` maps original functions by name and unit, or by name alone if they are global.
 	AUTO_MAP struct map homes = {0};
 	struct interner *strings = entities->strings;
 	for (int pass = 0; pass < 2; pass++) {
@@ -183,7 +183,7 @@ static void join_by_signature(struct candidates *candidates)
 static void join_without_file(struct candidates *candidates, const struct map *units)
 {
 	struct entities *entities = candidates->entities;
-	// This maps a name to the group whose file is known, or to `several`.
+	// `placed` maps a name to the group whose file is known, or to `several`.
 	AUTO_MAP struct map placed = {0};
 	const uint32_t several = NONE - 1;
 	for (int pass = 0; pass < 2; pass++) {

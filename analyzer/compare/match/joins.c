@@ -24,7 +24,7 @@ struct joiner {
 	struct map by_text;  // from a name, and whether it has time, to 1 + its first join, or 0
 	struct map new_rows; // from an old row, or from a join's name
 	const char **labels; // of the old rows
-	const char **folds;  // the same; NULL for none
+	const char **folds;  // of the old rows; NULL for none
 	match_row_list rows;
 };
 
@@ -66,7 +66,8 @@ static void joiner_fini(struct joiner *joiner)
 static struct error *add_join(struct joiner *joiner, const char *text, bool is_required)
 {
 	struct join join = {
-		text, intern_owned(&joiner->match->strings, xstrndup(text, strcspn(text, "="))),
+		.text = text,
+		.name = intern_owned(&joiner->match->strings, xstrndup(text, strcspn(text, "="))),
 		.is_required = is_required};
 	TRY(compile(text, &join.pattern));
 	ARRAY_PUSH(&joiner->joins, join);

@@ -270,8 +270,10 @@ static struct placement place(struct matcher *matcher, uint32_t run,
 		unsigned reasons =
 			matcher->options->mode == MATCH_SOURCE ? entity->source.reasons : 0;
 		uint32_t row = row_of(matcher, entity);
-		return (struct placement){row, row, frame->function,
-					  inlined ? MERGE_INLINED : reasons};
+		return (struct placement){.row = row,
+					  .any_row = row,
+					  .function = frame->function,
+					  .reasons = inlined ? MERGE_INLINED : reasons};
 	}
 }
 

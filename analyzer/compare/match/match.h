@@ -48,7 +48,7 @@ struct match_input {
 enum row_kind {
 	ROW_FUNCTION,
 	ROW_REGION,      // one OpenMP region
-	ROW_ALL_REGIONS, // those of one function, where they could not be lined up
+	ROW_ALL_REGIONS, // all regions of one function, where they could not be lined up
 	ROW_UNOBSERVED,  // CPU time in which nothing could be sampled or counted
 };
 
@@ -59,7 +59,7 @@ struct match_row {
 	const char *file; // or NULL
 	uint32_t line;
 	const char *key; // unique, and the same whatever the order of the runs
-	bool is_own;     // it is in the program, or in a library that is not a well-known one
+	bool is_own;     // The code is in the program, or in a library that is not well known.
 };
 
 typedef ARRAY(struct match_row) match_row_list;

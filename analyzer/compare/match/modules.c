@@ -84,11 +84,12 @@ static void list_libraries(struct libraries *libraries, enum match_mode mode)
 		const char *name = intern(strings, exact ? whole : key);
 		uint32_t *index = map_at(&libraries->by_name, interned_key(name));
 		if (*index == NONE)
-			*index = ARRAY_PUSH(&libraries->all,
-					    (struct library){name,
-							     module->kind != MODULE_BINARY &&
-								     module_is_own(module),
-							     .group = libraries->all.count});
+			*index = ARRAY_PUSH(
+				&libraries->all,
+				(struct library){.name = name,
+						 .is_own = module->kind != MODULE_BINARY &&
+							   module_is_own(module),
+						 .group = libraries->all.count});
 		*map_at(&libraries->by_module, module_key(entities, run, module)) = *index;
 	}
 }

@@ -121,7 +121,7 @@ static void find_counters(struct output *out)
 	output_refer(out, COUNT_FIXUP_TLS, 8, to_address(0));
 }
 
-/** This leaves the new count in x17. */
+/** Add one to @counter, and leave the new count in x17. */
 static void increment(struct output *out, uint32_t counter)
 {
 	const uint32_t in_reach = 4096;

@@ -10,10 +10,10 @@ struct op_work {
 	uint16_t flops;
 	uint16_t loaded; // bytes
 	uint16_t stored;
-	bool is_scalable;   // those three are for each 16 bytes of an SVE register
+	bool is_scalable;   // The three counts above are for each 16 bytes of an SVE register.
 	bool is_masked;     // some lanes may be switched off
 	bool moves_more;    // a number of bytes that only the registers tell
-	bool flops_unknown; // it may do floating-point arithmetic that flops leaves out
+	bool flops_unknown; // The instruction may do flops that `flops` leaves out.
 };
 
 struct op_work x86_work(const struct instruction *instruction);
@@ -23,14 +23,14 @@ enum op_role {
 	OP_PLAIN,
 	OP_LANDING,  // indirect jumps check for it, so it is copied but never patched
 	OP_IN_PLACE, // a call or a trap, which must run at its own address
-	OP_UNFIT,    // it cannot be copied safely
+	OP_UNFIT,    // The instruction cannot be copied safely.
 };
 
 /** What an instruction does with the flags that an increment changes. */
 enum flag_use {
 	FLAGS_READ, // An instruction that is not known is taken to read them.
 	FLAGS_NOT_READ,
-	FLAGS_OVERWRITTEN, // It sets all of them, and reads none.
+	FLAGS_OVERWRITTEN, // The instruction sets all flags, and reads none.
 };
 
 /** An instruction, with its bytes. */
@@ -39,14 +39,14 @@ struct op {
 	const uint8_t *bytes;
 	uint32_t size;
 
-	// The rest is filled in by machine.describe().
+	// machine.describe() fills in the fields below.
 	struct op_work work;
 	enum op_role role;
 	bool is_direct_call; // A patch can lead such a call elsewhere.
 	enum flag_use flags;
 	uint32_t dead_register; // one that it overwrites and does not read; or NONE
 	uint64_t reference;  // an address that it forms or uses, other than to jump; or NO_TARGET
-	bool uses_reference; // It loads or stores there.
+	bool uses_reference; // The instruction loads or stores at the address that it refers to.
 };
 
 /** What the code for a count may change, at the place where it stands. */
@@ -70,7 +70,8 @@ struct machine {
 	void (*find_jumps)(const uint8_t *bytes, uint64_t address, uint64_t size,
 			   target_visitor *visit, void *argument);
 
-	// The rest append code. It keeps every register and flag that is not given as scratch.
+	// The functions below append code, which keeps every register and flag not given as
+	// scratch.
 	void (*copy)(struct output *out, const struct op *op);
 	void (*jump)(struct output *out, struct target target);
 	void (*branch)(struct output *out, const struct op *op, struct target target);

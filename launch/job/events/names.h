@@ -19,7 +19,8 @@ struct error *event_look_up(const char *name, struct event_codes *codes);
 /** The generic names, and the library's for this processor. */
 void event_list_names(string_list *names);
 
-// CMake links one library_*.c for these two: libpfm4, none, or one that runs `crossprof doctor`.
+// CMake links one library_*.c for the next two functions: libpfm4, none, or one that runs
+// `crossprof doctor`.
 
 /** Leaves @codes without text, if the name is unknown. */
 struct error *event_library_look_up(const char *name, struct event_codes *codes);

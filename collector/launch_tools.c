@@ -1,4 +1,4 @@
-#include "plumbing.h"
+#include "launch_tools.h"
 
 #include "dynamic.h"
 #include "job.h"
@@ -17,9 +17,9 @@ static bool has_library(const char *const *prefixes)
 	return false;
 }
 
-bool plumbing_includes(const char *program)
+bool is_launch_tool(const char *program)
 {
-	if (!program_has_plumbing_name(program))
+	if (!program_has_launch_tool_name(program))
 		return false;
 	// Only the program's own calls count, since a preloaded tool may bring any library along.
 	struct dynamic own = dynamic_read(_r_debug.r_map->l_ld, _r_debug.r_map->l_addr);

@@ -6,4 +6,4 @@
 #include "finish/write_threads.h"
 
 /** Warn where there are signs of that. */
-void rhythm_warn(const struct profile_builder *builder);
+void tick_aliasing_warn(const struct profile_builder *builder);

@@ -1,4 +1,4 @@
-#include "sigsafe/strangers.h"
+#include "sigsafe/foreign_threads.h"
 
 #include "sigsafe/samplers.h"
 #include "sigsafe/text.h"
@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #define TASK_FOLDER "/proc/self/task"
-#define MAX_STRANGERS 256
+#define MAX_FOREIGN_THREADS 256
 #define VISIT_INTERVAL_NS (5 * NS_PER_MS)
 #define SEARCH_INTERVAL_NS (25 * NS_PER_MS)
 
@@ -15,7 +15,7 @@
 #define FRUITLESS_BACKOFF 2000
 
 // A thread of ours has no sampler just as it starts and ends. One that uses this much CPU time
-// between two searches is a stranger.
+// between two searches is a foreign thread.
 #define LEAST_WORK_NS NS_PER_MS
 
 static atomic_bool lock;
@@ -23,19 +23,19 @@ static _Atomic uint64_t next_visit_ns;
 static uint64_t next_search_ns;
 
 static atomic_uint count;
-static struct stranger {
+static struct foreign_thread {
 	pid_t tid;
 	uint64_t cpu_ns;         // when it was last seen
 	struct sampler *sampler; // NULL while it is only a suspect
-} strangers[MAX_STRANGERS];
+} foreign_threads[MAX_FOREIGN_THREADS];
 
 // These threads of ours have written their last chunk, and may still run destructors.
-static _Atomic pid_t ended[MAX_STRANGERS];
+static _Atomic pid_t ended[MAX_FOREIGN_THREADS];
 static atomic_uint ended_count;
 
 static bool is_known(pid_t tid)
 {
-	for (unsigned i = 0; i < MAX_STRANGERS; i++)
+	for (unsigned i = 0; i < MAX_FOREIGN_THREADS; i++)
 		if (ended[i] == tid)
 			return true;
 	return samplers_have_thread(tid);
@@ -52,19 +52,19 @@ static bool has_unknown_threads(void)
 /** Returns whether @tid is a new suspect, or now has a sampler. */
 static bool consider(pid_t tid)
 {
-	struct stranger *known = strangers;
-	while (known < strangers + count && known->tid != tid)
+	struct foreign_thread *known = foreign_threads;
+	while (known < foreign_threads + count && known->tid != tid)
 		known++;
-	if (known == strangers + MAX_STRANGERS || is_known(tid))
+	if (known == foreign_threads + MAX_FOREIGN_THREADS || is_known(tid))
 		return false;
 	uint64_t cpu_ns = sys_thread_cpu_ns(tid);
-	if (known == strangers + count) {
-		strangers[count++] = (struct stranger){tid, cpu_ns, NULL};
+	if (known == foreign_threads + count) {
+		foreign_threads[count++] = (struct foreign_thread){tid, cpu_ns, NULL};
 		return true;
 	}
 	if (cpu_ns < known->cpu_ns + LEAST_WORK_NS || !(known->sampler = samplers_take()))
 		return false;
-	if (sampler_start_stranger(known->sampler, tid))
+	if (sampler_start_foreign_thread(known->sampler, tid))
 		return true;
 	samplers_return(known->sampler);
 	known->sampler = NULL;
@@ -99,20 +99,20 @@ static void search(uint64_t now_ns)
 	if (!has_unknown_threads())
 		return;
 	uint64_t cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	static pid_t tids[MAX_STRANGERS];
+	static pid_t tids[MAX_FOREIGN_THREADS];
 	bool found = false;
-	for (size_t i = 0, listed = list_threads(tids, MAX_STRANGERS); i < listed; i++)
+	for (size_t i = 0, listed = list_threads(tids, MAX_FOREIGN_THREADS); i < listed; i++)
 		found |= consider(tids[i]);
 	uint64_t took_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_ns;
 	// Programs that start threads all the time always have a new suspect.
 	next_search_ns = now_ns + took_ns * (found ? FRUITLESS_BACKOFF / 10 : FRUITLESS_BACKOFF);
 }
 
-/** Empty the ring of @stranger. Returns false once it has ended. */
-static bool attend_to(struct stranger *stranger, uint64_t now_ns)
+/** Empty the ring of @foreign_thread. Returns false once it has ended. */
+static bool attend_to(struct foreign_thread *foreign_thread, uint64_t now_ns)
 {
-	struct sampler *sampler = stranger->sampler;
-	uint64_t cpu_ns = sys_thread_cpu_ns(stranger->tid);
+	struct sampler *sampler = foreign_thread->sampler;
+	uint64_t cpu_ns = sys_thread_cpu_ns(foreign_thread->tid);
 	bool alive = cpu_ns != 0;
 	if (sampler && !alive) {
 		sampler_stop(sampler);
@@ -123,10 +123,10 @@ static bool attend_to(struct stranger *stranger, uint64_t now_ns)
 		sampler_flush_if_due(sampler, now_ns);
 		sys_unlock(&sampler->lock);
 	}
-	return alive && (sampler || !is_known(stranger->tid));
+	return alive && (sampler || !is_known(foreign_thread->tid));
 }
 
-void strangers_visit(void)
+void foreign_threads_visit(void)
 {
 	uint64_t now_ns = sys_now_ns();
 	if (now_ns < next_visit_ns || process.stopped || process.settings.engine == ENGINE_TIMER ||
@@ -134,43 +134,44 @@ void strangers_visit(void)
 		return;
 	bool searches = now_ns >= next_search_ns, any_sampled = false;
 	for (unsigned i = count; i--;) {
-		if ((strangers[i].sampler || searches) && !attend_to(&strangers[i], now_ns))
-			strangers[i] = strangers[--count];
+		if ((foreign_threads[i].sampler || searches) &&
+		    !attend_to(&foreign_threads[i], now_ns))
+			foreign_threads[i] = foreign_threads[--count];
 	}
 	if (searches)
 		search(now_ns);
 	for (unsigned i = 0; i < count; i++)
-		any_sampled |= strangers[i].sampler != NULL;
+		any_sampled |= foreign_threads[i].sampler != NULL;
 	next_visit_ns = any_sampled ? now_ns + VISIT_INTERVAL_NS : next_search_ns;
 	sys_unlock(&lock);
 }
 
-uint64_t strangers_hand_over(pid_t tid)
+uint64_t foreign_threads_hand_over(pid_t tid)
 {
 	if (!count || !sys_lock(&lock, 10 * NS_PER_S))
 		return 0;
 	uint64_t counted_ns = 0;
 	for (unsigned i = count; i--;) {
-		struct sampler *sampler = strangers[i].sampler;
-		if (strangers[i].tid != tid)
+		struct sampler *sampler = foreign_threads[i].sampler;
+		if (foreign_threads[i].tid != tid)
 			continue;
 		if (sampler) {
 			sampler_stop(sampler);
 			counted_ns = sampler->state.cpu_ns + sampler->skipped_cpu_ns;
 			samplers_return(sampler);
 		}
-		strangers[i] = strangers[--count];
+		foreign_threads[i] = foreign_threads[--count];
 	}
 	sys_unlock(&lock);
 	return counted_ns;
 }
 
-void strangers_note_ended(pid_t tid)
+void foreign_threads_note_ended(pid_t tid)
 {
-	ended[ended_count++ % MAX_STRANGERS] = tid;
+	ended[ended_count++ % MAX_FOREIGN_THREADS] = tid;
 }
 
-void strangers_reset_after_fork(void)
+void foreign_threads_reset_after_fork(void)
 {
 	lock = false;
 	count = 0;

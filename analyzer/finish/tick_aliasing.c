@@ -1,4 +1,4 @@
-#include "finish/rhythm.h"
+#include "finish/tick_aliasing.h"
 
 #include <math.h>
 
@@ -71,7 +71,7 @@ static bool watches_the_clock(const struct profile_builder *builder)
 	return clock_ns >= LEAST_CLOCK_NS && clock_ns >= CLOCK_SHARE * (double)builder->total_ns;
 }
 
-void rhythm_warn(const struct profile_builder *builder)
+void tick_aliasing_warn(const struct profile_builder *builder)
 {
 	if (!builder->engines.by_source[RAW_SOURCE_TIMER]) {
 		if (builder->profile->summary.path_ns)
