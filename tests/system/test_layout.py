@@ -131,3 +131,38 @@ def test_only_profile_knows_the_database():
     'query("x FROM thread");', "#include <sqlite3.h>", '#include "profile/schema.h"'])
 def test_a_name_from_the_database_is_noticed(line):
     assert database_mentions({"analyzer/views/new.c": line})
+
+
+# The glossary in docs/internals.md has the words that stand in place of these.
+RETIRED_WORDS = re.compile(
+    r"_(spots?|courses?|looks?(?!_up_)|contests?|squeezes?|blends?|ways?|doubt[a-z]*|bearings?|"
+    r"crowd[a-z]*|hops?|chances?|(?<!degrees_of_)freedom|strangers?|plumbing|raw_waits)_")
+
+
+def retired_words(files):
+    """The identifiers and file names that have one. Comments and strings are free to."""
+    found = set()
+    for path, text in files.items():
+        names = re.findall(r"""//.*|/\*[\s\S]*?\*/|'(?:\\.|[^'\\\n])+'|"(?:\\.|[^"\\\n])*"|"""
+                           r"`[^`]*`|(\w+)", text)
+        for name in {*names, *re.findall(r"\w+", path)}:
+            words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()
+            if RETIRED_WORDS.search(f"_{words}_"):
+                found.add(f"{path}: {name}")
+    return sorted(found)
+
+
+def test_names_avoid_the_retired_words():
+    scripts = {path.name: path.read_text()
+               for path in (SOURCE / "analyzer/render/html/page").glob("*.js")}
+    assert scripts
+    assert retired_words(sources() | scripts) == []
+
+
+@pytest.mark.parametrize("path, line, expected", [
+    ("new.c", "struct spot *loop;", 1), ("new.c", "#define RANKED_CHANCE 1", 1),
+    ("new.js", "const firstLook = 1;", 1), ("loops_spots.h", "", 1),
+    ("new.c", "double freedom;", 1),
+    ("hotspots.c", 'always(look_up("look"), degrees_of_freedom); // by chance', 0)])
+def test_a_retired_word_is_noticed(path, line, expected):
+    assert len(retired_words({path: line})) == expected
