@@ -28,7 +28,7 @@ bool is_launch_tool(const char *program)
 	for (size_t i = 0; i < sizeof solver_calls / sizeof *solver_calls; i++)
 		if (dynamic_imports(&own, solver_calls[i]))
 			return false;
-	// Plumbing exists to start other programs, by itself or through its own libraries.
+	// A launch tool exists to start other programs, by itself or through its own libraries.
 	static const char *const launcher_libraries[] = {
 		"libopen-rte", "libprrte", "libslurm", "libflux", "libpals", "libalps", NULL};
 	return path_is_system(program) || dynamic_imports(&own, "exec") ||

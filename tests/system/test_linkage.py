@@ -67,7 +67,10 @@ def test_the_collector_for_waits_adds_only_what_libc_has() -> None:
 
 
 def test_handlers_call_only_signal_safe_functions() -> None:
-    objects = list((BUILD / "collector/CMakeFiles/collector_sigsafe.dir").rglob("*.o"))
+    built = BUILD / "collector/CMakeFiles/collector_sigsafe.dir"
+    # A build folder keeps the objects of sources that have since been renamed.
+    objects = [path for path in built.rglob("*.o")
+               if (SOURCE / "collector" / path.relative_to(built).with_suffix("")).exists()]
     defined = symbols("--defined-only", *objects)
     assert {"on_sample_signal", "on_fatal_signal"} <= defined
     assert symbols("-u", *objects) - defined - SIGNAL_SAFE == set()

@@ -37,7 +37,7 @@ static void add_json(struct buffer *out, const json_t *json)
 	json_dump_callback(json, add_escaped, out, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS));
 }
 
-/** [text, enum bearing] for each. */
+/** [text, enum relevance] for each. */
 static json_t *warnings_json(const struct table *table)
 {
 	json_t *array = json_array();

@@ -80,7 +80,7 @@ import { chosenValues, followAddress } from "./address.js";
  * @property {number} hidden
  * @property {boolean} trimmed Rows were hidden to keep the file small.
  * @property {Record<string, View>} views
- * @property {[text: string, bearing: number][]} warnings As in compare/notes.h.
+ * @property {[text: string, relevance: number][]} warnings As in compare/notes.h.
  * @property {boolean} more_is_better Of the metric.
  * @property {Timeline} timeline
  * @property {string[]} notes On the function table.
