@@ -46,7 +46,7 @@ if(AARCH64_CC)
 endif()
 
 add_custom_target(fuzzers)
-foreach(name raw table cfi_patch debug_frame landing_pads listing remarks)
+foreach(name raw table cfi_patch debug_frame landing_pads listing remarks stored_sweep)
   if(CROSSPROF_FUZZ)
     add_executable(fuzz_${name} fuzz/fuzz_${name}.c)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)

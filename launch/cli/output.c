@@ -6,12 +6,12 @@
 #include "cli/messages.h"
 #include "compare/notes.h"
 #include "compare/stats/ranking.h"
-#include "compare/variants/repeats.h"
 #include "compare/variants/stretch.h"
 #include "profile/reader.h"
 #include "raw/run.h"
 #include "render/html/html.h"
 #include "render/text/screen.h"
+#include "stored_sweep/reader.h"
 
 #include <math.h>
 #include <sys/stat.h>
@@ -215,7 +215,6 @@ struct error *output_check(const struct arguments *arguments)
 int output_sweep(const struct arguments *arguments, const char *folder)
 {
 	AUTO_FREE char *word = xstrdup(folder);
-	AUTO_FREE char *page =
-		xformat("%s%sreport.html", folder, ends_with(folder, "/") ? "" : "/");
+	AUTO_FREE char *page = stored_path(folder, STORED_PAGE);
 	return output(arguments, NULL, page, (char *[]){word, NULL});
 }

@@ -5,6 +5,7 @@
 #include "cli/sampling_options.h"
 #include "job/sampling.h"
 #include "sweep/folder.h"
+#include "sweep/outdated.h"
 #include "sweep/preview.h"
 #include "sweep/results.h"
 #include "sweep/schedule.h"
@@ -48,12 +49,12 @@ static struct error *open_folder(struct sweep_state *state, const struct plan *p
 	TRY(folder_claim(folder, lock));
 	TRY(state_init(state, plan, folder, rebuild));
 	uint32_t outdated = 0;
-	TRY(state_set_aside_outdated(state, &outdated));
+	TRY(outdated_set_aside(state, &outdated));
 
 	AUTO_FREE char *summary = preview_summary(state);
 	say("crossprof: %s", summary);
 	if (outdated)
-		say("  Moved %u outdated repeat%s to VARIANT/.outdated.", outdated,
+		say("  Moved %u outdated repeat%s to VARIANT/" STORED_OUTDATED ".", outdated,
 		    plural(outdated));
 	for (uint32_t build = 0; build < plan->builds.count; build++) {
 		if (state->build_ids[build]) {
@@ -79,7 +80,8 @@ static int print_results(const struct arguments *arguments, const struct sweep_s
 		    plan->variants.items[0].name, plan->variants.items[first].name);
 	results_warn(state);
 
-	// sweep.json has the baseline first, and our -o is no file for the table.
+	// The sweep's folder lists the baseline first, and -o names that folder, not an output
+	// file.
 	struct arguments rest = *arguments;
 	AUTO_FREE struct given_option *given =
 		xcalloc(rest.options.count + plan->joins.count + 1, sizeof *given);

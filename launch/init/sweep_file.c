@@ -1,6 +1,7 @@
 #include "init/sweep_file.h"
 
 #include "base/text.h"
+#include "stored_sweep/layout.h"
 
 #include <sys/utsname.h>
 
@@ -36,10 +37,11 @@ static void add_cmake(const struct project *project, struct buffer *out)
 static void add_make(const struct project *project, const struct toolchains *toolchains,
 		     struct buffer *out)
 {
-	buffer_add(out, "  # Make works on a copy of this folder, so that builds share nothing.\n"
-			"  mkdir \"$BUILD_DIR/.tree\" \"$BUILD_DIR/.tools\"\n"
-			"  tar -c --exclude-vcs --exclude-tag-all=.build-logs . | tar -x -C "
-			"\"$BUILD_DIR/.tree\"\n");
+	buffer_add(out,
+		   "  # Make works on a copy of this folder, so that builds share nothing.\n"
+		   "  mkdir \"$BUILD_DIR/.tree\" \"$BUILD_DIR/.tools\"\n"
+		   "  tar -c --exclude-vcs --exclude-tag-all=" STORED_BUILD_LOGS " . | tar -x -C "
+		   "\"$BUILD_DIR/.tree\"\n");
 	ARRAY_EACH(path, &project->neighbours)
 		buffer_format(out, "  cp -Rp %s \"$BUILD_DIR\"\n", *path);
 	buffer_format(out, "  cd \"$BUILD_DIR/.tree%s%s\"\n", *project->folder == '.' ? "" : "/",

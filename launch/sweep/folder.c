@@ -2,23 +2,21 @@
 
 #include "base/console.h"
 #include "base/files.h"
+#include "stored_sweep/reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 
-#define LOCK_FILE ".sweep-lock"
 #define WRITABLE_REMEDY "Give -o a folder that you can write to."
-
-void json_release(json_t **json)
-{
-	json_decref(*json);
-}
 
 struct error *folder_check(const char *path)
 {
-	AUTO_FREE char *mark = xformat("%s/" LOCK_FILE, path);
-	if (!path_exists(path) || path_exists(mark))
+	AUTO_FREE char *mark = stored_path(path, STORED_LOCK);
+	if (!path_exists(path))
 		return NULL;
+	if (path_exists(mark))
+		return stored_sweep_check_version(path);
 	AUTO(string_list_fini) string_list names = {0};
 	if (path_is_folder(path))
 		TRY(folder_list(path, &names));
@@ -39,7 +37,7 @@ struct error *folder_claim(const char *path, int *lock)
 	struct error *error = folder_make(path);
 	if (error)
 		return error_advise(error, WRITABLE_REMEDY);
-	AUTO_FREE char *file = xformat("%s/" LOCK_FILE, path);
+	AUTO_FREE char *file = stored_path(path, STORED_LOCK);
 	if ((*lock = open(file, O_RDWR | O_CREAT | O_CLOEXEC, 0666)) < 0)
 		return error_advise(error_from_errno("cannot write to %s", path), WRITABLE_REMEDY);
 
@@ -63,15 +61,4 @@ struct error *folder_replace(const char *from, const char *to)
 {
 	TRY(tree_remove(to));
 	return rename(from, to) < 0 ? error_from_errno("cannot rename %s to %s", from, to) : NULL;
-}
-
-struct error *json_save(const char *path, json_t *json)
-{
-	AUTO_FREE char *text = json_dumps(json, JSON_INDENT(2));
-	json_decref(json);
-	if (!text)
-		return error_new("cannot make the text of %s", path);
-	AUTO_BUFFER struct buffer content = {0};
-	buffer_format(&content, "%s\n", text);
-	return file_write(path, &content);
 }

@@ -1,6 +1,7 @@
 #include "sweep/matrix.h"
 
 #include "base/text.h"
+#include "stored_sweep/layout.h"
 #include "sweep/axes.h"
 
 #include <fnmatch.h>
@@ -9,9 +10,6 @@
 #define MAX_VARIANTS 1000
 #define MAX_NAME_SIZE 200
 #define UNNAMED "default"
-
-// A variant's folder of such a name would make the sweep's folder look like a run or a variant.
-#define RESERVED_NAMES "sweep.json variant.json profile.db raw"
 
 #define LABEL_REMEDY "Give the values labels of your own, as in FLAGS: {fast: -O3, small: -Os}."
 
@@ -178,7 +176,7 @@ static struct error *reserve_name(const struct plan *plan, struct map *names,
 	else if (strlen(name) > MAX_NAME_SIZE)
 		error = error_new("the name %.40s... is longer than the limit of %d bytes", name,
 				  MAX_NAME_SIZE);
-	else if (is_one_of(name, strlen(name), RESERVED_NAMES))
+	else if (stored_name_is_reserved(name))
 		error = error_new("a variant cannot be called %s", name);
 	*taken = 0;
 	if (!error)

@@ -3,7 +3,7 @@
 #include "base/console.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "sweep/folder.h"
+#include "stored_sweep/writer.h"
 
 static char *read_answer(const char *path)
 {
@@ -19,8 +19,8 @@ static char *load_answer(const struct sweep_state *state, uint32_t variant, uint
 {
 	if (!state->variants[variant].repeats.items[index].has_passed[POST_RUN_CHECK])
 		return NULL;
-	AUTO_FREE char *path = xformat("%s/%s/%u/check.out", state->root,
-				       state->plan->variants.items[variant].name, index + 1);
+	AUTO_FREE char *folder = state_repeat_folder(state, variant, index + 1);
+	AUTO_FREE char *path = stored_post_run_output(folder, POST_RUN_CHECK);
 	return read_answer(path);
 }
 
@@ -108,52 +108,47 @@ char *results_compare_answer(const struct sweep_state *state, uint32_t variant, 
 static struct error *write_variant(struct sweep_state *state, uint32_t variant)
 {
 	const struct plan *plan = state->plan;
-	AUTO_FREE char *path =
-		xformat("%s/%s/variant.json", state->root, plan->variants.items[variant].name);
-	if (!state_has_runs(&state->variants[variant]))
-		return tree_remove(path);
+	struct variant_state *own = &state->variants[variant];
+	AUTO_FREE char *folder = state_variant_folder(state, variant);
+	if (!state_has_runs(own))
+		return stored_variant_remove(folder);
 	AUTO_FREE char *wrong = plan->check ? find_wrong_answer(state, variant) : NULL;
-	state->variants[variant].has_wrong_answer = wrong;
+	own->has_wrong_answer = wrong;
 	AUTO_FREE char *valid = wrong ? valid_utf8(wrong) : NULL;
-	json_t *json = json_pack("{s:s?}", "wrong_answer", valid);
-	if (plan->metric) {
-		json_t *metrics = json_object();
-		for (uint32_t index = 0; index < state->variants[variant].repeats.count; index++) {
-			const struct repeat *repeat =
-				&state->variants[variant].repeats.items[index];
-			AUTO_FREE char *number = xformat("%u", index + 1);
-			if (repeat->has_passed[POST_RUN_METRIC])
-				json_object_set_new(metrics, number, json_real(repeat->metric));
-		}
-		json_object_set_new(json, "metric_is_better", json_string(plan->metric_is_better));
-		json_object_set_new(json, "metrics", metrics);
+	AUTO(stored_variant_fini)
+	struct stored_variant stored = {
+		.wrong_answer = valid,
+		.has_metric = plan->metric,
+		.less_metric_is_better = compare_optional(plan->metric_is_better, "lower") == 0,
+	};
+	for (uint32_t index = 0; index < own->repeats.count; index++) {
+		const struct repeat *repeat = &own->repeats.items[index];
+		if (!repeat->has_passed[POST_RUN_METRIC])
+			continue;
+		const char *name = intern_format(&stored.strings, "%u", index + 1);
+		ARRAY_PUSH(&stored.metrics, (struct stored_metric){name, repeat->metric});
 	}
-	return json_save(path, json);
+	return stored_variant_write(folder, &stored);
 }
 
 struct error *results_write(struct sweep_state *state, uint32_t variant)
 {
-	AUTO_JSON json_t *names = json_array();
-	AUTO_JSON json_t *failed = json_array();
-	for (uint32_t i = 0; i < state->plan->variants.count; i++) {
+	const struct plan *plan = state->plan;
+	AUTO(stored_sweep_fini) struct stored_sweep stored = {.precision_pct = plan->precision_pct};
+	for (uint32_t i = 0; i < plan->variants.count; i++) {
 		if (variant == NONE || variant == i)
 			TRY(write_variant(state, i));
-		const char *name = state->plan->variants.items[i].name,
+		const char *name = plan->variants.items[i].name,
 			   *failure = state->variants[i].failure;
+		const char *reason = failure ? failure : "it has not run yet";
 		if (state_has_runs(&state->variants[i]))
-			json_array_append_new(names, json_string(name));
+			ARRAY_PUSH(&stored.variants, name);
 		else
-			json_array_append_new(failed,
-					      json_pack("{s:s, s:s}", "name", name, "reason",
-							failure ? failure : "it has not run yet"));
+			ARRAY_PUSH(&stored.failures, (struct stored_failure){name, reason});
 	}
-	AUTO_FREE char *path = xformat("%s/sweep.json", state->root);
-	json_t *joins = json_array();
-	ARRAY_EACH(join, &state->plan->joins)
-		json_array_append_new(joins, json_string(*join));
-	return json_save(path,
-			 json_pack("{s:O, s:O, s:f, s:o}", "variants", names, "failed", failed,
-				   "precision_pct", state->plan->precision_pct, "joins", joins));
+	ARRAY_EACH(join, &plan->joins)
+		ARRAY_PUSH(&stored.joins, *join);
+	return stored_sweep_write(state->root, &stored);
 }
 
 void results_warn(const struct sweep_state *state)

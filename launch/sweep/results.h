@@ -1,4 +1,4 @@
-// What a sweep tells `compare`: sweep.json, and each variant's answer and metrics.
+// What a sweep tells `compare`: which variants have runs, and each one's answer and metrics.
 #pragma once
 
 #include "sweep/state.h"

@@ -5,7 +5,10 @@
 #include "base/text.h"
 #include "sweep/interim_tests.h"
 #include "sweep/results.h"
-#include "sweep/steps.h"
+#include "sweep/step_build.h"
+#include "sweep/step_count.h"
+#include "sweep/step_post_run.h"
+#include "sweep/step_run.h"
 #include "sweep/supervisor.h"
 
 #include <math.h>

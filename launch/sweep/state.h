@@ -6,16 +6,8 @@
 #pragma once
 
 #include "compare/stats/rounds.h"
+#include "stored_sweep/layout.h"
 #include "sweep/plan.h"
-
-/** The commands that read a repeat's output after its run. */
-enum post_run {
-	POST_RUN_CHECK,
-	POST_RUN_METRIC,
-	POST_RUNS,
-};
-
-extern const char *const post_run_names[POST_RUNS];
 
 /** See interim_tests.h. */
 struct interim_test {
@@ -60,8 +52,10 @@ struct error *state_init(struct sweep_state *state, const struct plan *plan, con
 			 bool rebuild);
 void state_fini(struct sweep_state *state);
 
-/** Move aside what is not kept, and add the number of such repeats to *@outdated. */
-struct error *state_set_aside_outdated(const struct sweep_state *state, uint32_t *outdated);
+// These three return an absolute path, for the caller to free.
+char *state_build_dir(const struct sweep_state *state, uint32_t build);
+char *state_variant_folder(const struct sweep_state *state, uint32_t variant);
+char *state_repeat_folder(const struct sweep_state *state, uint32_t variant, uint32_t number);
 
 /** Give a finished build its id, and write that and its definition to the folder. */
 struct error *state_save_build(struct sweep_state *state, uint32_t build);

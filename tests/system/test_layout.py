@@ -15,12 +15,13 @@ USES = {
     "analyzer/base": [],
     "analyzer/names": ["analyzer/base"],
     "analyzer/profile": ["analyzer/base"],
+    "analyzer/stored_sweep": ["analyzer/profile"],
     "analyzer/raw": ["analyzer/base", "include"],
     "analyzer/symbols": ["analyzer/names", "analyzer/profile"],
     "analyzer/code": ["analyzer/symbols", "include"],
     "analyzer/count": ["analyzer/code"],
     "analyzer/finish": ["analyzer/raw", "analyzer/code"],
-    "analyzer/compare": ["analyzer/profile", "analyzer/names"],
+    "analyzer/compare": ["analyzer/stored_sweep", "analyzer/names"],
     "analyzer/measures": ["analyzer/compare", "analyzer/views"],
     "analyzer/findings": ["analyzer/measures", "analyzer/render"],
     "analyzer/views": ["analyzer/findings"],
@@ -91,7 +92,6 @@ NAMESAKES = {
     "analyzer/finish/": "start_ns date_ns rate_hz path_rate_hz",
     "analyzer/views/mpi.c": "mpi_calls",
     "analyzer/render/json.c": "kernel_time",
-    "launch/sweep/": "build_id",
 }
 
 
@@ -166,3 +166,29 @@ def test_names_avoid_the_retired_words():
     ("hotspots.c", 'always(look_up("look"), degrees_of_freedom); // by chance', 0)])
 def test_a_retired_word_is_noticed(path, line, expected):
     assert len(retired_words({path: line})) == expected
+
+
+def sweep_folder_mentions(files):
+    """The uses of a name from a sweep's folder, or of JSON by those who read and write one."""
+    names = r"(sweep|variant|repeat)\.json|(check|metric)\.(out|log)|(stdout|stderr|record)\.log" \
+        r"|(?<!\w)\.(build|count(?!\.)|outdated|running|sweep-lock)\b|\berror_(share|spent)\b"
+    found = []
+    for path, text in files.items():
+        if path.startswith("analyzer/stored_sweep/"):
+            continue
+        code = re.findall(r"""//.*|/\*[\s\S]*?\*/|'(?:\\.|[^'\\])+'|("(?:\\.|[^"\\\n])*")""", text)
+        found += [f"{path}: {literal}" for literal in code if re.search(names, literal)]
+        if path.startswith(("launch/sweep/", "analyzer/compare/variants/")) and "jansson" in text:
+            found.append(f"{path}: jansson")
+    return found
+
+
+def test_only_stored_sweep_knows_a_sweeps_files():
+    assert sweep_folder_mentions(sources()) == []
+
+
+@pytest.mark.parametrize("line", [
+    'xformat("%s/repeat.json", folder);', 'xformat("%s/.build/%s", root, name);',
+    "#include <jansson.h>"])
+def test_a_name_from_a_sweeps_folder_is_noticed(line):
+    assert sweep_folder_mentions({"launch/sweep/new.c": line})

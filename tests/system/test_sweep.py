@@ -138,7 +138,7 @@ repeats: 1
 """
     out = sweep(project, text).out
     assert saved(project, "close/variant.json") == \
-        {"wrong_answer": None, "metric_is_better": "higher", "metrics": {"1": 20}}
+        {"version": 1, "wrong_answer": None, "metric_is_better": "higher", "metrics": {"1": 20}}
     assert "1.6 where base has 1.5" in saved(project, "wrong/variant.json")["wrong_answer"]
     assert saved(project, "nan/variant.json")["wrong_answer"] == "check gives NaN"
     assert re.findall(r"^ *\S+ +(base|close|wrong|nan) ", out, re.M)[:2] == ["close", "base"]

@@ -3,22 +3,13 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "compare/variants/same_files.h"
+#include "stored_sweep/reader.h"
 
-#include <jansson.h>
-
-#define SWEEP_FILE "sweep.json"
-#define VARIANT_FILE "variant.json"
-#define REPEAT_FILE "repeat.json"
-#define ANSWER_FILE "check.out"
-
-static char *inside(const char *folder, const char *name)
-{
-	return xformat("%s%s%s", folder, ends_with(folder, "/") ? "" : "/", name);
-}
+#include <math.h>
 
 bool folder_is_run(const variant_list *variants, const char *path)
 {
-	AUTO_FREE char *profile = inside(path, RUN_PROFILE);
+	AUTO_FREE char *profile = stored_path(path, RUN_PROFILE);
 	// In this order, a finish that is under way cannot hide both.
 	return variants->has_raw(path) || path_exists(profile);
 }
@@ -28,50 +19,20 @@ static void list_runs(const variant_list *variants, const char *folder, string_l
 	AUTO(string_list_fini) string_list names = {0};
 	error_free(folder_list(folder, &names));
 	ARRAY_EACH(name, &names) {
-		AUTO_FREE char *path = inside(folder, *name);
+		AUTO_FREE char *path = stored_path(folder, *name);
 		if (**name != '.' && folder_is_run(variants, path))
 			ARRAY_PUSH(runs, TAKE(path));
 	}
 	string_list_sort_by_version(runs);
 }
 
-bool file_belongs_to_sweep(const char *path)
-{
-	const char *name = base_name(path);
-	if (!is_one_of(name, strlen(name),
-		       SWEEP_FILE " " VARIANT_FILE " " REPEAT_FILE " " ANSWER_FILE))
-		return false;
-	// A comparison may have been saved under such a name, and is known by its rows.
-	json_auto_t *root = json_load_file(path, 0, NULL);
-	return !json_object_get(root, "functions");
-}
-
 bool folder_holds_repeats(const variant_list *variants, const char *path)
 {
 	if (folder_is_run(variants, path))
 		return false;
-	AUTO_FREE char *sweep = inside(path, SWEEP_FILE);
 	AUTO(string_list_fini) string_list runs = {0};
 	list_runs(variants, path, &runs);
-	return runs.count || path_exists(sweep);
-}
-
-/** *@root is NULL if there is no such file. */
-static struct error *read_json(const char *folder, const char *name, json_t **root)
-{
-	const size_t limit = 16 << 20;
-	AUTO_FREE char *path = inside(folder, name);
-	AUTO_BUFFER struct buffer text = {0};
-	*root = NULL;
-	if (!path_exists(path))
-		return NULL;
-	TRY(file_read(path, limit, &text));
-	json_error_t failure;
-	*root = json_loadb(buffer_text(&text), text.length, JSON_DECODE_INT_AS_REAL, &failure);
-	return *root ? NULL
-		     : error_advise(error_new("%s is damaged at line %d: %s", path, failure.line,
-					      failure.text),
-				    "Run the sweep again, or remove that file.");
+	return runs.count || stored_sweep_exists(path);
 }
 
 /** Why the run just added cannot be averaged with others, or NULL. */
@@ -108,55 +69,46 @@ static void note_unlike_repeats(variant_list *variants)
 }
 
 /** Take what a sweep noted of the last run, which is in @folder. Damage costs only the note. */
-static void read_repeat(variant_list *variants, const char *folder, const json_t *facts)
+static struct error *read_repeat(variant_list *variants, const char *folder,
+				 const struct stored_variant *results)
 {
 	struct variant *variant = &variants->items[variants->count - 1];
 	struct run *run = &variants->runs.items[variants->runs.count - 1];
 	const char *name = base_name(folder);
 	if (!name[count_digits(name)] && strlen(name) < 10)
 		run->number = (uint32_t)strtoul(name, NULL, 10);
-	const json_t *metric = json_object_get(json_object_get(facts, "metrics"), name);
-	if (json_is_number(metric))
-		run->metric = json_number_value(metric);
+	run->metric = stored_variant_metric(results, name);
 
-	json_auto_t *note;
-	error_free(read_json(folder, REPEAT_FILE, &note));
-	double round = json_number_value(json_object_get(note, "round"));
-	double share = json_number_value(json_object_get(note, "error_share"));
-	run->round = round > 0 && round < 0x1p53 ? (uint64_t)round : 0;
-	run->error_share = share > 0 && share < 1 ? share : 1;
-	const char *recipe = json_string_value(json_object_get(note, "recipe"));
-	if (recipe && !variant->recipe) {
-		variant->recipe = xstrdup(recipe);
-		variant->runs_from_build_dir =
-			json_is_true(json_object_get(note, "runs_from_build_dir"));
+	AUTO(stored_repeat_fini) struct stored_repeat repeat;
+	TRY(stored_repeat_read(folder, &repeat));
+	run->round = repeat.round;
+	run->error_share = repeat.error_share > 0 ? repeat.error_share : 1;
+	if (repeat.recipe && !variant->recipe) {
+		variant->recipe = xstrdup(repeat.recipe);
+		variant->runs_from_build_dir = repeat.runs_from_build_dir;
 	}
-	json_t *variables = json_object_get(json_object_get(note, "definition"), "variables"),
-	       *value;
-	const char *key;
-	json_object_foreach(variables, key, value)
-		if (variant->runs == 1 && json_is_string(value))
+	ARRAY_EACH(variable, &repeat.definition.variables)
+		if (variant->runs == 1)
 			ARRAY_PUSH(&variant->variables,
-				   xformat("%s=%s", key, json_string_value(value)));
+				   xformat("%s=%s", variable->name, variable->value));
 
-	AUTO_FREE char *answer = inside(folder, ANSWER_FILE);
-	if (note && !json_is_object(facts) && !variant->wrong_answer && path_exists(answer))
-		variant->wrong_answer =
-			xstrdup("its " VARIANT_FILE " is lost, and with it the result of `check`. "
-				"Run the sweep again to restore it.");
+	AUTO_FREE char *answer = stored_post_run_output(folder, POST_RUN_CHECK);
+	if (repeat.exists && !results->exists && !variant->wrong_answer && path_exists(answer))
+		variant->wrong_answer = xstrdup("its " STORED_VARIANT_FILE
+						" is lost, and with it the result of `check`. "
+						"Run the sweep again to restore it.");
+	return NULL;
 }
 
-/** The variant is added even if it has no usable run. */
+/** Add the variant whose repeats are in @folder, even if it has no usable run. */
 static struct error *add_variant(variant_list *variants, const char *name, const char *folder)
 {
-	json_auto_t *facts;
-	TRY(read_json(folder, VARIANT_FILE, &facts));
+	AUTO(stored_variant_fini) struct stored_variant results;
+	TRY(stored_variant_read(folder, &results));
 	struct variant *variant = variant_begin(variants, name);
-	const char *wrong_answer = json_string_value(json_object_get(facts, "wrong_answer"));
-	const char *better = json_string_value(json_object_get(facts, "metric_is_better"));
-	variant->wrong_answer = wrong_answer ? xstrdup(wrong_answer) : NULL;
-	variant->has_metric = json_object_get(facts, "metrics");
-	variant->more_metric_is_better = compare_optional(better, "lower") != 0;
+	variant->wrong_answer = results.wrong_answer ? xstrdup(results.wrong_answer) : NULL;
+	variant->has_metric = results.has_metric;
+	variant->more_metric_is_better = !results.less_metric_is_better;
 
 	AUTO(string_list_fini) string_list runs = {0};
 	list_runs(variants, folder, &runs);
@@ -170,12 +122,12 @@ static struct error *add_variant(variant_list *variants, const char *name, const
 				    "%s is left out of the means: %s.", *path, flaw);
 		if (flaw && !error)
 			variant_drop_run(variants);
-		if (!flaw) {
-			variants->runs.items[variants->runs.count - 1].number =
-				(uint32_t)(path - runs.items) + 1;
-			read_repeat(variants, *path, facts);
-		}
 		error_free(error);
+		if (flaw)
+			continue;
+		variants->runs.items[variants->runs.count - 1].number =
+			(uint32_t)(path - runs.items) + 1;
+		TRY(read_repeat(variants, *path, &results));
 	}
 	if (variant->runs)
 		note_unlike_repeats(variants);
@@ -194,16 +146,15 @@ static struct error *add_folder(variant_list *variants, const char *name, const 
 			    variant->warnings.count ? "\n" : "");
 }
 
-static char *full_name(const char *sweep_name, const json_t *own)
+static char *full_name(const char *sweep_name, const char *own)
 {
-	return xformat("%s%s%s", sweep_name ? sweep_name : "", sweep_name ? "/" : "",
-		       json_is_string(own) ? json_string_value(own) : "?");
+	return sweep_name ? xformat("%s/%s", sweep_name, own) : xstrdup(own);
 }
 
 static struct error *add_sweep_variant(variant_list *variants, const char *sweep_name,
-				       const char *path, const json_t *own)
+				       const char *path, const char *own)
 {
-	AUTO_FREE char *folder = inside(path, json_is_string(own) ? json_string_value(own) : "?");
+	AUTO_FREE char *folder = stored_variant_folder(path, own);
 	AUTO_FREE char *name = full_name(sweep_name, own);
 	TRY(add_variant(variants, name, folder));
 	const struct variant *variant = &variants->items[variants->count - 1];
@@ -218,19 +169,15 @@ static struct error *add_sweep_variant(variant_list *variants, const char *sweep
 }
 
 static struct error *add_sweep(variant_list *variants, const char *name, const char *path,
-			       const json_t *sweep)
+			       const struct stored_sweep *sweep)
 {
 	uint32_t first = variants->count, first_failed = variants->failed.count;
-	size_t index;
-	const json_t *entry;
-	json_array_foreach(json_object_get(sweep, "variants"), index, entry)
-		TRY(add_sweep_variant(variants, name, path, entry));
-	json_array_foreach(json_object_get(sweep, "failed"), index, entry) {
-		const char *reason = json_string_value(json_object_get(entry, "reason"));
+	ARRAY_EACH(own, &sweep->variants)
+		TRY(add_sweep_variant(variants, name, path, *own));
+	ARRAY_EACH(failure, &sweep->failures)
 		ARRAY_PUSH(&variants->failed,
-			   (struct failed_variant){full_name(name, json_object_get(entry, "name")),
-						   xstrdup(reason ? reason : "it failed")});
-	}
+			   (struct failed_variant){full_name(name, failure->name),
+						   xstrdup(failure->reason)});
 	if (variants->count == first) {
 		const struct failed_variant *failed =
 			variants->failed.count > first_failed
@@ -242,16 +189,14 @@ static struct error *add_sweep(variant_list *variants, const char *name, const c
 					    failed->name, failed->reason);
 		return error_advise(error, "Run the sweep again to go on with it.");
 	}
-	json_array_foreach(json_object_get(sweep, "joins"), index, entry)
-		if (json_is_string(entry))
-			string_list_add_once(&variants->joins, xstrdup(json_string_value(entry)));
-	const json_t *precision = json_object_get(sweep, "precision_pct");
+	ARRAY_EACH(join, &sweep->joins)
+		string_list_add_once(&variants->joins, xstrdup(*join));
 	variants->sweeps++;
 	for (struct variant *variant = variants->items + first;
 	     variant < variants->items + variants->count; variant++) {
 		variant->sweep = variants->sweeps;
-		if (json_is_number(precision))
-			variant->precision_pct = json_number_value(precision);
+		if (!isnan(sweep->precision_pct))
+			variant->precision_pct = sweep->precision_pct;
 	}
 	same_files_mark(variants, first);
 	return NULL;
@@ -259,8 +204,8 @@ static struct error *add_sweep(variant_list *variants, const char *name, const c
 
 struct error *repeats_add(variant_list *variants, const char *name, const char *path)
 {
-	json_auto_t *sweep;
-	TRY(read_json(path, SWEEP_FILE, &sweep));
-	return sweep ? add_sweep(variants, name, path, sweep)
-		     : add_folder(variants, name ? name : path, path);
+	AUTO(stored_sweep_fini) struct stored_sweep sweep;
+	TRY(stored_sweep_read(path, &sweep));
+	return sweep.exists ? add_sweep(variants, name, path, &sweep)
+			    : add_folder(variants, name ? name : path, path);
 }

@@ -1,0 +1,110 @@
+// What the JSON files of a sweep's folder hold. `sweep` writes them; `compare` reads them, and so
+// does a sweep that resumes. Only reader.c and writer.c know the keys.
+//
+// A zeroed struct is empty. It owns its arrays. The reader keeps the strings in `strings`, while
+// a caller of the writer may lend its own. A field that a file lacks is zero unless it says
+// otherwise.
+#pragma once
+
+#include "base/interner.h"
+#include "stored_sweep/layout.h"
+
+// Each file states its version, since a resumed folder mixes files of several, and a variant's
+// folder can be opened by itself. A file that states none is of version 1.
+#define STORED_SWEEP_VERSION 1
+
+typedef ARRAY(const char *) stored_text_list;
+
+struct stored_variable {
+	const char *name;
+	const char *value;
+};
+
+typedef ARRAY(struct stored_variable) stored_variable_list;
+
+/** All that decides whether a build may be kept. */
+struct build_definition {
+	const char *folder; // The commands ran here. It is relative to the sweep's folder.
+	const char *setup;  // NULL if there is no such command
+	const char *build;  // NULL if there is no such command
+	stored_variable_list variables;
+};
+
+/** All that decides whether a repeat may be kept. */
+struct repeat_definition {
+	const char *build_id;
+	const char *run;
+	stored_text_list record_options;
+	stored_variable_list variables;
+};
+
+/** .build-logs/NAME.json */
+struct stored_build {
+	const char *id; // It is new each time that the build is made. NULL if the file is unusable.
+	struct build_definition definition;
+	struct interner strings;
+};
+
+/** VARIANT/N/repeat.json */
+struct stored_repeat {
+	bool exists;
+	struct repeat_definition definition; // Its build_id is NULL if any part of it is damaged.
+	double elapsed_s;
+	const char *recipe; // The variables and commands of its build; NULL if nothing was built.
+	bool runs_from_build_dir;
+	uint64_t round; // The runs of one round share this number; 0 if it is not known.
+
+	// These describe the interim test that the repeat was run for.
+	uint32_t test_rounds;
+	double error_share; // The test's share of the error rate is above 0 and below 1.
+	double error_spent; // This includes the shares of the earlier tests.
+
+	const char *passed[POST_RUNS]; // The text of each command that ran and succeeded, or NULL.
+	double metric;
+	struct interner strings;
+};
+
+struct stored_metric {
+	const char *repeat; // the name of the repeat's folder
+	double value;
+};
+
+/** VARIANT/variant.json */
+struct stored_variant {
+	bool exists;
+	const char *wrong_answer; // How its answer is wrong, or NULL.
+	bool has_metric;          // The sweep asked for a metric, even if no run gave one.
+	bool less_metric_is_better;
+	ARRAY(struct stored_metric) metrics;
+	struct interner strings;
+};
+
+/** A variant that has no repeat. */
+struct stored_failure {
+	const char *name;
+	const char *reason;
+};
+
+/** sweep.json */
+struct stored_sweep {
+	bool exists;
+	stored_text_list variants; // These have repeats. The baseline is the first.
+	ARRAY(struct stored_failure) failures;
+	double precision_pct;   // NAN if the file lacks it
+	stored_text_list joins; // NAME=REGEX
+	struct interner strings;
+};
+
+void build_definition_fini(struct build_definition *definition);
+void repeat_definition_fini(struct repeat_definition *definition);
+void stored_build_fini(struct stored_build *build);
+void stored_repeat_fini(struct stored_repeat *repeat);
+void stored_variant_fini(struct stored_variant *variant);
+void stored_sweep_fini(struct stored_sweep *sweep);
+
+// The order of the variables does not matter to these comparisons.
+bool build_definitions_equal(const struct build_definition *a, const struct build_definition *b);
+bool repeat_definitions_equal(const struct repeat_definition *a, const struct repeat_definition *b);
+
+/** The metric of the repeat whose folder is called @repeat, or NAN. */
+double stored_variant_metric(const struct stored_variant *variant, const char *repeat);

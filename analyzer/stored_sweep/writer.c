@@ -1,0 +1,123 @@
+#include "stored_sweep/writer.h"
+
+#include "base/files.h"
+
+#include <jansson.h>
+#include <math.h>
+
+/** Write the version and then the members of the object @members, which may be NULL, to @path. */
+static struct error *save(const char *path, json_t *members)
+{
+	json_auto_t *file = json_pack("{s:i}", "version", STORED_SWEEP_VERSION);
+	AUTO_FREE char *text =
+		json_object_update(file, members) == 0 ? json_dumps(file, JSON_INDENT(2)) : NULL;
+	if (!text)
+		return error_new("cannot make the text of %s", path);
+	AUTO_BUFFER struct buffer content = {0};
+	buffer_format(&content, "%s\n", text);
+	return file_write(path, &content);
+}
+
+static json_t *texts_json(const stored_text_list *texts)
+{
+	json_t *json = json_array();
+	ARRAY_EACH(text, texts)
+		json_array_append_new(json, json_string(*text));
+	return json;
+}
+
+static json_t *variables_json(const stored_variable_list *variables)
+{
+	json_t *json = json_object();
+	ARRAY_EACH(variable, variables)
+		json_object_set_new(json, variable->name, json_string(variable->value));
+	return json;
+}
+
+struct error *stored_build_write(const char *root, const char *name,
+				 const struct stored_build *build)
+{
+	const struct build_definition *definition = &build->definition;
+	json_auto_t *file =
+		json_pack("{s:s, s:{s:s, s:s?, s:s?, s:o}}", "id", build->id, "definition",
+			  "folder", definition->folder, "setup", definition->setup, "build",
+			  definition->build, "variables", variables_json(&definition->variables));
+	AUTO_FREE char *path = stored_build_file(root, name);
+	return save(path, file);
+}
+
+static json_t *repeat_definition_json(const struct repeat_definition *definition)
+{
+	return json_pack("{s:s, s:s, s:o, s:o}", "build", definition->build_id, "run",
+			 definition->run, "record", texts_json(&definition->record_options),
+			 "variables", variables_json(&definition->variables));
+}
+
+struct error *stored_repeat_write(const char *folder, const struct stored_repeat *repeat)
+{
+	json_auto_t *file =
+		json_pack("{s:o, s:f}", "definition", repeat_definition_json(&repeat->definition),
+			  "elapsed_s", repeat->elapsed_s);
+	if (repeat->recipe) {
+		json_object_set_new(file, "recipe", json_string(repeat->recipe));
+		json_object_set_new(file, "runs_from_build_dir",
+				    json_boolean(repeat->runs_from_build_dir));
+	}
+	if (repeat->round)
+		json_object_set_new(file, "round", json_integer((json_int_t)repeat->round));
+	if (repeat->test_rounds) {
+		json_object_set_new(file, "look", json_integer(repeat->test_rounds));
+		json_object_set_new(file, "error_share", json_real(repeat->error_share));
+		json_object_set_new(file, "error_spent", json_real(repeat->error_spent));
+	}
+	for (enum post_run post_run = 0; post_run < POST_RUNS; post_run++)
+		if (repeat->passed[post_run])
+			json_object_set_new(file, post_run_names[post_run],
+					    json_string(repeat->passed[post_run]));
+	if (repeat->passed[POST_RUN_METRIC])
+		json_object_set_new(file, "metric_value", json_real(repeat->metric));
+	AUTO_FREE char *path = stored_path(folder, STORED_REPEAT_FILE);
+	return save(path, file);
+}
+
+struct error *stored_variant_write(const char *folder, const struct stored_variant *variant)
+{
+	json_auto_t *file = json_pack("{s:s?}", "wrong_answer", variant->wrong_answer);
+	if (variant->has_metric) {
+		json_t *metrics = json_object();
+		ARRAY_EACH(metric, &variant->metrics)
+			json_object_set_new(metrics, metric->repeat, json_real(metric->value));
+		const char *better = variant->less_metric_is_better ? "lower" : "higher";
+		json_object_set_new(file, "metric_is_better", json_string(better));
+		json_object_set_new(file, "metrics", metrics);
+	}
+	AUTO_FREE char *path = stored_path(folder, STORED_VARIANT_FILE);
+	return save(path, file);
+}
+
+struct error *stored_sweep_write(const char *root, const struct stored_sweep *sweep)
+{
+	json_t *failures = json_array();
+	ARRAY_EACH(failure, &sweep->failures)
+		json_array_append_new(failures, json_pack("{s:s, s:s}", "name", failure->name,
+							  "reason", failure->reason));
+	json_auto_t *file = json_pack("{s:o, s:o}", "variants", texts_json(&sweep->variants),
+				      "failed", failures);
+	if (!isnan(sweep->precision_pct))
+		json_object_set_new(file, "precision_pct", json_real(sweep->precision_pct));
+	json_object_set_new(file, "joins", texts_json(&sweep->joins));
+	AUTO_FREE char *path = stored_path(root, STORED_SWEEP_FILE);
+	return save(path, file);
+}
+
+struct error *stored_variant_remove(const char *folder)
+{
+	AUTO_FREE char *path = stored_path(folder, STORED_VARIANT_FILE);
+	return tree_remove(path);
+}
+
+struct error *stored_build_remove(const char *root, const char *name)
+{
+	AUTO_FREE char *path = stored_build_file(root, name);
+	return tree_remove(path);
+}

@@ -1,0 +1,69 @@
+#include "sweep/definitions.h"
+
+#include "base/text.h"
+#include "sweep/shell.h"
+
+static stored_variable_list list_variables(const variable_list *variables)
+{
+	stored_variable_list list = {0};
+	ARRAY_EACH(variable, variables)
+		ARRAY_PUSH(&list, (struct stored_variable){variable->name, variable->value});
+	return list;
+}
+
+struct build_definition definition_of_build(const struct plan *plan, uint32_t build,
+					    const char *folder)
+{
+	const struct plan_build *planned = &plan->builds.items[build];
+	return (struct build_definition){
+		.folder = folder,
+		.setup = planned->scripts.setup,
+		.build = planned->scripts.build,
+		.variables = list_variables(&planned->variables),
+	};
+}
+
+struct repeat_definition definition_of_repeat(const struct plan *plan, uint32_t variant,
+					      const char *build_id)
+{
+	const struct plan_variant *planned = &plan->variants.items[variant];
+	struct repeat_definition definition = {
+		.build_id = build_id,
+		.run = plan->builds.items[planned->build].scripts.run,
+		.variables = list_variables(&planned->variables),
+	};
+	ARRAY_EACH(option, &plan->record_options)
+		ARRAY_PUSH(&definition.record_options, *option);
+	return definition;
+}
+
+/** Whether nothing suggests that @build's commands read the variable @name. */
+static bool is_for_runs(const struct plan_build *build, const char *name)
+{
+	static const char *const runtime_prefixes[] = {
+		"OMP_", "GOMP_",   "KMP_",           "OMPI_MCA_",     "PRTE_MCA_", "UCX_",
+		"FI_",  "MALLOC_", "GLIBC_TUNABLES", "OPENBLAS_NUM_", "MKL_NUM_"};
+	if (shell_mentions(build->scripts.build, name) ||
+	    (build->scripts.setup && shell_mentions(build->scripts.setup, name)))
+		return false;
+	for (size_t i = 0; i < COUNT_OF(runtime_prefixes); i++)
+		if (starts_with(name, runtime_prefixes[i]))
+			return true;
+	return shell_mentions(build->scripts.run, name);
+}
+
+void definition_add_recipe(struct stored_repeat *repeat, const struct plan_build *build)
+{
+	const struct scripts *scripts = &build->scripts;
+	if (!scripts->build)
+		return;
+	AUTO_BUFFER struct buffer recipe = {0};
+	ARRAY_EACH(variable, &build->variables)
+		if (!is_for_runs(build, variable->name))
+			buffer_format(&recipe, "%s=%s\n", variable->name, variable->value);
+	buffer_format(&recipe, "%s\n%s", scripts->setup ? scripts->setup : "", scripts->build);
+	repeat->recipe = intern(&repeat->strings, recipe.bytes);
+	repeat->runs_from_build_dir =
+		shell_mentions(scripts->run, "BUILD_DIR") ||
+		(scripts->setup && shell_mentions(scripts->setup, "BUILD_DIR"));
+}

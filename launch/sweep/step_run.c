@@ -1,0 +1,128 @@
+#include "sweep/step_run.h"
+
+#include "base/console.h"
+#include "base/files.h"
+#include "profile/reader.h"
+#include "raw/run.h"
+#include "raw_format.h"
+#include "sweep/attempt.h"
+#include "sweep/folder.h"
+
+#include <unistd.h>
+
+static struct error *read_complete(const char *path, bool *is_complete)
+{
+	AUTO(profile_fini) struct profile profile = {0};
+	TRY(profile_load(path, &profile));
+	*is_complete = profile.summary.complete;
+	return NULL;
+}
+
+static void check_profile(struct attempt *attempt, const char *staging)
+{
+	const char *path = ATTEMPT_TEXT(attempt, "%s/" STORED_STAGED_RUN "/" RUN_PROFILE, staging);
+	bool is_complete = false;
+	error_free(read_complete(path, &is_complete));
+	if (!is_complete)
+		attempt_fail(attempt, path_exists(path) ? "is incomplete" : "left no profile");
+}
+
+/** Show the program's logs, and that of the set-up and `record` if the fault may be theirs. */
+static void show_run_logs(struct attempt *attempt, const char *folder)
+{
+	const char *run = attempt_path(attempt, folder, STORED_STAGED_RUN);
+	AUTO(manifest_fini) struct manifest manifest = {0};
+	manifest_read(run, &manifest);
+	bool has_started = path_exists(attempt_path(attempt, folder, STORED_STDERR));
+	attempt_show_log(attempt, attempt_path(attempt, folder, STORED_STDOUT));
+	attempt_show_log(attempt, attempt_path(attempt, folder, STORED_STDERR));
+	if (!has_started || !attempt->result.status || (manifest.ended && !manifest.status))
+		attempt_show_log(attempt, attempt_path(attempt, folder, STORED_RECORD_LOG));
+	else
+		say("  Its logs are in %s.", attempt_path_as_typed(attempt, folder));
+}
+
+/** Run in a new temporary folder, *@staging. Repeat 0 is a warm-up, and is not recorded. */
+static struct error *run_staged(struct attempt *attempt, const struct plan_variant *variant,
+				uint32_t number, const char **staging)
+{
+	const struct sweep_state *state = attempt->step->state;
+	*staging = attempt_keep(attempt,
+				stored_new_attempt_folder(state->root, variant->name, number));
+	TRY(folder_make(*staging));
+	attempt_set_run_variables(attempt, variant, number, *staging);
+	const char *build_dir = attempt_keep(attempt, state_build_dir(state, variant->build));
+	AUTO(string_list_fini) string_list options = {0};
+	ARRAY_EACH(option, &state->plan->record_options)
+		ARRAY_PUSH(&options, xstrdup(*option));
+	if (path_is_folder(build_dir))
+		ARRAY_PUSH(&options, xformat("--remarks=%s", build_dir));
+	AUTO_FREE char *text = shell_wrap_run(
+		state->plan->builds.items[variant->build].scripts.run, "record -o",
+		number ? attempt_path(attempt, *staging, STORED_STAGED_RUN) : NULL, &options);
+	attempt->command.text = intern(&attempt->strings, text);
+	attempt->command.output = attempt_path(attempt, *staging, STORED_STDOUT);
+	attempt->command.errors = attempt_path(attempt, *staging, STORED_RECORD_LOG);
+	TRY(attempt_execute(attempt));
+	if (number && attempt->step->outcome == OUTCOME_DONE)
+		check_profile(attempt, *staging);
+	if (attempt->step->outcome == OUTCOME_DONE)
+		return NULL;
+
+	const char *failed = attempt_keep(attempt, stored_failed_folder(*staging));
+	TRY(folder_replace(*staging, failed));
+	if (step_has_failed(attempt->step))
+		show_run_logs(attempt, failed);
+	return NULL;
+}
+
+struct error *step_warm_up(struct step *step, uint32_t index)
+{
+	const struct plan_variant *variant = &step->state->plan->variants.items[index];
+	AUTO(attempt_fini) struct attempt attempt;
+	attempt_init(&attempt, step, variant->build);
+	attempt.what = ATTEMPT_TEXT(&attempt, "the warm-up of %s", variant->name);
+	const char *staging;
+	TRY(run_staged(&attempt, variant, 0, &staging));
+	return step->outcome == OUTCOME_DONE ? tree_remove(staging) : NULL;
+}
+
+static struct error *unstage_run(struct attempt *attempt, const char *staging)
+{
+	static const char *const parts[] = {RUN_PROFILE, RAW_FOLDER};
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		const char *from =
+			ATTEMPT_TEXT(attempt, "%s/" STORED_STAGED_RUN "/%s", staging, parts[i]);
+		if (path_exists(from))
+			TRY(folder_replace(from,
+					   ATTEMPT_TEXT(attempt, "%s/%s", staging, parts[i])));
+	}
+	rmdir(attempt_path(attempt, staging, STORED_STAGED_RUN));
+	return NULL;
+}
+
+struct error *step_run(struct step *step, uint32_t index, uint32_t number, uint64_t round,
+		       struct interim_test interim_test)
+{
+	struct sweep_state *state = step->state;
+	const struct plan_variant *variant = &state->plan->variants.items[index];
+	AUTO(attempt_fini) struct attempt attempt;
+	attempt_init(&attempt, step, variant->build);
+	attempt.what = ATTEMPT_TEXT(&attempt, "repeat %u of %s", number, variant->name);
+	const char *staging;
+	TRY(run_staged(&attempt, variant, number, &staging));
+	if (step->outcome != OUTCOME_DONE)
+		return NULL;
+
+	struct repeat repeat = {.is_done = true,
+				.stamp.round = round,
+				.interim_test = interim_test,
+				.elapsed_s = step->elapsed_s};
+	TRY(state_save_repeat(state, index, &repeat, staging));
+	TRY(unstage_run(&attempt, staging));
+	TRY(folder_replace(staging,
+			   attempt_keep(&attempt, state_repeat_folder(state, index, number))));
+	ARRAY_EXTEND(&state->variants[index].repeats, number);
+	state->variants[index].repeats.items[number - 1] = repeat;
+	return NULL;
+}
