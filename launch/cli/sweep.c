@@ -6,6 +6,7 @@
 #include "job/sampling.h"
 #include "sweep/folder.h"
 #include "sweep/outdated.h"
+#include "sweep/plan_reader.h"
 #include "sweep/preview.h"
 #include "sweep/results.h"
 #include "sweep/schedule.h"
@@ -155,7 +156,7 @@ static int run(const struct arguments *arguments)
 
 	const char *file = arguments->words.items[0];
 	AUTO(plan_fini) struct plan plan;
-	if ((error = plan_init(&plan, file, check_record_options)))
+	if ((error = plan_read(&plan, file, check_record_options)))
 		return report_error(error, STATUS_USAGE);
 	const char *baseline = option_value(arguments, "--baseline");
 	if ((baseline && (error = plan_choose_baseline(&plan, baseline))) ||

@@ -120,7 +120,7 @@ static struct error *read_variant(struct axes *axes, struct plan *plan,
 	struct choice *choice = add_choice(axis, safe_label(plan, name->text), name);
 	choice->has_scripts = true;
 	choice->scripts = plan->scripts;
-	TRY(plan_read_scripts(plan, body, &choice->scripts));
+	TRY(scripts_read(&plan->document, body, &choice->scripts));
 	ARRAY_EACH(entry, &body->entries) {
 		const char *key = entry->key->text;
 		if (is_one_of(key, strlen(key), "check metric repeats record tolerance baseline"))

@@ -1,7 +1,6 @@
 #include "sweep/definitions.h"
 
 #include "base/text.h"
-#include "sweep/shell.h"
 
 static stored_variable_list list_variables(const variable_list *variables)
 {
@@ -43,13 +42,13 @@ static bool is_for_runs(const struct plan_build *build, const char *name)
 	static const char *const runtime_prefixes[] = {
 		"OMP_", "GOMP_",   "KMP_",           "OMPI_MCA_",     "PRTE_MCA_", "UCX_",
 		"FI_",  "MALLOC_", "GLIBC_TUNABLES", "OPENBLAS_NUM_", "MKL_NUM_"};
-	if (shell_mentions(build->scripts.build, name) ||
-	    (build->scripts.setup && shell_mentions(build->scripts.setup, name)))
+	if (script_mentions(build->scripts.build, name) ||
+	    (build->scripts.setup && script_mentions(build->scripts.setup, name)))
 		return false;
 	for (size_t i = 0; i < COUNT_OF(runtime_prefixes); i++)
 		if (starts_with(name, runtime_prefixes[i]))
 			return true;
-	return shell_mentions(build->scripts.run, name);
+	return script_mentions(build->scripts.run, name);
 }
 
 void definition_add_recipe(struct stored_repeat *repeat, const struct plan_build *build)
@@ -64,6 +63,6 @@ void definition_add_recipe(struct stored_repeat *repeat, const struct plan_build
 	buffer_format(&recipe, "%s\n%s", scripts->setup ? scripts->setup : "", scripts->build);
 	repeat->recipe = intern(&repeat->strings, recipe.bytes);
 	repeat->runs_from_build_dir =
-		shell_mentions(scripts->run, "BUILD_DIR") ||
-		(scripts->setup && shell_mentions(scripts->setup, "BUILD_DIR"));
+		script_mentions(scripts->run, "BUILD_DIR") ||
+		(scripts->setup && script_mentions(scripts->setup, "BUILD_DIR"));
 }

@@ -1,9 +1,9 @@
 // What a sweep file asks for, checked and with its matrices multiplied out.
-// The document owns the strings.
+// The document owns the strings. plan_reader.h makes a plan from a file.
 #pragma once
 
 #include "sweep/answer.h"
-#include "sweep/record_options.h"
+#include "sweep/scripts.h"
 
 #define PLAN_MAX_REPEATS 1000
 
@@ -17,13 +17,6 @@ struct variable {
 };
 
 typedef ARRAY(struct variable) variable_list;
-
-/** The shell commands of a build and its runs. Each is NULL if there is none. */
-struct scripts {
-	const char *setup;
-	const char *build;
-	const char *run;
-};
 
 struct plan_build {
 	const char *name;
@@ -59,18 +52,10 @@ struct plan {
 	ARRAY(struct plan_variant) variants; // the baseline first
 };
 
-/** Read the file at @path. Call plan_fini() whatever the result. */
-struct error *plan_init(struct plan *plan, const char *path, record_checker *check_record);
 void plan_fini(struct plan *plan);
 
 /** Put the variant called @name first. */
 struct error *plan_choose_baseline(struct plan *plan, const char *name);
 
-// These two are for axes.c and matrix.c, which read parts of the plan.
-
 /** The value of a key at the top of the file; NULL if it is absent or blank. */
 const struct node *plan_setting(const struct plan *plan, const char *key);
-
-/** Take the commands that @mapping has, and leave the others as they are. */
-struct error *plan_read_scripts(struct plan *plan, const struct node *mapping,
-				struct scripts *scripts);

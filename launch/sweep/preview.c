@@ -4,7 +4,6 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "sweep/backlog.h"
-#include "sweep/shell.h"
 
 #include <stdio.h>
 
@@ -128,7 +127,7 @@ void preview_warn(const struct plan *plan)
 		return;
 	ARRAY_EACH(entry, &matrix->entries) {
 		const char *name = entry->key->text;
-		if (!shell_mentions(plan->scripts.build, name))
+		if (!script_mentions(plan->scripts.build, name))
 			continue;
 		AUTO_FREE char *cause = xformat(
 			"`build` mentions %s, which `run-matrix` sets only for runs.", name);

@@ -3,13 +3,13 @@
 #include "base/console.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "sweep/interim_tests.h"
 #include "sweep/results.h"
 #include "sweep/step_build.h"
 #include "sweep/step_count.h"
 #include "sweep/step_post_run.h"
 #include "sweep/step_run.h"
 #include "sweep/supervisor.h"
+#include "sweep/undecided.h"
 
 #include <math.h>
 #include <sys/time.h>
@@ -346,7 +346,7 @@ static struct error *run_until_decided(struct schedule *schedule)
 		TRY(results_write(schedule->state, NONE));
 		uint32_t undecided = 0;
 		if (!supervisor_stop_signal())
-			TRY(interim_tests_advance(schedule->state, &schedule->backlog, &undecided));
+			TRY(undecided_extend(schedule->state, &schedule->backlog, &undecided));
 		if (!undecided)
 			return NULL;
 		progress_clear();

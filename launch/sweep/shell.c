@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "job/sampling.h"
 
-#include <ctype.h>
 #include <fcntl.h>
 
 #define SHELL "/bin/sh"
@@ -74,17 +73,4 @@ char *shell_wrap_run(const char *script, const char *command, const char *run,
 	buffer_add(&text, SHELL " -ec ");
 	buffer_add_shell_word(&text, inner);
 	return buffer_take(&text);
-}
-
-static bool is_name_char(char c)
-{
-	return isalnum((unsigned char)c) || c == '_';
-}
-
-bool shell_mentions(const char *script, const char *name)
-{
-	for (const char *at = script; (at = strstr(at, name)); at++)
-		if ((at == script || !is_name_char(at[-1])) && !is_name_char(at[strlen(name)]))
-			return true;
-	return false;
 }

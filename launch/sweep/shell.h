@@ -24,6 +24,3 @@ struct error *shell_run(const struct shell_command *command, struct command_resu
  */
 char *shell_wrap_run(const char *script, const char *command, const char *run,
 		     const string_list *options);
-
-/** Whether @script has the word @name. */
-bool shell_mentions(const char *script, const char *name);

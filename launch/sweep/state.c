@@ -8,7 +8,6 @@
 #include "stored_sweep/reader.h"
 #include "stored_sweep/writer.h"
 #include "sweep/definitions.h"
-#include "sweep/shell.h"
 
 #include <inttypes.h>
 
@@ -61,8 +60,8 @@ struct error *state_save_build(struct sweep_state *state, uint32_t build)
 /** Whether @command reads a repeat's own files. Later runs have overwritten any others. */
 static bool reads_what_is_kept(const char *command)
 {
-	return shell_mentions(command, "RUN_STDOUT") || shell_mentions(command, "RUN_STDERR") ||
-	       shell_mentions(command, "RUN_DIR");
+	return script_mentions(command, "RUN_STDOUT") || script_mentions(command, "RUN_STDERR") ||
+	       script_mentions(command, "RUN_DIR");
 }
 
 /** Whether the profile at @path can be used. If so, set when its run began. */

@@ -7,14 +7,7 @@
 
 #include "compare/stats/rounds.h"
 #include "stored_sweep/layout.h"
-#include "sweep/plan.h"
-
-/** See interim_tests.h. */
-struct interim_test {
-	uint32_t rounds;
-	double share; // of the error rate
-	double spent; // by this interim test and the earlier ones
-};
+#include "sweep/interim_tests.h"
 
 struct repeat {
 	bool is_done;

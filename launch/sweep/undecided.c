@@ -1,0 +1,54 @@
+#include "sweep/undecided.h"
+
+#include "compare/table.h"
+#include "job/variants.h"
+
+static bool is_undecided(const struct table *table, const char *name)
+{
+	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
+		if (strcmp(table->variants->items[variant].name, name) != 0)
+			continue;
+		const struct change *change = table_ranked_change(table, variant);
+		bool has_too_few = change->exists && change->verdict == VERDICT_UNTESTED &&
+				   !table->outcomes[variant].obstacle;
+		return has_too_few || change_is_undecided(change);
+	}
+	return false;
+}
+
+/** The rounds at variant @index's next interim test, or 0 if it can have no more. */
+static uint32_t next_rounds(const struct sweep_state *state, const struct backlog *backlog,
+			    uint32_t index)
+{
+	const struct backlog_item *item = &backlog->items[index];
+	const struct plan *plan = state->plan;
+	uint32_t rounds =
+		item->shared > item->interim_test.rounds ? item->shared : item->interim_test.rounds;
+	if (index == backlog->baseline || state->variants[index].is_given_up ||
+	    rounds >= plan->max_repeats)
+		return 0;
+	return interim_test_after(rounds, plan->repeats, plan->max_repeats);
+}
+
+struct error *undecided_extend(struct sweep_state *state, const struct backlog *backlog,
+			       uint32_t *undecided)
+{
+	*undecided = 0;
+	if (state->plan->max_repeats == state->plan->repeats || backlog->baseline == NONE ||
+	    state->variants[backlog->baseline].is_given_up ||
+	    !state_has_runs(&state->variants[backlog->baseline]))
+		return NULL;
+	AUTO(variant_list_fini) variant_list variants = variant_list_new();
+	TRY(variants_add(&variants, state->root));
+	AUTO(table_fini) struct table table;
+	TRY(table_init_totals(&table, &variants));
+	for (uint32_t index = 0; index < state->plan->variants.count; index++) {
+		uint32_t rounds = next_rounds(state, backlog, index);
+		if (!rounds || !is_undecided(&table, state->plan->variants.items[index].name))
+			continue;
+		state->variants[index].next_interim_test =
+			interim_test_at(state->plan, rounds, backlog->items[index].interim_test);
+		++*undecided;
+	}
+	return NULL;
+}

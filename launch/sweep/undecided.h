@@ -1,0 +1,11 @@
+// Whether a sweep goes on once it has made the runs that it had planned.
+#pragma once
+
+#include "sweep/backlog.h"
+
+/**
+ * Compare the results as `compare` would, and give each undecided variant its next interim test,
+ * within `max-repeats`. @backlog has no runs left. *@undecided counts those variants.
+ */
+struct error *undecided_extend(struct sweep_state *state, const struct backlog *backlog,
+			       uint32_t *undecided);
