@@ -1,6 +1,5 @@
 // The order of a sweep's work: every missing build, then the warm-ups, then the missing repeats in
-// rounds, so that a drift in the host's speed falls on all variants alike. While variants are
-// undecided, it adds rounds for them.
+// rounds, then more rounds while variants are undecided, and last the counting runs.
 #pragma once
 
 #include "sweep/state.h"
