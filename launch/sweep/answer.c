@@ -9,7 +9,7 @@
 
 struct token {
 	const char *start;
-	size_t length; // 0 at the end
+	size_t length; // The length is 0 at the end of the text.
 	bool is_number;
 	double value;
 };

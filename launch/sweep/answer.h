@@ -9,8 +9,8 @@
 struct tolerance {
 	double relative; // to the larger of the two
 	double absolute;
-	bool covers_whole_numbers; // otherwise two of them must be equal, as checksums and counts
-				   // must
+	// Without this, two whole numbers must be equal, as checksums and counts must.
+	bool covers_whole_numbers;
 };
 
 /**

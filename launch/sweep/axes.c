@@ -94,7 +94,7 @@ static struct error *add_variable(struct axes *axes, const struct plan *plan,
 	TRY(add_name(axes, plan, entry->key));
 	TRY(check_is_value(plan, entry->key->text, entry->value));
 	ARRAY_PUSH(&choice->variables,
-		   (struct variable){entry->key->text, entry->value->text, NULL});
+		   (struct variable){.name = entry->key->text, .value = entry->value->text});
 	return NULL;
 }
 
@@ -157,7 +157,8 @@ static struct error *read_values(struct plan *plan, const char *name, const stru
 			"List them, as in [gcc, clang]. An empty one is written \"\".");
 	if (values->kind == NODE_TEXT) {
 		struct choice *only = add_choice(axis, NULL, values);
-		ARRAY_PUSH(&only->variables, (struct variable){name, values->text, NULL});
+		ARRAY_PUSH(&only->variables,
+			   (struct variable){.name = name, .value = values->text});
 	}
 	ARRAY_EACH(item, &values->entries) {
 		// A list may label some of its values: [-O2, fast: -O3 -ffast-math].
@@ -174,8 +175,11 @@ static struct error *read_values(struct plan *plan, const char *name, const stru
 				"Put a space after the colon, and quotes around a value "
 				"with a comma. An empty one is written \"\".");
 		struct choice *choice = add_choice(axis, safe_label(plan, named->text), named);
-		ARRAY_PUSH(&choice->variables,
-			   (struct variable){name, entry->value->text, choice->label});
+		ARRAY_PUSH(&choice->variables, (struct variable){
+						       .name = name,
+						       .value = entry->value->text,
+						       .label = choice->label,
+					       });
 	}
 	return NULL;
 }

@@ -4,7 +4,7 @@
 #include "sweep/plan.h"
 
 struct choice {
-	const char *label; // safe in a folder's name; NULL adds nothing to the name
+	const char *label; // The label is safe in a folder's name. NULL adds nothing to the name.
 	const struct node *place;
 	variable_list variables;
 	bool has_scripts;
@@ -12,13 +12,13 @@ struct choice {
 };
 
 struct axis {
-	ARRAY(struct choice) choices; // at least one
+	ARRAY(struct choice) choices; // An axis has at least one choice.
 };
 
 struct axes {
 	ARRAY(struct axis) list;
 	uint32_t build_axes;       // the number of axes, from the first, that affect the build
-	ARRAY(const char *) names; // of every variable
+	ARRAY(const char *) names; // the names of all variables
 };
 
 /** Fill the zeroed @axes. */

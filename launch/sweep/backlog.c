@@ -127,8 +127,7 @@ static uint32_t own_runs_lacking(const struct sweep_state *state, uint32_t index
 	return runs_lacking(&state->variants[index], have, state->plan->repeats);
 }
 
-/** Count variant @index's runs in new rounds. @base is NULL if it is the baseline or there is none.
- */
+/** Count variant @index's runs in new rounds. @base is NULL for the baseline, or without one. */
 static void count_runs(const struct sweep_state *state, uint32_t index, const struct runs *base,
 		       bool baseline_can_run, struct backlog_item *item)
 {
@@ -166,7 +165,10 @@ static uint32_t count_all(struct backlog *backlog, const struct sweep_state *sta
 void backlog_init(struct backlog *backlog, const struct sweep_state *state)
 {
 	uint32_t count = state->plan->variants.count;
-	*backlog = (struct backlog){find_baseline(state), xcalloc(count, sizeof *backlog->items)};
+	*backlog = (struct backlog){
+		.baseline = find_baseline(state),
+		.items = xcalloc(count, sizeof *backlog->items),
+	};
 	if (!count_all(backlog, state) || state->has_begun_rounds)
 		return;
 	for (uint32_t index = 0; index < count; index++)

@@ -7,10 +7,10 @@
 #include "sweep/state.h"
 
 struct backlog_item {
-	uint32_t runs;     // in new rounds
-	uint32_t own_runs; // of those, the ones that it needs even if no other variant runs
+	uint32_t runs;     // the runs that the variant needs in new rounds
+	uint32_t own_runs; // the part of `runs` that it needs even if no other variant runs
 	uint32_t shared;   // the rounds that it shares with the baseline, or will once it is mended
-	struct interim_test interim_test; // the one that its runs are for; zeroed for the baseline
+	struct interim_test interim_test; // Its runs are for this test; zeroed for the baseline.
 	uint64_t open_round;              // an earlier round that lacks just its run, or 0
 	uint32_t open_repeat;             // the number of that run
 };

@@ -6,7 +6,8 @@
 #include <yaml.h>
 
 #define MAX_FILE_SIZE (1 << 20)
-#define MAX_TEXT_SIZE (32 << 10) // even quoted, it fits the kernel's limit on an argument
+// Even when it is quoted, a text of this size fits the kernel's limit on an argument.
+#define MAX_TEXT_SIZE (32 << 10)
 #define MAX_NODES 20000
 #define MAX_ENTRIES 1000
 #define MAX_DEPTH 16
@@ -30,7 +31,7 @@ struct loader {
 	yaml_parser_t parser;
 	yaml_event_t event;
 	ARRAY(struct anchor) anchors;
-	uint32_t size; // nodes and aliases, with what merging copied
+	uint32_t size; // This counts nodes, aliases, and what merging copied.
 };
 
 static void loader_fini(struct loader *loader)

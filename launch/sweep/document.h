@@ -14,14 +14,14 @@ enum node_kind {
 struct node {
 	enum node_kind kind;
 	uint32_t line;
-	const char *text; // empty, unless it is NODE_TEXT
-	bool is_blank;    // nothing was typed, not even quotes
+	const char *text; // Only a NODE_TEXT has text that is not empty.
+	bool is_blank;    // Nothing was typed, not even quotes.
 	bool in_brackets;
 	ARRAY(struct node_entry) entries;
 };
 
 struct node_entry {
-	const struct node *key; // text; NULL in a list
+	const struct node *key; // A key is text, or NULL in a list.
 	const struct node *value;
 };
 
@@ -32,11 +32,11 @@ struct document {
 	struct interner strings;
 };
 
-/** Call document_fini() whatever the result. */
+/** Read the file at @path. Call document_fini() whatever the result. */
 struct error *document_init(struct document *document, const char *path);
 void document_fini(struct document *document);
 
-/** NULL if @mapping has no such key. */
+/** The value of @key in @mapping, or NULL if it has no such key. */
 const struct node *node_get(const struct node *mapping, const char *key);
 
 /** An error that names the file and @node's line. */

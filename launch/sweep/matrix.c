@@ -20,7 +20,7 @@ struct expansion {
 	bool *exclusion_is_used;
 	struct map build_by_name;
 	struct map variant_by_name;
-	index_list build_numbers; // of each build's combination
+	index_list build_numbers; // the number of each build's combination
 };
 
 static void expansion_fini(struct expansion *expansion)
@@ -196,7 +196,11 @@ static struct error *add_build(struct expansion *expansion, uint32_t number)
 		return error_advise(
 			document_error(&plan->document, plan->document.root, "`run` is missing"),
 			"Add the command to profile, as in `run: mpirun -n 2 ./solver`.");
-	ARRAY_PUSH(&plan->builds, (struct plan_build){build.name, build.scripts, build.variables});
+	ARRAY_PUSH(&plan->builds, (struct plan_build){
+					  .name = build.name,
+					  .scripts = build.scripts,
+					  .variables = build.variables,
+				  });
 	build.variables.items = NULL;
 	ARRAY_PUSH(&expansion->build_numbers, number);
 	return NULL;
@@ -222,9 +226,12 @@ static struct error *add_variant(struct expansion *expansion, uint32_t number, u
 	const index_list *built = &expansion->build_numbers;
 	if (!built->count || built->items[built->count - 1] != build)
 		TRY(add_build(expansion, build));
-	ARRAY_PUSH(&plan->variants,
-		   (struct plan_variant){variant.name, plan->builds.count - 1, variant.variables,
-					 problem_of(plan, &variant.variables)});
+	ARRAY_PUSH(&plan->variants, (struct plan_variant){
+					    .name = variant.name,
+					    .build = plan->builds.count - 1,
+					    .variables = variant.variables,
+					    .problem = problem_of(plan, &variant.variables),
+				    });
 	variant.variables.items = NULL;
 	return NULL;
 }

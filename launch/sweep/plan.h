@@ -13,7 +13,7 @@
 struct variable {
 	const char *name;
 	const char *value;
-	const char *label; // NULL unless a matrix gave it
+	const char *label; // Only a value from a matrix has a label.
 };
 
 typedef ARRAY(struct variable) variable_list;
@@ -27,13 +27,13 @@ struct plan_build {
 struct plan_variant {
 	const char *name;
 	uint32_t build;
-	variable_list variables; // the build's, then the run-matrix's
-	const char *problem;     // equal for variants whose answers must agree
+	variable_list variables; // The build's variables come before the run-matrix's.
+	const char *problem;     // Variants whose answers must agree have the same pointer.
 };
 
 struct plan {
 	struct document document;
-	const char *folder; // absolute; where commands run
+	const char *folder; // Commands run in this folder. The path is absolute.
 	struct scripts scripts;
 	const char *check;
 	struct tolerance tolerance;
@@ -49,7 +49,7 @@ struct plan {
 	string_list record_options;
 	ARRAY(const char *) joins; // NAME=REGEX
 	ARRAY(struct plan_build) builds;
-	ARRAY(struct plan_variant) variants; // the baseline first
+	ARRAY(struct plan_variant) variants; // The baseline is the first.
 };
 
 void plan_fini(struct plan *plan);

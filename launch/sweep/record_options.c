@@ -29,7 +29,7 @@ static struct error *add_line(const struct node *node, string_list *words)
 	return words_split(node->text, words) ? NULL : error_new("a quote is left open");
 }
 
-/** `rate: 999`, `flops: true`, or `event: [cycles, instructions]`. */
+/** Add the words for a pair such as `rate: 999`, `flops: true` or `event: [cycles, faults]`. */
 static struct error *add_pair(const char *key, const struct node *value, string_list *words)
 {
 	const char *name = key + strspn(key, "-"), *text = value->text;

@@ -48,7 +48,8 @@ static struct reference find_reference(const struct sweep_state *state, const ch
 				answer ? answer_difference(answer, answer, "", plan->tolerance)
 				       : NULL;
 			if (answer && !fault)
-				return (struct reference){TAKE(answer), variant, index};
+				return (struct reference){
+					.answer = TAKE(answer), .variant = variant, .index = index};
 		}
 	}
 	return (struct reference){0};

@@ -10,7 +10,7 @@ struct shell_command {
 	const char *text;
 	const variable_list *variables;
 	const variable_list *own_variables;
-	const char *output; // files, which are replaced; they may be the same
+	const char *output; // This file and the next are replaced. They may be the same.
 	const char *errors;
 	double time_limit_s;
 };

@@ -12,18 +12,18 @@
 struct repeat {
 	bool is_done;
 	struct run_stamp stamp;
-	struct interim_test interim_test; // that it was run for; zeroed for the baseline's
+	struct interim_test interim_test; // It was run for this test; zeroed for the baseline.
 	double elapsed_s;
-	bool has_passed[POST_RUNS]; // the plan's command has run, and succeeded
-	bool has_failed[POST_RUNS]; // it has run, and failed
+	bool has_passed[POST_RUNS]; // The plan's command has run, and succeeded.
+	bool has_failed[POST_RUNS]; // The plan's command has run, and failed.
 	double metric;
 };
 
 struct variant_state {
-	ARRAY(struct repeat) repeats; // repeat N is at N - 1
+	ARRAY(struct repeat) repeats; // Repeat N is at index N - 1.
 	bool has_wrong_answer;
 
-	// The rest is about this command alone. A resumed sweep starts afresh.
+	// The fields below are not stored, so a sweep that resumes starts them afresh.
 	uint32_t attempts; // recorded runs, whether they failed or not
 	char *failure;     // why its last failed build or run failed, or NULL
 	bool is_given_up;
@@ -32,10 +32,10 @@ struct variant_state {
 
 struct sweep_state {
 	const struct plan *plan;
-	const char *folder; // as typed
-	char *root;         // absolute
+	const char *folder; // the sweep's folder, as the user typed it
+	char *root;         // the same folder, as an absolute path
 	char *source;       // the plan's folder, relative to the root
-	char **build_ids;   // NULL for a build still to be made
+	char **build_ids;   // The id of a build that is still to be made is NULL.
 	struct variant_state *variants;
 	bool has_begun_rounds;
 };

@@ -61,7 +61,7 @@ static uint32_t parent_of(const char *pid)
 	AUTO_FREE char *path = xformat("/proc/%s/stat", pid);
 	AUTO_BUFFER struct buffer stat = {0};
 	error_free(file_read(path, 1 << 20, &stat));
-	const char *name_end = strrchr(buffer_text(&stat), ')'); // then " STATE PARENT"
+	const char *name_end = strrchr(buffer_text(&stat), ')'); // " STATE PARENT" follows it.
 	return name_end && strlen(name_end) > 4 ? (uint32_t)strtoul(name_end + 4, NULL, 10) : NONE;
 }
 
@@ -114,7 +114,8 @@ static int watch(pid_t command, int stop_pipe, int child_signals)
 		for (pid_t ended; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
 			if (ended == command)
 				return shell_status(status);
-		struct pollfd events[] = {{stop_pipe, POLLIN, 0}, {child_signals, POLLIN, 0}};
+		struct pollfd events[] = {{.fd = stop_pipe, .events = POLLIN},
+					  {.fd = child_signals, .events = POLLIN}};
 		struct signalfd_siginfo info;
 		poll(events, COUNT_OF(events), 1000);
 		if (events[0].revents ||
@@ -133,7 +134,7 @@ static int supervise(struct subprocess command, int stop_pipe)
 	sigaddset(&children, SIGCHLD);
 	int child_signals = signalfd(-1, &children, SFD_CLOEXEC);
 
-	command.has_own_group = true; // so that a script's `kill 0` spares the supervisor
+	command.has_own_group = true; // A script's `kill 0` must spare the supervisor.
 	command.signal_mask = &original_mask;
 	if (subprocess_start(&command))
 		return STATUS_CANNOT_RUN;

@@ -26,10 +26,14 @@ static struct change change_in_ratio(const struct samples *function, const struc
 		ratios[count + i] = function->own.values[i] / unit->own.values[i];
 	}
 	struct samples samples = {
-		{ratios, count, function->base.resolution / samples_base_mean(unit)},
-		{ratios + count, count, function->own.resolution / samples_own_mean(unit)},
-		true,
-		function->left_out,
+		.base = {.values = ratios,
+			 .count = count,
+			 .resolution = function->base.resolution / samples_base_mean(unit)},
+		.own = {.values = ratios + count,
+			.count = count,
+			.resolution = function->own.resolution / samples_own_mean(unit)},
+		.paired = true,
+		.left_out = function->left_out,
 	};
 	return change_between(&samples, criteria);
 }
@@ -39,7 +43,7 @@ static double growth_of(const struct samples *samples)
 	return samples_own_mean(samples) / samples_base_mean(samples);
 }
 
-/** The same between each side's quickest run, which is the one that noise has touched least. */
+/** The growth between the two sides' quickest runs, which noise has touched least. */
 static double quickest_growth_of(const struct samples *samples)
 {
 	double base = INFINITY, own = INFINITY;
@@ -103,10 +107,14 @@ void anchors_judge(struct change *change, const struct samples *functions, uint3
 	if (!function->paired || !is_positive(function) ||
 	    !sum_anchors(functions, count, target, criteria.precision_pct, sums))
 		return;
-	struct samples anchors = {{sums, rounds, function->base.resolution},
-				  {sums + rounds, rounds, function->own.resolution},
-				  true,
-				  function->left_out};
+	struct samples anchors = {
+		.base = {.values = sums, .count = rounds, .resolution = function->base.resolution},
+		.own = {.values = sums + rounds,
+			.count = rounds,
+			.resolution = function->own.resolution},
+		.paired = true,
+		.left_out = function->left_out,
+	};
 	struct change common = change_between(&anchors, (struct criteria){.alpha = TOGETHER_ALPHA});
 	struct change relative = change_in_ratio(function, &anchors, criteria);
 	if (change_is_clear(&common) || !change_is_clear(&relative))

@@ -88,19 +88,26 @@ static struct estimate estimate_unpaired(const struct samples *samples, bool log
 	if (can_pool(a, a_count, b, b_count)) {
 		double degrees_of_freedom = a_count + b_count - 2;
 		double pooled = (a * (a_count - 1) + b * (b_count - 1)) / degrees_of_freedom;
-		return (struct estimate){centre, sqrt(pooled / a_count + pooled / b_count),
-					 degrees_of_freedom, degrees_of_freedom};
+		return (struct estimate){
+			.centre = centre,
+			.error = sqrt(pooled / a_count + pooled / b_count),
+			.degrees_of_freedom = degrees_of_freedom,
+			.tail_degrees_of_freedom = degrees_of_freedom,
+		};
 	}
 	// Welch's degrees of freedom are too many in the far tail. Hsu's never are.
 	a /= a_count;
 	b /= b_count;
-	return (struct estimate){centre, sqrt(a + b),
-				 (a + b) * (a + b) /
-					 (a * a / (a_count - 1) + b * b / (b_count - 1)),
-				 fmin(a_count, b_count) - 1};
+	return (struct estimate){
+		.centre = centre,
+		.error = sqrt(a + b),
+		.degrees_of_freedom =
+			(a + b) * (a + b) / (a * a / (a_count - 1) + b * b / (b_count - 1)),
+		.tail_degrees_of_freedom = fmin(a_count, b_count) - 1,
+	};
 }
 
-/** The mean of the sorted @differences without @trimmed at each end. This overwrites those ends. */
+/** The mean of the sorted @differences without @trimmed at each end, which are overwritten. */
 static struct estimate trimmed_mean(double *differences, uint32_t count, uint32_t trimmed,
 				    double least)
 {
@@ -109,13 +116,18 @@ static struct estimate trimmed_mean(double *differences, uint32_t count, uint32_
 		differences[count - 1 - i] = differences[count - 1 - trimmed];
 	}
 	uint32_t kept = count - 2 * trimmed;
-	double variance = fmax(variance_of((struct series){differences, count, 0}, false), least);
-	return (struct estimate){mean_of((struct series){differences + trimmed, kept, 0}, NULL),
-				 sqrt(variance * (count - 1) / kept / (kept - 1)), kept - 1,
-				 kept - 1};
+	double variance = fmax(
+		variance_of((struct series){.values = differences, .count = count}, false), least);
+	return (struct estimate){
+		.centre = mean_of((struct series){.values = differences + trimmed, .count = kept},
+				  NULL),
+		.error = sqrt(variance * (count - 1) / kept / (kept - 1)),
+		.degrees_of_freedom = kept - 1,
+		.tail_degrees_of_freedom = kept - 1,
+	};
 }
 
-/** Returns how many estimates it has made. */
+/** Estimate the difference from the mean, and from the trimmed mean. Returns how many count. */
 static uint32_t estimate_paired(const struct samples *samples, bool logarithms,
 				struct estimate estimates[2])
 {

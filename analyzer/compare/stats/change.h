@@ -18,21 +18,21 @@ enum verdict {
 
 extern const char *const verdict_names[];
 
-/** Zeroed, there is none: for the baseline, and where there is nothing to compare. */
+/** A change is zeroed for the baseline, and where there is nothing to compare. */
 struct change {
 	bool exists;
 	bool paired;
-	bool same; // the joint interval lies within the precision
+	bool same; // The joint interval lies within the precision.
 	enum verdict verdict;
 	double delta;
 	double pct;     // NAN where the baseline is not above 0
-	double low_pct; // its own 95% interval; NAN also without repeats
+	double low_pct; // The change's own 95% interval is NAN also without repeats.
 	double high_pct;
-	double joint_low_pct; // the interval behind the verdict; NAN also if it is untested
+	double joint_low_pct; // The interval behind the verdict is NAN also if it is untested.
 	double joint_high_pct;
 };
 
-/** One value for each run. */
+/** A series has one value for each run. */
 struct series {
 	const double *values;
 	uint32_t count;
@@ -44,7 +44,7 @@ struct samples {
 	struct series base;
 	struct series own;
 	bool paired;
-	const bool *left_out; // by pair: it is in the tests, but not in the means. May be NULL
+	const bool *left_out; // Pairs marked here are tested, but not averaged. It may be NULL.
 };
 
 #define DEFAULT_PRECISION_PCT 2.0

@@ -7,7 +7,7 @@ static double beta_share(double x, double a, double b)
 {
 	if (x <= 0 || x >= 1)
 		return x >= 1;
-	// It converges quickly only on this side.
+	// The fraction converges quickly only below this point, so a larger x is mirrored.
 	int mirrored = x > (a + 1) / (a + b + 2);
 	if (mirrored) {
 		double first = a;
@@ -15,7 +15,7 @@ static double beta_share(double x, double a, double b)
 		b = first;
 		x = 1 - x;
 	}
-	// From a depth at which the rest no longer matters, outwards.
+	// The fraction is evaluated outwards, from a depth at which the rest no longer matters.
 	double fraction = 1;
 	for (int term = 2 * (20 + 3 * (int)sqrt(fmax(a, b))); term > 0; term--) {
 		int m = term / 2;
@@ -33,7 +33,7 @@ double student_two_tails(double t, double degrees_of_freedom)
 			  0.5);
 }
 
-/** Newton's method, on the logarithms of t and of its tails, which lie close to a straight line. */
+// Newton's method finds t, on the logarithms of t and of its tails, which lie close to a line.
 double student_critical(double alpha, double degrees_of_freedom)
 {
 	double scale = lgamma((degrees_of_freedom + 1) / 2) - lgamma(degrees_of_freedom / 2) -

@@ -13,8 +13,8 @@ double student_critical(double alpha, double degrees_of_freedom);
 double fisher_upper_tail(double ratio, double upper_degrees_of_freedom,
 			 double lower_degrees_of_freedom);
 
-/** For qsort(). */
+/** Order two doubles for qsort(). */
 int compare_doubles(const void *a, const void *b);
 
-/** This sorts @values, of which there is at least one. */
+/** The median of @values, of which there is at least one. They are left sorted. */
 double median_of(double *values, size_t count);

@@ -14,7 +14,7 @@ static struct run_stamp *list_stamps(const variant_list *variants, uint32_t vari
 	return stamps;
 }
 
-/** That of the latest interim test which @variant was run for. */
+/** The error rate's share that was given to the latest interim test which @variant was run for. */
 static double error_share_of(const variant_list *variants, uint32_t variant)
 {
 	const struct run *latest = variant_run(variants, variant);
@@ -75,7 +75,7 @@ void sample_store_fini(struct sample_store *store)
 	free(store->left_out.items);
 }
 
-/** Returns whether enough rounds are undisturbed for the others to be left out. */
+/** Store the values of each pair. True if enough are undisturbed for the rest to be left out. */
 static bool store_pairs(const struct pairing *pairing, const struct quantity *quantity,
 			struct sample_store *store)
 {
@@ -106,10 +106,14 @@ const struct samples *pairing_samples(const struct pairing *pairing,
 		if (!isnan(quantity->values[pairing->own.items[i]]))
 			ARRAY_PUSH(&store->own, quantity->values[pairing->own.items[i]]);
 	store->samples = (struct samples){
-		{store->base.items, store->base.count, quantity->base_resolution},
-		{store->own.items, store->own.count, quantity->own_resolution},
-		paired,
-		paired && leaves_out ? store->left_out.items : NULL,
+		.base = {.values = store->base.items,
+			 .count = store->base.count,
+			 .resolution = quantity->base_resolution},
+		.own = {.values = store->own.items,
+			.count = store->own.count,
+			.resolution = quantity->own_resolution},
+		.paired = paired,
+		.left_out = paired && leaves_out ? store->left_out.items : NULL,
 	};
 	return &store->samples;
 }

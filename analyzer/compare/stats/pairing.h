@@ -8,12 +8,12 @@ enum obstacle {
 	OBSTACLE_NONE,
 	OBSTACLE_WRONG_ANSWER,
 	OBSTACLE_SHARED_FILE,
-	OBSTACLE_NO_COMMON_ROUND, // though they are of one sweep
-	OBSTACLE_FIXED_STRETCH,   // in which a faster build does more work, and takes as long
+	OBSTACLE_NO_COMMON_ROUND, // They are of one sweep, yet share no round.
+	OBSTACLE_FIXED_STRETCH,   // In a fixed stretch a faster build does more, and takes as long.
 };
 
 struct pairing {
-	index_list base; // runs; if they are paired, as many as `own` and in its order
+	index_list base; // Paired runs have the same places in this list and in `own`.
 	index_list own;
 	bool paired;
 	enum obstacle obstacle;
@@ -33,7 +33,7 @@ struct quantity {
 	double own_resolution;
 };
 
-/** Holds the values that `samples` points to. Zeroed, it is ready for use, and it can be reused. */
+/** A store holds the values that its `samples` point to. It starts zeroed, and can be reused. */
 struct sample_store {
 	struct samples samples;
 	ARRAY(double) base;

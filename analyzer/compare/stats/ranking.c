@@ -13,9 +13,9 @@
 #define LEAST_REASON_SHARE 0.1
 
 /**
- * Lower is better, and NAN cannot be ranked. Variants may have run in different rounds, at
- * different speeds of the machine, so each is placed by its change against the baseline's runs
- * beside it.
+ * The score by which @variant is placed: lower is better, and NAN cannot be ranked. Variants may
+ * have run in different rounds, at different speeds of the machine, so each is placed by its change
+ * against the baseline's runs beside it.
  */
 static double score_of(const struct table *table, uint32_t variant)
 {

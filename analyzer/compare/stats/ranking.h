@@ -4,7 +4,7 @@
 
 #include "compare/table.h"
 
-/** Once the table has its cells and labels. */
+/** Work out the changes and the ranking. The table must have its cells and labels. */
 void ranking_compute(struct table *table);
 
 /** Work out the changes and what explains them again. The order of the variants stays. */

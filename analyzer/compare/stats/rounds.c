@@ -40,7 +40,9 @@ static void pair_by_start(const struct run_stamp *const stamps[2], const uint32_
 		for (uint32_t i = 0; i < counts[side]; i++) {
 			if (stamps[side][i].round || !stamps[side][i].start_ns)
 				continue;
-			ARRAY_PUSH(&starts, (struct start){stamps[side][i].start_ns, i, side});
+			ARRAY_PUSH(&starts, (struct start){.ns = stamps[side][i].start_ns,
+							   .index = i,
+							   .is_own = side});
 			listed[side]++;
 		}
 	}

@@ -5,8 +5,8 @@
 
 #include <math.h>
 
-#define RANKED_ALPHA 0.03    // for what the ranking goes by
-#define UNRANKED_ALPHA 0.005 // for the other of wall time and metric
+#define RANKED_ALPHA 0.03    // This rate is for what the ranking goes by.
+#define UNRANKED_ALPHA 0.005 // This rate is for the other of wall time and metric.
 #define FUNCTIONS_ALPHA 0.015
 
 // The coverage, in either variant, above which a function is tested, and above which it is hot.
@@ -39,7 +39,7 @@ static double mean_of_known(const double *values, uint32_t count)
 	return sum / known;
 }
 
-/** By the metric if every variant that could win was asked for one, of the same direction. */
+/** The ranking goes by the metric if all that could win were asked for one, of one direction. */
 static bool ranks_by_metric(const struct table *table)
 {
 	const struct variant *first = NULL;
@@ -47,7 +47,7 @@ static bool ranks_by_metric(const struct table *table)
 		if (!isnan(table->outcomes[variant].metric))
 			first = &table->variants->items[variant];
 	ARRAY_EACH(variant, table->variants) {
-		// One that has lost its variant.json no longer knows that it was asked.
+		// A variant that has lost its stored results no longer knows that it was asked.
 		bool asked = first && (variant->has_metric
 					       ? variant->more_metric_is_better ==
 							 first->more_metric_is_better
@@ -100,14 +100,14 @@ struct comparison {
 	uint32_t base;
 	uint32_t own;
 	struct pairing pairing;
-	double share; // of the error rate
+	double share; // The comparison may use this part of the error rate.
 	struct sample_store store;
 };
 
 static struct comparison comparison_new(const struct table *table, uint32_t base, uint32_t own,
 					double comparisons)
 {
-	struct comparison comparison = {table, base, .own = own};
+	struct comparison comparison = {.table = table, .base = base, .own = own};
 	pairing_init(&comparison.pairing, table->variants, base, own);
 	comparison.share = comparison.pairing.error_share / comparisons;
 	return comparison;
@@ -121,9 +121,10 @@ static void comparison_fini(struct comparison *comparison)
 
 static struct criteria criteria_of(const struct comparison *comparison, double alpha)
 {
-	return (struct criteria){alpha * comparison->share,
-				 comparison->table->variants->items[comparison->own].precision_pct,
-				 false};
+	return (struct criteria){
+		.alpha = alpha * comparison->share,
+		.precision_pct = comparison->table->variants->items[comparison->own].precision_pct,
+	};
 }
 
 /** A variant with a wrong answer may still lose, so that a gate fails, but it never wins. */
@@ -138,16 +139,24 @@ static void heed_obstacle(const struct comparison *comparison, struct change *ch
 		change_withhold_verdict(change);
 }
 
-/** Of the metric, or else of wall time. @rounds_needed may be NULL. */
+/** Judge the change in the metric, or else in wall time. @rounds_needed may be NULL. */
 static struct change judge_whole(struct comparison *comparison, bool of_metric,
 				 uint32_t *rounds_needed)
 {
 	const struct table *table = comparison->table;
-	struct quantity quantity = {table->walls_s, table->wall_is_disturbed, WALL_RESOLUTION_S,
-				    WALL_RESOLUTION_S};
+	struct quantity quantity = {
+		.values = table->walls_s,
+		.disturbed = table->wall_is_disturbed,
+		.base_resolution = WALL_RESOLUTION_S,
+		.own_resolution = WALL_RESOLUTION_S,
+	};
 	if (of_metric)
-		quantity = (struct quantity){table->metrics, table->metric_is_disturbed,
-					     table->metric_resolution, table->metric_resolution};
+		quantity = (struct quantity){
+			.values = table->metrics,
+			.disturbed = table->metric_is_disturbed,
+			.base_resolution = table->metric_resolution,
+			.own_resolution = table->metric_resolution,
+		};
 	bool ranked = of_metric == table->ranked_by_metric;
 	struct criteria criteria = criteria_of(comparison, ranked ? RANKED_ALPHA : UNRANKED_ALPHA);
 	criteria.more_is_faster =
@@ -184,7 +193,10 @@ static double resolution_s(const struct table *table, uint32_t variant)
 	return samples ? table->outcomes[variant].time_sum_s / (double)samples : 0;
 }
 
-/** @times has room for every run. A function without samples in a run counts as 0 there. */
+/**
+ * The Time of @row in the runs that are compared; it is 0 in a run without samples of it. @times is
+ * scratch space, with room for every run.
+ */
 static const struct samples *sample_row(const struct comparison *comparison,
 					const struct table_row *row, double *times,
 					struct sample_store *store)
@@ -196,9 +208,12 @@ static const struct samples *sample_row(const struct comparison *comparison,
 			times[run] = row->run_cells[run].present
 					     ? row->run_cells[run].values[COLUMN_TIME]
 					     : 0;
-	struct quantity quantity = {times, table->wall_is_disturbed,
-				    resolution_s(table, comparison->base),
-				    resolution_s(table, comparison->own)};
+	struct quantity quantity = {
+		.values = times,
+		.disturbed = table->wall_is_disturbed,
+		.base_resolution = resolution_s(table, comparison->base),
+		.own_resolution = resolution_s(table, comparison->own),
+	};
 	return pairing_samples(&comparison->pairing, &quantity, store);
 }
 

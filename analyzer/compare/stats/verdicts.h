@@ -7,7 +7,7 @@
 
 #include "compare/table.h"
 
-/** Once the table has its cells: find the means of wall time and metric, and the disturbed runs. */
+/** Find the means of wall time and metric, and the disturbed runs. The table must have cells. */
 void verdicts_prepare(struct table *table);
 
 /** Work out every change against the table's baseline. */

@@ -57,7 +57,7 @@ static bool has_namesake(const struct profile *profile, const struct profile_mod
 	return false;
 }
 
-/** The program with most time that is no file tool and, given a @reference, is not among its. */
+/** The program with most time that is no file tool, and has no namesake in any @reference. */
 static const struct profile_module *find_other(const struct profile *profile,
 					       const struct profile *reference)
 {

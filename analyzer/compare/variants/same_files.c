@@ -18,7 +18,7 @@ static bool ran_same_code(const struct profile *a, const struct profile *b)
 	return true;
 }
 
-/** Returns whether @other is @variant's twin, having warned of that. */
+/** Whether @other ran the same code as @variant. If so, this adds the warning. */
 static bool check_pair(variant_list *variants, uint32_t variant, uint32_t other)
 {
 	struct variant *own = &variants->items[variant], *twin = &variants->items[other];
@@ -30,7 +30,7 @@ static bool check_pair(variant_list *variants, uint32_t variant, uint32_t other)
 	const char *path = profile_binary(profile)->path;
 	bool one_file = strcmp(path, profile_binary(twin_profile)->path) == 0;
 	if (one_file && own->runs_from_build_dir)
-		return false; // It is an interpreter, and what was built is its input.
+		return false; // The program is an interpreter of what was built.
 	if (one_file) {
 		own->shares_file = twin->shares_file = true;
 		warning_advise(

@@ -46,7 +46,7 @@ static struct error *cut_run(struct run *run, const struct stretch *stretch, con
 	run->first_step = (uint32_t)(stretch->from_ns / summary->step_ns);
 	run->end_step = (uint32_t)((to_ns + summary->step_ns - 1) / summary->step_ns);
 	AUTO_FREE uint64_t *self_ns = xcalloc(profile->frames.count, sizeof *self_ns);
-	struct cutting cutting = {run, .self_ns = self_ns};
+	struct cutting cutting = {.run = run, .self_ns = self_ns};
 	TRY(timeline_each_frame(run->path, profile, cut_frame, &cutting));
 	for (uint32_t frame = 0; frame < profile->frames.count; frame++) {
 		profile->frames.items[frame].self_ns = self_ns[frame];
@@ -111,8 +111,12 @@ struct error *stretch_cut(variant_list *variants, double from_s, double to_s)
 	first -= first * step >= (double)shortest_ns;
 	double to_ns = fmax(round(to_s * 1e9 / step), first + 1) * step;
 	struct stretch *stretch = &variants->stretch;
-	*stretch = (struct stretch){true, to_ns < (double)longest_ns, (uint64_t)first * step_ns,
-				    (uint64_t)fmin(to_ns, (double)longest_ns)};
+	*stretch = (struct stretch){
+		.is_cut = true,
+		.clips = to_ns < (double)longest_ns,
+		.from_ns = (uint64_t)first * step_ns,
+		.to_ns = (uint64_t)fmin(to_ns, (double)longest_ns),
+	};
 	AUTO_FREE char *words = xformat("from %.2f s to %.2f s", (double)stretch->from_ns / 1e9,
 					(double)stretch->to_ns / 1e9);
 	ARRAY_EACH(run, &variants->runs) {

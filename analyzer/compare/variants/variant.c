@@ -57,9 +57,11 @@ struct variant *variant_begin(variant_list *variants, const char *name)
 		free(unique);
 		unique = xformat("%s#%u", name, copy);
 	}
-	uint32_t index =
-		ARRAY_PUSH(variants, (struct variant){unique, .first_run = variants->runs.count,
-						      .precision_pct = DEFAULT_PRECISION_PCT});
+	uint32_t index = ARRAY_PUSH(variants, (struct variant){
+						      .name = unique,
+						      .first_run = variants->runs.count,
+						      .precision_pct = DEFAULT_PRECISION_PCT,
+					      });
 	return &variants->items[index];
 }
 

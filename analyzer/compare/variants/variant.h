@@ -13,13 +13,13 @@ struct imported_values {
 
 struct run {
 	struct profile profile;
-	char *path;    // of profile.db, or of the table
+	char *path;    // the path of profile.db, or of the table
 	double metric; // the program's own figure of merit, or NAN
 	bool imported;
 	uint32_t number;    // its folder's name if that is a number, else its place from 1
 	uint64_t round;     // see struct run_stamp
-	double error_share; // that of the sweep's interim test which it was run for; else 1
-	// Of an imported one, whose profile has a function and a frame for each of these.
+	double error_share; // the share of the interim test that it was run for, or else 1
+	// An imported run has the table's lines. Its profile has a function and a frame for each.
 	ARRAY(struct imported_values) lines;
 	// If the list is cut, the profile's times are those of these steps; see stretch.h.
 	uint32_t first_step;
@@ -31,17 +31,17 @@ struct variant {
 	uint32_t first_run;
 	uint32_t runs;
 	char *wrong_answer;    // how its answer differs from the baseline's, or NULL
-	warning_list warnings; // beside those of its runs
-	double precision_pct;  // a smaller change is of no interest
+	warning_list warnings; // Its runs have warnings of their own.
+	double precision_pct;  // A smaller change is of no interest.
 
 	// The rest comes from a sweep.
 	uint32_t sweep;  // the same for the variants of one sweep; 0 for none
-	bool has_metric; // the sweep asked for one, even if no run gave it
+	bool has_metric; // The sweep asked for a metric, even if no run gave one.
 	bool more_metric_is_better;
 	string_list variables; // NAME=VALUE
 	char *recipe;          // what its build was made by; NULL if nothing was built
 	bool runs_from_build_dir;
-	bool shares_file; // another build overwrote its program, or it overwrote another's
+	bool shares_file; // Its program and another build's overwrote each other.
 };
 
 /** A variant of a sweep that has no usable run. */
@@ -58,12 +58,12 @@ typedef struct {
 	struct variant *items;
 	uint32_t count;
 	uint32_t capacity;
-	ARRAY(struct run) runs; // each variant's together
+	ARRAY(struct run) runs; // The runs of each variant lie together.
 	ARRAY(struct failed_variant) failed;
 	uint32_t sweeps;
 	struct stretch {
 		bool is_cut;
-		bool clips; // it ends before some run does
+		bool clips; // The stretch ends before some run does.
 		uint64_t from_ns;
 		uint64_t to_ns;
 	} stretch;
@@ -81,7 +81,7 @@ struct error *variants_add(variant_list *variants, const char *argument);
 /** The first variant whose answer is not wrong, else the first. */
 uint32_t variants_default_baseline(const variant_list *variants);
 
-/** The one that stands for all, in what repeats share. */
+/** The run that stands for all those of @variant, in what repeats have in common. */
 static inline const struct run *variant_run(const variant_list *variants, uint32_t variant)
 {
 	return &variants->runs.items[variants->items[variant].first_run];
@@ -94,17 +94,17 @@ const struct run *variant_counted_run(const variant_list *variants, uint32_t var
 	for (uint32_t run = (variants)->items[variant].first_run;                                  \
 	     run < (variants)->items[variant].first_run + (variants)->items[variant].runs; run++)
 
-// For those who read each kind of variant.
+// The readers of each kind of variant use the functions below.
 
-/** It has no run yet. A name that is taken gets a number. */
+/** Add a variant that has no run yet. A name that is taken gets a number. */
 struct variant *variant_begin(variant_list *variants, const char *name);
 
 /** Take back the last variant, which has no run. */
 void variant_drop(variant_list *variants);
 
-/** A run of the last variant, with an empty profile. */
+/** Add a run with an empty profile to the last variant. */
 struct run *variant_add_run(variant_list *variants, const char *path);
 void variant_drop_run(variant_list *variants);
 
-/** The same, read from a profile.db or from a run's folder. Nothing is added on failure. */
+/** Add the run in a profile.db or a run's folder to the last variant. A failure adds nothing. */
 struct error *variant_read_run(variant_list *variants, const char *path);
