@@ -22,6 +22,8 @@ void variant_drop(variant_list *variants)
 	free(variant->name);
 	free(variant->wrong_answer);
 	free(variant->recipe);
+	free(variant->failed_runs.items);
+	free(variant->problem);
 	warning_list_fini(&variant->warnings);
 	string_list_fini(&variant->variables);
 }
@@ -119,7 +121,7 @@ struct error *variants_add(variant_list *variants, const char *argument)
 uint32_t variants_default_baseline(const variant_list *variants)
 {
 	for (uint32_t variant = 0; variant < variants->count; variant++)
-		if (!variants->items[variant].wrong_answer)
+		if (!variant_is_faulty(&variants->items[variant]))
 			return variant;
 	return 0;
 }

@@ -41,7 +41,10 @@ struct variant {
 	string_list variables; // NAME=VALUE
 	char *recipe;          // what its build was made by; NULL if nothing was built
 	bool runs_from_build_dir;
-	bool shares_file; // Its program and another build's overwrote each other.
+	bool shares_file;       // Its program and another build's overwrote each other.
+	index_list failed_runs; // the numbers of the runs that failed
+	char *problem;          // its values of the variables of `check-per`, or NULL
+	uint32_t same_build;    // shared by variants with one machine code and one run; else 0
 };
 
 /** A variant of a sweep that has no usable run. */
@@ -78,7 +81,13 @@ void variant_list_fini(variant_list *variants);
  */
 struct error *variants_add(variant_list *variants, const char *argument);
 
-/** The first variant whose answer is not wrong, else the first. */
+/** Whether @variant gave a wrong answer or failed in some run, and so cannot win. */
+static inline bool variant_is_faulty(const struct variant *variant)
+{
+	return variant->wrong_answer || variant->failed_runs.count;
+}
+
+/** The first variant that is not faulty, else the first. */
 uint32_t variants_default_baseline(const variant_list *variants);
 
 /** The run that stands for all those of @variant, in what repeats have in common. */
