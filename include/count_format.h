@@ -161,6 +161,7 @@ struct count_result {
 	uint64_t magic;
 	int64_t rank;          // or -1
 	uint32_t threads;      // all that were started
+	uint32_t exec_forks;   // forks that started another program, which are not among those
 	uint32_t vector_bytes; // of SVE's registers, or 0
 	bool shares_counters;  // some threads had none of their own, so counts may have been lost
 	bool lacks_samples;    // some thread was not sampled from its start to its end

@@ -114,10 +114,18 @@ static bool is_other_command(const struct profile *profile)
 	       strcmp(profile->summary.command, profile->counting.command) != 0;
 }
 
+/** A recording lists a fork that starts another program only if the fork worked for a while first.
+ */
+static bool has_other_threads(const struct recorded_job *job, const struct count_results *results)
+{
+	return job->threads < results->threads ||
+	       job->threads > results->threads + results->exec_forks;
+}
+
 bool recorded_job_differs(const struct recorded_job *job, const struct profile *profile,
 			  const struct count_results *results)
 {
-	return is_other_command(profile) || results->threads != job->threads;
+	return is_other_command(profile) || has_other_threads(job, results);
 }
 
 struct error *recorded_job_compare(const struct recorded_job *job, const struct counting *counting,
@@ -133,7 +141,7 @@ struct error *recorded_job_compare(const struct recorded_job *job, const struct 
 					   "the counts are of another command than the times: %s.",
 					   profile->counting.command),
 			       remedy);
-	if (results->threads != job->threads)
+	if (has_other_threads(job, results))
 		warning_advise(
 			warning_add(
 				warnings, "counted_other_threads",

@@ -55,6 +55,7 @@ static bool add_report(struct count_results *results, uint32_t counter_count, co
 	if (!results->processes++ || own.vector_bytes < results->vector_bytes)
 		results->vector_bytes = own.vector_bytes;
 	results->threads += own.threads;
+	results->exec_forks += own.exec_forks;
 	*rank = own.rank;
 	return true;
 }

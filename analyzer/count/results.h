@@ -12,6 +12,7 @@ struct count_results {
 	uint32_t silent_processes; // processes that began, and never reported
 	uint32_t ranks;            // with distinct numbers
 	uint64_t threads;
+	uint64_t exec_forks; // forks that started another program, which are not among the threads
 	uint32_t vector_bytes;
 	struct map samples; // how many there are of each count_sample, by count_sample_key()
 	bool lacks_samples; // Some thread was not sampled from its start to its end.

@@ -96,6 +96,7 @@ void counter_start(void)
 		return;
 	has_started = true;
 	int saved_errno = errno;
+	redirect_own_imports();
 	const char *text = getenv(SETTINGS_VARIABLE);
 	if (text && settings_parse(text, &settings) && settings.counts && (plan = read_plan())) {
 		struct rank rank = rank_find(environ);
@@ -118,14 +119,22 @@ void counter_start(void)
  * The toolchain's start-up code has every library call this function, if there is one, after it is
  * relocated and before its constructors. Wrapping dlopen() would change where that searches.
  */
-EXPORTED void __gmon_start__(void);
-EXPORTED void __gmon_start__(void)
+static void on_library(void)
 {
 	int saved_errno = errno;
 	counter_start();
 	if (plan)
 		install_new_modules(false);
 	errno = saved_errno;
+}
+
+EXPORTED void __gmon_start__(void) __attribute__((alias("on_library")));
+
+bool counter_sees_libraries(void)
+{
+	// The loader fills this in with the definition that all libraries get.
+	static void (*volatile const bound)(void) = __gmon_start__;
+	return bound == on_library;
 }
 
 __attribute__((constructor)) static void start(void)

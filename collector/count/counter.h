@@ -33,6 +33,12 @@ extern const struct count_plan *plan;
 /** Decide whether this process counts, and if so begin. Only the first call does anything. */
 void counter_start(void);
 
+/**
+ * Whether we are told of each library before its constructors run. We are not in a program that was
+ * linked with -pg, which takes that call for itself.
+ */
+bool counter_sees_libraries(void);
+
 /** Write the counts so far, in place of any that were written before. */
 void counter_report(void);
 
@@ -46,6 +52,7 @@ struct installed {
 	uintptr_t start; // of the module's own code
 	uintptr_t end;
 	bool *has_stub_page; // by the plan's stub pages
+	bool has_failed;     // It was left unpatched once, and may have been running ever since.
 };
 
 extern struct installed installed[COUNT_MAX_MODULES];
@@ -57,6 +64,9 @@ int install_identify(const struct count_plan *header, const struct dl_phdr_info 
 /** Patch the modules that were loaded since the last call. If @may_run, only note them as too late.
  */
 void install_new_modules(bool may_run);
+
+/** Whether the process's code has @patch in place. Signal-safe. */
+bool install_has_patch(const struct installed *own, const struct count_patch *patch);
 
 /** Write @size @bytes to code at @address, which has been made writable. */
 void install_write(uintptr_t address, const uint8_t *bytes, size_t size);

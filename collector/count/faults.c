@@ -101,13 +101,18 @@ static sighandler_t set_handler(__typeof__(signal) *original, int signo, sighand
 	return (void *)old == (void *)on_fault ? (sighandler_t)old_function : old;
 }
 
-EXPORTED sighandler_t signal(int signo, sighandler_t handler)
-{
-	return set_handler(ORIGINAL(signal), signo, handler);
-}
+#define DEFINE_SETTER(name)                                                                        \
+	EXPORTED sighandler_t name(int signo, sighandler_t handler)                                \
+	{                                                                                          \
+		return set_handler((__typeof__(signal) *)redirect_original(#name), signo,          \
+				   handler);                                                       \
+	}
 
-/** This is what signal() becomes under -std=c99 and the like. */
-EXPORTED sighandler_t __sysv_signal(int signo, sighandler_t handler)
-{
-	return set_handler(ORIGINAL(__sysv_signal), signo, handler);
-}
+// Any of these returns the earlier handler, which must be the program's and not ours.
+sighandler_t bsd_signal(int signo, sighandler_t handler);
+DEFINE_SETTER(signal)
+DEFINE_SETTER(bsd_signal)
+DEFINE_SETTER(ssignal)
+DEFINE_SETTER(sigset)
+DEFINE_SETTER(sysv_signal)
+DEFINE_SETTER(__sysv_signal) // This is what signal() becomes under -std=c99 and the like.

@@ -36,34 +36,38 @@ static void format_build_id(const struct dl_phdr_info *object, char *hex, size_t
 		snprintf(hex + 2 * i, 3, "%02x", id[i]);
 }
 
+static bool has_build_id(const struct count_module *module, const char *build_id)
+{
+	return *module->build_id &&
+	       strncmp(module->build_id, build_id, strlen(module->build_id)) == 0;
+}
+
 int install_identify(const struct count_plan *header, const struct dl_phdr_info *object,
 		     bool *is_same_build)
 {
 	char build_id[sizeof header->modules->build_id], path[PATH_MAX];
 	format_build_id(object, build_id, sizeof build_id);
-	*is_same_build = true;
-	for (uint32_t i = 0; *build_id && i < header->module_count; i++) {
-		const char *planned = header->modules[i].build_id;
-		if (*planned && strncmp(planned, build_id, strlen(planned)) == 0)
-			return (int)i;
-	}
+	int found = -1, matches = 0;
+	for (uint32_t i = 0; i < header->module_count; i++)
+		if (has_build_id(&header->modules[i], build_id) && !matches++)
+			found = (int)i;
+	// Copies of one file have one build id, so only their names can tell them apart.
+	*is_same_build = matches == 1;
 	const char *name = *object->dlpi_name ? object->dlpi_name : "/proc/self/exe";
 	struct stat file;
-	if (!strchr(name, '/') || !realpath(name, path) || stat(path, &file) < 0)
-		return -1;
-	int other_build = -1;
-	for (uint32_t i = 0; i < header->module_count; i++) {
+	if (*is_same_build || !strchr(name, '/') || !realpath(name, path) || stat(path, &file) < 0)
+		return found;
+	for (uint32_t i = 0; !*is_same_build && i < header->module_count; i++) {
 		const struct count_module *module = &header->modules[i];
 		if (strcmp(module->name, strrchr(path, '/') + 1) != 0)
 			continue;
-		if (!*build_id && !*module->build_id &&
-		    module->file_size == (uint64_t)file.st_size &&
-		    module->modified_s == (uint64_t)file.st_mtime)
-			return (int)i;
-		other_build = (int)i;
+		found = (int)i;
+		*is_same_build = *build_id || *module->build_id
+					 ? has_build_id(module, build_id)
+					 : module->file_size == (uint64_t)file.st_size &&
+						   module->modified_s == (uint64_t)file.st_mtime;
 	}
-	*is_same_build = false;
-	return other_build;
+	return found;
 }
 
 static uint8_t *map_within(uintptr_t hint, size_t size, uintptr_t low, uintptr_t high)
@@ -178,18 +182,22 @@ void install_write(uintptr_t address, const uint8_t *bytes, size_t size)
 	__builtin___clear_cache((char *)address, (char *)address + size);
 }
 
+bool install_has_patch(const struct installed *own, const struct count_patch *patch)
+{
+	uint8_t bytes[COUNT_PATCH_SIZE] = {0};
+	encode_patch(patch, own, bytes);
+	return memcmp((const void *)(own->bias + patch->address), bytes, patch->size) == 0;
+}
+
 static bool is_patched(const struct count_module *module, const struct dl_phdr_info *object,
 		       const struct installed *own)
 {
 	if (!own->code || own->bias != object->dlpi_addr)
 		return false;
-	const struct count_patch *patch = PLAN_ARRAY(module->patches);
 	const struct count_pun *pun = PLAN_ARRAY(module->puns);
-	uint8_t bytes[COUNT_PATCH_SIZE] = {0};
 	if (!module->patches.count)
 		return memcmp((const void *)(own->bias + pun->address), pun->jump, pun->size) == 0;
-	encode_patch(patch, own, bytes);
-	return memcmp((const void *)(own->bias + patch->address), bytes, patch->size) == 0;
+	return install_has_patch(own, PLAN_ARRAY(module->patches));
 }
 
 static enum count_status install(const struct count_module *module,
@@ -217,6 +225,15 @@ static enum count_status install(const struct count_module *module,
 	return is_writable ? COUNT_INSTALLED : COUNT_NOT_WRITABLE;
 }
 
+/** Whether nothing of @object can have run yet. */
+static bool is_in_time(const struct scan *scan, const struct count_module *module,
+		       const struct dl_phdr_info *object)
+{
+	bool is_library = *object->dlpi_name;
+	return !scan->may_run && (scan->is_first || module->has_hook) &&
+	       (!is_library || counter_sees_libraries());
+}
+
 static int visit(struct dl_phdr_info *object, size_t size, void *argument)
 {
 	struct scan *scan = argument;
@@ -232,11 +249,12 @@ static int visit(struct dl_phdr_info *object, size_t size, void *argument)
 	else if (!(module->patches.count || module->puns.count) || is_patched(module, object, own))
 		status = COUNT_INSTALLED;
 	// One set of copies cannot serve a module that is loaded twice.
-	else if (scan->seen[index] || scan->may_run || !(scan->is_first || module->has_hook))
+	else if (scan->seen[index] || own->has_failed || !is_in_time(scan, module, object))
 		status = COUNT_TOO_LATE;
 	else
 		status = install(module, object, own);
 	scan->seen[index] |= is_same_build;
+	own->has_failed |= is_same_build && status != COUNT_INSTALLED;
 	pool_note_status(index, status);
 	return 0;
 }
@@ -251,11 +269,10 @@ void install_new_modules(bool may_run)
 {
 	static unsigned long long known_loads;
 	struct scan scan = {.is_first = !known_loads, .may_run = may_run};
-	dl_iterate_phdr(count_loads, &scan.loads);
-	if (scan.loads == known_loads)
-		return;
-	known_loads = scan.loads;
 	uint64_t *counters = pool_pause();
-	dl_iterate_phdr(visit, &scan);
+	dl_iterate_phdr(count_loads, &scan.loads);
+	if (scan.loads != known_loads)
+		dl_iterate_phdr(visit, &scan);
+	known_loads = scan.loads;
 	pool_resume(counters);
 }

@@ -18,11 +18,17 @@ static void finish(int status, void *argument)
 	errno = saved_errno;
 }
 
+static void finish_quickly(void)
+{
+	finish(0, NULL);
+}
+
 void leave_init(void)
 {
 	// finish() is registered before the loader's own handler, which runs the destructors, and
 	// so runs after it.
 	on_exit(finish, NULL);
+	at_quick_exit(finish_quickly);
 }
 
 EXPORTED void _exit(int status)

@@ -5,6 +5,7 @@
 
 #include "sigsafe/sys.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -39,10 +40,10 @@ static bool is_ours(uintptr_t start, uintptr_t end)
 /** Lock each of the program's mappings that @maps lists. Returns 0 or an errno. */
 static int lock_mappings(FILE *maps, int flags)
 {
-	char *line = NULL;
-	size_t size = 0;
+	char line[PATH_MAX + 256];
 	int failure = 0;
-	while (!failure && getline(&line, &size, maps) > 0) {
+	// getline() would allocate with the program's malloc(), whereas our free() is glibc's.
+	while (!failure && fgets(line, sizeof line, maps)) {
 		char *rest;
 		uintptr_t start = strtoul(line, &rest, 16), end = strtoul(rest + 1, NULL, 16);
 		if (is_ours(start, end) || strstr(line, "[vsyscall]"))
@@ -53,7 +54,6 @@ static int lock_mappings(FILE *maps, int flags)
 		if (!failure && !(flags & MCL_ONFAULT))
 			SYS(mlock, start, end - start);
 	}
-	free(line);
 	return failure;
 }
 

@@ -71,7 +71,8 @@ bool origin_find(uintptr_t pc, struct origin *origin)
 			continue;
 		const struct count_patch *relay = find_relay(module, pc - own->bias);
 		*origin = (struct origin){.module = index, .address = pc};
-		if (relay)
+		// The module may have been unloaded, and another may lie in its place.
+		if (relay && install_has_patch(own, relay))
 			set_from_copy(index, relay->target, origin);
 		return true;
 	}

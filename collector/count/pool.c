@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
+#include <threads.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -27,7 +28,8 @@
 
 static struct pool {
 	atomic_uint threads;
-	atomic_uint forks; // forked children that have not started another program
+	atomic_uint forks;      // forked children that have not started another program
+	atomic_uint exec_forks; // those that have
 	atomic_uint used_slots;
 	uint64_t cpu_ns;
 	uint64_t wall_ns;
@@ -47,6 +49,7 @@ static uint64_t start_ns, start_cpu_ns;
 /** This process's threads, by their slots. */
 static struct thread {
 	void *(*start)(void *);
+	thrd_start_t start_c11;
 	void *argument;
 	clockid_t clock;
 	atomic_bool is_running;
@@ -207,6 +210,27 @@ EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes, voi
 	return failure;
 }
 
+static int run_c11_thread(void *argument)
+{
+	struct thread *thread = argument;
+	enter_slot(thread);
+	return thread->start_c11(thread->argument);
+}
+
+EXPORTED int thrd_create(thrd_t *id, thrd_start_t start, void *argument)
+{
+	counter_start();
+	struct thread *thread = plan ? take_slot() : NULL;
+	if (!thread)
+		return ORIGINAL(thrd_create)(id, start, argument);
+	thread->start_c11 = start;
+	thread->argument = argument;
+	int result = ORIGINAL(thrd_create)(id, run_c11_thread, thread);
+	if (result != thrd_success)
+		pool->is_taken[thread - threads] = false;
+	return result;
+}
+
 static bool has_unseen_threads(void)
 {
 	double all_s = 1e-9 * (double)sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
@@ -248,6 +272,7 @@ bool pool_prepare_exec(void)
 		excused_pid = own_pid;
 		pool->threads--;
 		pool->forks--;
+		pool->exec_forks++;
 	}
 	return getpid() == first_pid && pool_leave();
 }
@@ -256,6 +281,7 @@ void pool_sum(struct count_result *result, uint64_t *counters)
 {
 	*result = (struct count_result){.magic = COUNT_MAGIC,
 					.threads = pool->threads,
+					.exec_forks = pool->exec_forks,
 					.vector_bytes = count_arch_vector_bytes(),
 					.shares_counters = pool->shares_counters,
 					.has_forks = pool->forks > 0,

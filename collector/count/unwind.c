@@ -5,7 +5,8 @@
 
 #include "count/counter.h"
 
-#include <dlfcn.h>
+#include "dynamic.h"
+
 #include <stddef.h>
 
 // libgcc tells frames apart by their CFA, so ours must differ a little from the stack pointer.
@@ -40,26 +41,55 @@ struct __attribute__((packed, aligned(8))) frame {
 typedef const void *fde_finder(void *pc, struct bases *bases);
 EXPORTED fde_finder _Unwind_Find_FDE;
 
-/** glibc loads libgcc privately, and then only the @caller leads to it. */
-static fde_finder *find_real(const void *caller)
+struct search {
+	uintptr_t caller;
+	fde_finder *found;
+};
+
+/** Take the definition in the caller's own library, or else the first that is not ours. */
+static int search_library(struct dl_phdr_info *object, size_t size, void *argument)
 {
-	fde_finder *real = dlsym(RTLD_NEXT, "_Unwind_Find_FDE");
-	Dl_info info;
-	void *library = !real && dladdr(caller, &info)
-				? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
-				: NULL;
-	if (library)
-		real = dlsym(library, "_Unwind_Find_FDE");
-	return real == _Unwind_Find_FDE ? NULL : real;
+	struct search *search = argument;
+	struct dynamic table = {0};
+	bool has_caller = false;
+	for (const ElfW(Phdr) *segment = object->dlpi_phdr;
+	     segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+		uintptr_t address = object->dlpi_addr + segment->p_vaddr;
+		if (segment->p_type == PT_DYNAMIC && address != (uintptr_t)_DYNAMIC)
+			table = dynamic_read((const void *)address, object->dlpi_addr);
+		has_caller |=
+			segment->p_type == PT_LOAD && search->caller - address < segment->p_memsz;
+	}
+	fde_finder *own = dynamic_find(&table, "_Unwind_Find_FDE");
+	if (own && (has_caller || !search->found))
+		search->found = own;
+	return own && has_caller;
+}
+
+/**
+ * dlsym() would wait for any dlopen() whose constructors are running, and those may be waiting for
+ * this thread. libgcc can be unloaded and come back elsewhere, and then so does the @caller.
+ */
+static fde_finder *find_real(uintptr_t caller)
+{
+	static fde_finder *_Atomic real;
+	static atomic_uintptr_t known_caller;
+	if (caller == known_caller)
+		return real;
+	struct search search = {.caller = caller};
+	dl_iterate_phdr(search_library, &search);
+	if (search.found) {
+		real = search.found;
+		known_caller = caller;
+	}
+	return search.found;
 }
 
 const void *_Unwind_Find_FDE(void *pc, struct bases *bases)
 {
 	struct origin origin;
 	if (!origin_find((uintptr_t)pc, &origin) || !origin.is_ours) {
-		static fde_finder *_Atomic real;
-		if (!real)
-			real = find_real(__builtin_return_address(0));
+		fde_finder *real = find_real((uintptr_t)__builtin_return_address(0));
 		return real ? real(pc, bases) : NULL;
 	}
 	static __thread struct frame frame __attribute__((tls_model("initial-exec")));

@@ -24,6 +24,8 @@ struct count_run {
 	const char *name; // of the run, as typed
 	char *path;       // of the profile that gets the counts
 	struct count_folder folder;
+	uint64_t first_ns; // The recorded runs lie between these two times, since 1970.
+	uint64_t last_ns;
 	struct reused_files reused_files;
 	struct profile profile;
 	uint32_t stored_functions; // Counting adds to these two lists of the profile.
@@ -44,20 +46,19 @@ static void count_run_fini(struct count_run *run)
 	free(run->path);
 }
 
-/** Watch the files that any of the recorded runs may have written. */
-static void watch_files(struct count_run *run, const variant_list *variants)
+/** Find the time in which any of the recorded runs may have written files. */
+static void find_recorded_time(struct count_run *run, const variant_list *variants)
 {
-	uint64_t first_ns = UINT64_MAX, last_ns = 0;
+	run->first_ns = UINT64_MAX;
 	ARRAY_EACH(each, &variants->runs) {
 		const struct profile_summary *summary = &each->profile.summary;
 		uint64_t end_ns = summary->date_ns + (summary->wall_ns > summary->timeline_ns
 							      ? summary->wall_ns
 							      : summary->timeline_ns);
-		if (summary->date_ns && summary->date_ns < first_ns)
-			first_ns = summary->date_ns;
-		last_ns = end_ns > last_ns ? end_ns : last_ns;
+		if (summary->date_ns && summary->date_ns < run->first_ns)
+			run->first_ns = summary->date_ns;
+		run->last_ns = end_ns > run->last_ns ? end_ns : run->last_ns;
 	}
-	reused_files_init(&run->reused_files, first_ns, last_ns);
 }
 
 /** Among repeats, the one that has counts already keeps them; else the first gets them. */
@@ -76,7 +77,7 @@ static struct error *choose_profile(struct count_run *run)
 		return error_advise(
 			error_new("%s is read-only, so it cannot take counts", run->name),
 			COUNT_FOLDER_REMEDY);
-	watch_files(run, &variants);
+	find_recorded_time(run, &variants);
 	return profile_load(run->path, &run->profile);
 }
 
@@ -152,8 +153,8 @@ static struct error *store(struct count_run *run, double wall_s)
 	TRY(recorded_job_compare(&run->recorded, &run->counting, &results));
 	struct work_comparison comparison = work_comparison_new(
 		&run->counting, &run->recorded, &results, reused_files_find(&run->reused_files));
-	if (comparison.difference && had_rates) {
-		const warning_list *warnings = &profile->counting.warnings;
+	const warning_list *warnings = &profile->counting.warnings;
+	if (comparison.difference && had_rates && warnings->count) {
 		const struct warning *last = &warnings->items[warnings->count - 1];
 		return error_advise(error_new("%.*s", (int)strlen(last->cause) - 1, last->cause),
 				    "%s", last->remedy);
@@ -212,6 +213,8 @@ static int run_command(const struct arguments *arguments)
 	if (error)
 		return report_error(error, STATUS_FAILED);
 
+	// The watch begins only now, since preparing reads the files that the command names.
+	reused_files_init(&run.reused_files, run.first_ns, run.last_ns);
 	double start_s = clock_s();
 	int status = job_run(&run.job);
 	if (status < 0) {

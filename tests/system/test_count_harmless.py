@@ -39,6 +39,17 @@ def test_each_changed_instruction_starts_with_its_own_patch(flags: str, folder: 
         assert re.search(r"^ +0:\t[^\t]*\t(\S+ +)*(jmp|call|b|bl)\s", first, re.M), first
 
 
+@pytest.mark.skipif(MACHINE == "aarch64", reason="only x86-64 has puns")
+def test_a_pun_whose_stub_page_is_taken_is_left_out(folder: Path) -> None:
+    command = [build("counted/crowded.c", "-fPIE", "-pie")]
+    record(folder, command, "--rate", 4000)
+    assert count(folder, command, env={"CROWDED": 1}).out == "100000000 unpatched\n"
+    assert work_of(compare(folder, "run", *VIEWS), "tiny")["bound"] != "exact"
+    assert count(folder, command).out == "100000000 patched\n"
+    work = work_of(compare(folder, "run", *VIEWS), "tiny")
+    assert (work["bound"], work["instructions"]) == ("exact", 200000000)
+
+
 @pytest.mark.parametrize("mends", [False, True])
 def test_a_crash_handler_sees_the_functions_address(mends: bool, folder: Path) -> None:
     command = [build("counted/crash.c", "-rdynamic", "-ldl"), *["mend"] * mends]

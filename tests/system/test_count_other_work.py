@@ -38,8 +38,14 @@ def test_a_second_run_that_does_less_gives_no_rate(name: str, env: dict, words: 
 
 @pytest.mark.parametrize("name", ["log", "scratch"])
 def test_a_job_that_only_writes_its_files_again_keeps_its_rate(name: str, folder: Path) -> None:
-    work = work_of(counted(folder, job(name)), "step")
+    """The command names the file, as it would an output, and so has crossprof look into it."""
+    work = work_of(counted(folder, [*job(name), "./state.txt"]), "step")
     assert (work["flops"], work["bound"]) == (FLOPS, "exact") and work["gflops"]
+
+
+def test_a_fork_that_starts_another_program_is_no_change_of_threads(folder: Path) -> None:
+    record(folder, job("forks"))
+    assert "thread" not in count(folder, job("forks")).err
 
 
 def test_a_job_that_runs_for_a_fixed_time_is_not_called_exact(folder: Path) -> None:

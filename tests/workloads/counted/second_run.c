@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #define STEPS 100
 
@@ -66,6 +68,14 @@ int main(int argc, char **argv)
 	} else if (!strcmp(job, "scratch")) { // It reads only what it has just written.
 		save("w", 0);
 		first = load();
+	} else if (!strcmp(job, "forks")) { // It starts another program, as MPI_Init() may.
+		if (fork() == 0) {
+			while (cpu_s() < 0.02)
+				;
+			execlp("true", "true", NULL);
+			_exit(1);
+		}
+		wait(NULL);
 	} else if (!strcmp(job, "variable")) { // Nothing but its time tells of the difference.
 		last = getenv("SHORT") ? STEPS / 10 : STEPS;
 	} else if (!strcmp(job, "deadline")) {
