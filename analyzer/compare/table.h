@@ -1,4 +1,5 @@
 // The comparison itself: a row for each function, with each variant's numbers and changes.
+// table_build.h makes one.
 #pragma once
 
 #include "compare/match/match.h"
@@ -71,11 +72,6 @@ struct table {
 	warning_list warnings;
 };
 
-/** @variants must outlive the table. Call table_fini() whatever the result. */
-struct error *table_init(struct table *table, const variant_list *variants, uint32_t baseline,
-			 const struct match_options *options);
-/** Only Coverage and Time, which need no thread to be read. */
-struct error *table_init_totals(struct table *table, const variant_list *variants);
 void table_fini(struct table *table);
 
 /** Of a fixed column, or from FIXED_COLUMNS on of a counter. NAN for NA. */

@@ -48,8 +48,3 @@ static inline double work_bytes(const struct work *work)
 {
 	return work->bytes_loaded + work->bytes_stored;
 }
-
-struct table;
-
-/** Fill the work of @table's cells, and their GFLOP/s where no counters measured that. */
-void work_fill(struct table *table);

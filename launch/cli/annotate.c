@@ -3,6 +3,8 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/output.h"
+#include "compare/table_build.h"
+#include "compare/variants/load.h"
 #include "render/annotation.h"
 
 #include <unistd.h>

@@ -4,6 +4,8 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "compare/table.h"
+#include "compare/table_build.h"
+#include "compare/variants/load.h"
 #include "count/plan_file.h"
 #include "count/reused_files.h"
 #include "count/totals.h"

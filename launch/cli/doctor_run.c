@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "compare/table.h"
+#include "compare/table_build.h"
+#include "compare/variants/load.h"
 #include "job/variants.h"
 #include "names/shorten.h"
 

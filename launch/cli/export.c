@@ -5,6 +5,8 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/output.h"
+#include "compare/table_build.h"
+#include "compare/variants/load.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -6,6 +6,8 @@
 #include "cli/messages.h"
 #include "compare/notes.h"
 #include "compare/stats/ranking.h"
+#include "compare/table_build.h"
+#include "compare/variants/load.h"
 #include "compare/variants/stretch.h"
 #include "profile/reader.h"
 #include "raw/run.h"

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "compare/table_build.h"
+#include "compare/variants/load.h"
 #include "names/shorten.h"
 #include "render/render.h"
 

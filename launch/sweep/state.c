@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "compare/variants/load.h"
 #include "job/variants.h"
 #include "profile/reader.h"
 #include "stored_sweep/reader.h"

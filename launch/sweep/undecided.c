@@ -1,6 +1,8 @@
 #include "sweep/undecided.h"
 
 #include "compare/table.h"
+#include "compare/table_build.h"
+#include "compare/variants/load.h"
 #include "job/variants.h"
 
 static bool is_undecided(const struct table *table, const char *name)

@@ -1,5 +1,7 @@
 // Any bytes as a table, all the way through matching and every format.
 
+#include "compare/table_build.h"
+#include "compare/variants/load.h"
 #include "render/html/html.h"
 #include "render/render.h"
 

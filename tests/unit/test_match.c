@@ -1,4 +1,5 @@
 #include "compare/match/lines.h"
+#include "compare/match/match.h"
 #include "unit.h"
 
 #define VARIANTS 4

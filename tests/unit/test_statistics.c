@@ -2,6 +2,8 @@
 
 #include "base/files.h"
 #include "compare/table.h"
+#include "compare/table_build.h"
+#include "compare/variants/load.h"
 #include "finish/finish.h"
 #include "raw/run.h"
 #include "raw_builder.h"

@@ -6,7 +6,7 @@
 //	function_name, module, keys	MAQAO's lprof_functions.csv, which has one variant
 #pragma once
 
-#include "compare/import/import.h"
+#include "compare/import/imported_table.h"
 #include "compare/import/sheet.h"
 
 /** What a column may hold besides the measurements of `enum column`. */

@@ -1,7 +1,7 @@
 #include "compare/import/sheet.h"
 
 #include "base/text.h"
-#include "compare/import/import.h"
+#include "compare/import/imported_table.h"
 
 #define MARKDOWN_ESCAPES "\\`*_[]<>|~&$"
 

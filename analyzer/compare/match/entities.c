@@ -1,7 +1,6 @@
 #include "compare/match/entities.h"
 
 #include "base/text.h"
-#include "compare/match/modules.h"
 #include "names/fortran.h"
 #include "names/libraries.h"
 
@@ -161,7 +160,7 @@ static uint32_t owner_of(const struct entities *entities, uint32_t index)
 }
 
 void entities_init(struct entities *entities, const struct match_input *inputs, size_t count,
-		   enum match_mode mode, struct interner *strings)
+		   struct interner *strings)
 {
 	*entities = (struct entities){.inputs = inputs,
 				      .run_count = (uint32_t)count,
@@ -176,10 +175,13 @@ void entities_init(struct entities *entities, const struct match_input *inputs, 
 			ARRAY_PUSH(&entities->all, entity);
 		}
 	}
-	modules_name(entities, mode);
+}
+
+void entities_find_homes(struct entities *entities)
+{
 	name_files(entities);
 	ARRAY_EACH(entity, &entities->all) {
-		entity->home = intern(strings, home_of(entities, entity));
+		entity->home = intern(entities->strings, home_of(entities, entity));
 		entity->owner = owner_of(entities, entity_index(entities, entity));
 	}
 }

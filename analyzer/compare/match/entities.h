@@ -5,7 +5,7 @@
 // static function, the submodule of a Fortran procedure, or one of the two values below.
 #pragma once
 
-#include "compare/match/match.h"
+#include "compare/match/match_types.h"
 
 // HOME_GLOBAL is the home of a global function. HOME_UNKNOWN is that of a function whose file is
 // not known.
@@ -33,8 +33,11 @@ struct entities {
 };
 
 void entities_init(struct entities *entities, const struct match_input *inputs, size_t count,
-		   enum match_mode mode, struct interner *strings);
+		   struct interner *strings);
 void entities_fini(struct entities *entities);
+
+/** Set each entity's file, home and owner, once modules_name() has set its module. */
+void entities_find_homes(struct entities *entities);
 
 static inline uint32_t entity_index(const struct entities *entities, const struct entity *entity)
 {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compare/match/identity.h"
 #include "compare/match/lines.h"
+#include "compare/match/modules.h"
 #include "compare/match/twins.h"
 #include "names/cxx.h"
 #include "names/demangle.h"
@@ -283,7 +284,9 @@ void match_init(struct match *match, const struct match_input *inputs, size_t co
 	*match = (struct match){.placements = xcalloc(count, sizeof(struct placement *)),
 				.run_count = count};
 	struct matcher matcher = {.match = match, .options = options};
-	entities_init(&matcher.entities, inputs, count, options->mode, &match->strings);
+	entities_init(&matcher.entities, inputs, count, &match->strings);
+	modules_name(&matcher.entities, options->mode);
+	entities_find_homes(&matcher.entities);
 	if (options->mode == MATCH_SOURCE)
 		identity_join_by_source(&matcher.entities);
 	else

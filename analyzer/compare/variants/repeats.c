@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "compare/variants/read_run.h"
 #include "compare/variants/same_files.h"
 #include "stored_sweep/reader.h"
 

@@ -1,12 +1,5 @@
 #include "compare/variants/variant.h"
 
-#include "base/files.h"
-#include "base/text.h"
-#include "compare/import/variants.h"
-#include "compare/variants/main_program.h"
-#include "compare/variants/repeats.h"
-#include "profile/reader.h"
-
 #include <math.h>
 
 static void run_fini(struct run *run)
@@ -81,41 +74,6 @@ void variant_drop_run(variant_list *variants)
 {
 	variants->items[variants->count - 1].runs--;
 	run_fini(&variants->runs.items[--variants->runs.count]);
-}
-
-struct error *variant_read_run(variant_list *variants, const char *path)
-{
-	bool folder = path_is_folder(path);
-	AUTO_FREE char *file = xformat("%s%s", path,
-				       !folder                ? ""
-				       : ends_with(path, "/") ? RUN_PROFILE
-							      : "/" RUN_PROFILE);
-	if (folder)
-		TRY(variants->finish_if_needed(path, &file));
-	struct error *error = profile_load(file, &variant_add_run(variants, file)->profile);
-	if (error)
-		variant_drop_run(variants);
-	else
-		main_program_align(variants);
-	return error;
-}
-
-struct error *variants_add(variant_list *variants, const char *argument)
-{
-	const char *path = argument;
-	AUTO_FREE char *name = NULL;
-	const char *equals = strchr(argument, '=');
-	if (equals && equals > argument && equals[1] && !path_exists(argument)) {
-		name = xstrndup(argument, (size_t)(equals - argument));
-		path = equals + 1;
-	}
-	if (path_is_folder(path) && folder_holds_repeats(variants, path))
-		return repeats_add(variants, name, path);
-	if (path_is_folder(path) ? !folder_is_run(variants, path) && folder_holds_tables(path)
-				 : !file_is_database(path) && !ends_with(path, ".db"))
-		return imported_variants_add(variants, name, path);
-	variant_begin(variants, name ? name : path);
-	return variant_read_run(variants, path);
 }
 
 uint32_t variants_default_baseline(const variant_list *variants)

@@ -75,12 +75,6 @@ typedef struct {
 
 void variant_list_fini(variant_list *variants);
 
-/**
- * Add what @argument, [NAME=]PATH, names. A run is finished first if it needs that. The variants
- * of a table or a sweep keep their own names; with a NAME, several become NAME/OWN.
- */
-struct error *variants_add(variant_list *variants, const char *argument);
-
 /** Whether @variant gave a wrong answer or failed in some run, and so cannot win. */
 static inline bool variant_is_faulty(const struct variant *variant)
 {
@@ -114,6 +108,3 @@ void variant_drop(variant_list *variants);
 /** Add a run with an empty profile to the last variant. */
 struct run *variant_add_run(variant_list *variants, const char *path);
 void variant_drop_run(variant_list *variants);
-
-/** Add the run in a profile.db or a run's folder to the last variant. A failure adds nothing. */
-struct error *variant_read_run(variant_list *variants, const char *path);
