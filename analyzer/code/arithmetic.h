@@ -4,7 +4,8 @@
 // as having none. One that is in neither list, such as that of a newer processor, is unknown.
 #pragma once
 
-#include "code/listing.h"
+#include "code/instruction_words.h"
+#include "profile/mix.h"
 
 #define SVE_GRANULE_BYTES 16
 

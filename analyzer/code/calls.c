@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "names/callees.h"
 #include "names/libraries.h"
+#include "names/parse_symbol.h"
 #include "names/source_name.h"
 
 #define HOT_SHARE 0.002

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/interner.h"
+#include "code/instruction_words.h"
 #include "profile/mix.h"
 
 /** How an instruction passes control on. */
@@ -34,20 +35,6 @@ static inline bool control_falls_through(enum control control)
 {
 	return control != CONTROL_JUMP && control != CONTROL_INDIRECT && control != CONTROL_STOP;
 }
-
-/** An instruction's text in two parts. */
-struct words {
-	char mnemonic[32];
-	const char *operands;
-};
-
-struct words words_of(const char *text);
-
-/** Like words_of(), but an x86-64 instruction's prefixes are skipped. */
-struct words x86_words(const char *text);
-
-/** Whether the mnemonic is one of the space-separated @mnemonics. */
-bool words_are(const struct words *words, const char *mnemonics);
 
 typedef ARRAY(struct instruction) instruction_list;
 

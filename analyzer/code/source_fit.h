@@ -4,7 +4,8 @@
 // those places fall on spaces, on comments or past the end.
 #pragma once
 
-#include "code/sources.h"
+#include "code/source_text.h"
+#include "symbols/debug.h"
 
 struct source_fit {
 	uint32_t places; // the positions in the file that the debug data points to

@@ -7,14 +7,9 @@
 // source_fit.h) and, unless the user named its folder, has not been touched since the build.
 #pragma once
 
-#include "base/buffer.h"
 #include "base/map.h"
+#include "code/source_text.h"
 #include "symbols/resolver.h"
-
-struct source {
-	struct buffer text; // the file's lines, each ending in a null byte
-	index_list starts;
-};
 
 /** A zeroed cache is empty. */
 struct sources {
@@ -28,18 +23,3 @@ void sources_fini(struct sources *sources);
 /** The file that @module's debug data calls @path, or NULL. It is valid until the next call. */
 const struct source *sources_find(struct sources *sources, const struct resolver *resolver,
 				  struct resolver_module *module, const char *path);
-
-/** Fill the zeroed @source. */
-void source_set_text(struct source *source, const char *text);
-void source_fini(struct source *source);
-
-/** The start of a line, with its spaces squeezed, for the caller to free. NULL if it is empty. */
-char *source_excerpt(const struct source *source, uint32_t line);
-
-/** The text of @line, counting from 1, or "" if there is no such line. */
-const char *source_line(const struct source *source, uint32_t line);
-
-static inline const char *skip_spaces(const char *text)
-{
-	return text + strspn(text, " \t\r");
-}

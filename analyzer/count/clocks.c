@@ -1,35 +1,13 @@
 #include "count/clocks.h"
 
 #include "base/text.h"
+#include "count/clock_stubs.h"
 #include "count/solve.h"
 #include "names/libraries.h"
-
-#define STUB_SUFFIX "@plt"
 
 // A job that only times itself reads the clock a few times in each process. One with a deadline
 // reads it after every step.
 #define LEAST_READINGS 8
-
-static const char clock_readers[] =
-	"clock_gettime gettimeofday time clock times getrusage timespec_get omp_get_wtime "
-	"omp_get_wtime_ MPI_Wtime mpi_wtime_ _gfortran_cpu_time_4 _gfortran_cpu_time_8 "
-	"_gfortran_system_clock_4 _gfortran_system_clock_8 _ZNSt6chrono3_V212steady_clock3nowEv "
-	"_ZNSt6chrono3_V212system_clock3nowEv _ZNSt3__16chrono12steady_clock3nowEv "
-	"_ZNSt3__16chrono12system_clock3nowEv";
-
-// One call of these is enough to end the work of a signal's receiver, or of other threads.
-static const char timers[] = "alarm setitimer timer_settime sleep usleep nanosleep";
-
-static bool is_stub_of(const char *name, const char *functions)
-{
-	return ends_with(name, STUB_SUFFIX) &&
-	       is_one_of(name, strlen(name) - strlen(STUB_SUFFIX), functions);
-}
-
-bool clock_is_stub(const char *name)
-{
-	return is_stub_of(name, clock_readers) || is_stub_of(name, timers);
-}
 
 /** Whether @module imports a clock function, and has no stub for any, as under -fno-plt. */
 static bool reads_clock_unseen(const struct resolver_module *module)
@@ -56,7 +34,7 @@ static double count_readings(const struct counting *counting, const struct count
 	function_counts_init(&counts, function, results->counters);
 	if (clock_is_stub(name))
 		return (double)counts.least_runs[0] *
-		       (is_stub_of(name, timers) ? LEAST_READINGS : 1);
+		       (clock_is_timer_stub(name) ? LEAST_READINGS : 1);
 	double readings = 0;
 	for (uint32_t i = 0; i < function->flow.count; i++)
 		if (starts_with(function->ops[i].listed->text, "rdtsc") ||

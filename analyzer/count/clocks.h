@@ -4,8 +4,5 @@
 
 #include "count/results.h"
 
-/** Whether the symbol @name is such a stub. */
-bool clock_is_stub(const char *name);
-
 /** False only if the counts show that the job could not have stopped by the clock. */
 bool clock_may_end_job(const struct counting *counting, const struct count_results *results);

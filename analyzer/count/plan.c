@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "count/clocks.h"
+#include "count/clock_stubs.h"
 #include "count/copy.h"
 #include "count/entries.h"
 #include "count/probes.h"

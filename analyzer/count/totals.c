@@ -1,6 +1,7 @@
 #include "count/totals.h"
 
 #include "code/nest.h"
+#include "count/clock_stubs.h"
 #include "count/clocks.h"
 #include "count/passes.h"
 #include "count/samples.h"

@@ -1,5 +1,6 @@
 // Walking a file's threads, and adding up their samples.
 
+#include "finish/aggregate.h"
 #include "finish/aggregate_state.h"
 #include "finish/idle_pools.h"
 #include "profile/launches.h"

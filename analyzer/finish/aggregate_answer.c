@@ -1,5 +1,6 @@
 // Packing what has been added up, as aggregate.h lays it out.
 
+#include "finish/aggregate.h"
 #include "finish/aggregate_state.h"
 
 static void apply_split(struct aggregator *aggregator, const struct time_split *split)

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "base/tally.h"
-#include "finish/aggregate.h"
 #include "finish/event_totals.h"
+#include "finish/mpi_span.h"
 #include "finish/origin.h"
+#include "finish/pass_task.h"
 #include "finish/paths.h"
 #include "finish/scan.h"
 #include "finish/short_threads.h"
 #include "finish/standstill.h"
 #include "finish/step_sums.h"
 #include "finish/thread_categories.h"
+#include "finish/thread_summary.h"
 
 struct aggregator {
 	struct address_table table;

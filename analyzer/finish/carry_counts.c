@@ -1,6 +1,7 @@
 #include "finish/carry_counts.h"
 
 #include "base/text.h"
+#include "profile/file_header.h"
 #include "profile/reader.h"
 #include "profile/writer.h"
 

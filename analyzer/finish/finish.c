@@ -4,8 +4,10 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "finish/carry_counts.h"
+#include "finish/select_processes.h"
 #include "finish/write_run.h"
 #include "place.h"
+#include "profile/file_header.h"
 #include "profile/reader.h"
 #include "raw/leftovers.h"
 

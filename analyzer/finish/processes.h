@@ -86,9 +86,6 @@ struct processes {
 void processes_add(struct processes *processes, uint32_t index, const char *name,
 		   struct cursor *answer);
 
-/** Once every file is added, select the processes and work out each host's wall time. */
-void processes_select(struct processes *processes, const struct manifest *manifest);
-
 void processes_fini(struct processes *processes);
 
 /** Whether more than one job wrote the files. */

@@ -2,8 +2,8 @@
 // to workers, which are threads or the ranks of crossprof-mpi, and collects an answer for each.
 //
 //	scan.c		first pass, worker: summarises a file and lists its addresses
-//	processes.c	leader: selects the processes that belong in the table
-//	addresses.c	leader: resolves each distinct address once, into the address table
+//	processes.c	leader: lists the processes, of which select_processes.c picks those that
+//count 	addresses.c	leader: resolves each distinct address once, into the address table
 //	time_axis.c	leader: lines up the hosts' clocks, and chooses the timeline's step
 //	aggregate.c	second pass, worker: makes a row for each thread, and sums samples
 //	write_threads.c	leader: writes those rows, and adds up the workers' sums
@@ -15,6 +15,7 @@
 
 #include "base/error.h"
 #include "base/wire.h"
+#include "finish/pass_task.h"
 
 enum pass_kind {
 	PASS_SCAN,
@@ -27,15 +28,6 @@ struct pass_settings {
 	const char *run;
 	const char *boot;    // the leader's boot id; it can read that kernel's symbols
 	struct buffer table; // the packed address table, for PASS_AGGREGATE
-};
-
-struct pass_task {
-	const char *file;
-	uint64_t known_size; // see struct raw_reading
-	bool known_intact;
-	// Only PASS_AGGREGATE uses `bin` and `origin_ns`; see time_axis.h.
-	uint32_t bin;
-	int64_t origin_ns;
 };
 
 struct pass {

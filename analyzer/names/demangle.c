@@ -1,6 +1,7 @@
 #include "names/demangle.h"
 
 #include "base/text.h"
+#include "names/demanglers.h"
 #include "names/rust.h"
 
 size_t symbol_stem_length(const char *symbol)

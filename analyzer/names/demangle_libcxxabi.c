@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "names/cxx.h"
-#include "names/demangle.h"
+#include "names/demanglers.h"
 
 #define MAX_MANGLED_LENGTH 16384
 

@@ -1,4 +1,4 @@
-#include "names/demangle.h"
+#include "names/demanglers.h"
 
 #include <libiberty/demangle.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // libstdc++ is everywhere, but its demangler gives up on names of more than 1024 bytes.
 
-#include "names/demangle.h"
+#include "names/demanglers.h"
 
 #include <stddef.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "names/cxx.h"
-#include "names/demangle.h"
+#include "names/demanglers.h"
 
 #define HASH_DIGITS 16
 

@@ -6,10 +6,6 @@
 
 #include "profile/rows.h"
 
-/** Whether @path starts as SQLite's files do, and whether it is also marked as ours. */
-bool file_is_database(const char *path);
-bool file_is_profile(const char *path);
-
 /** An error unless @path is a profile in a format that this version reads. */
 struct error *profile_check_format(const char *path);
 

@@ -2,40 +2,10 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "profile/reader.h"
+#include "profile/file_header.h"
 
 #include <assert.h>
 #include <unistd.h>
-
-#define HEADER_SIZE 72
-#define VERSION_OFFSET 60
-#define APPLICATION_ID_OFFSET 68
-
-static bool read_header(const char *path, uint8_t header[HEADER_SIZE])
-{
-	AUTO_CLOSE int fd = file_open_regular(path);
-	return fd >= 0 && read(fd, header, HEADER_SIZE) == HEADER_SIZE &&
-	       memcmp(header, "SQLite format 3", 16) == 0;
-}
-
-static uint32_t big_endian(const uint8_t *bytes)
-{
-	return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 |
-	       bytes[3];
-}
-
-bool file_is_database(const char *path)
-{
-	uint8_t header[HEADER_SIZE];
-	return read_header(path, header);
-}
-
-bool file_is_profile(const char *path)
-{
-	uint8_t header[HEADER_SIZE];
-	return read_header(path, header) &&
-	       big_endian(header + APPLICATION_ID_OFFSET) == PROFILE_APPLICATION_ID;
-}
 
 /** An SQLite authorizer that refuses views, since a view could make a query run for ever. */
 static int allow_plain_reads(void *unused, int action, const char *a, const char *b,
@@ -53,12 +23,12 @@ void profile_reader_fail(struct profile_reader *reader, const char *reason)
 			"Copy it again, or run `crossprof finish` if the run has its raw files.");
 }
 
-static struct error *check_header(const char *path, const uint8_t header[HEADER_SIZE])
+static struct error *check_header(const char *path, struct file_header header)
 {
-	if (big_endian(header + APPLICATION_ID_OFFSET) != PROFILE_APPLICATION_ID)
+	if (!header.is_ours)
 		return error_advise(error_new("%s is not a crossprof profile", path),
 				    "Give a run's folder or its profile.db.");
-	uint32_t version = big_endian(header + VERSION_OFFSET);
+	uint32_t version = header.version;
 	if (version > PROFILE_VERSION)
 		return error_advise(error_new("%s is from a newer version of crossprof (format %u; "
 					      "this one reads up to %u)",
@@ -70,17 +40,17 @@ static struct error *check_header(const char *path, const uint8_t header[HEADER_
 struct profile_reader profile_reader_open(const char *path)
 {
 	struct profile_reader reader = {.path = path};
-	uint8_t header[HEADER_SIZE] = {0};
+	struct file_header header = {0};
 	if (access(path, R_OK) < 0)
 		reader.error = error_advise(error_from_errno("cannot read %s", path),
 					    "Check the path and its permissions.");
-	else if (!read_header(path, header))
+	else if (!file_header_read(path, &header))
 		profile_reader_fail(&reader, "it is not an SQLite database");
 	else
 		reader.error = check_header(path, header);
 	if (reader.error)
 		return reader;
-	reader.version = big_endian(header + VERSION_OFFSET);
+	reader.version = header.version;
 
 	AUTO_BUFFER struct buffer uri = {0};
 	buffer_add(&uri, path[0] == '/' ? "file://" : "file:./");

@@ -1,6 +1,7 @@
 #include "symbols/relatives.h"
 
 #include "base/text.h"
+#include "names/parse_symbol.h"
 #include "names/regions.h"
 #include "names/source_name.h"
 #include "symbols/entries.h"

@@ -6,6 +6,7 @@
 #include "names/regions.h"
 #include "profile/reader.h"
 #include "symbols/signature.h"
+#include "symbols/symtab_load.h"
 
 #include <dwarf.h>
 

@@ -9,6 +9,7 @@
 #include "compare/table_build.h"
 #include "compare/variants/load.h"
 #include "compare/variants/stretch.h"
+#include "profile/file_header.h"
 #include "profile/reader.h"
 #include "raw/run.h"
 #include "render/html/html.h"

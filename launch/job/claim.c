@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "job/count_folder.h"
+#include "profile/file_header.h"
 #include "profile/profile.h"
 #include "profile/reader.h"
 #include "raw/run.h"

@@ -1,6 +1,7 @@
 #include "names/cxx.h"
 #include "names/files.h"
 #include "names/libraries.h"
+#include "names/parse_symbol.h"
 #include "names/rust.h"
 #include "names/source_name.h"
 #include "unit.h"

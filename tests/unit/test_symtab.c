@@ -1,5 +1,6 @@
 #include "symbols/references.h"
 #include "symbols/symtab.h"
+#include "symbols/symtab_load.h"
 #include "unit.h"
 
 #ifndef AARCH64_PROGRAM

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "names/fortran.h"
 #include "names/libraries.h"
+#include "names/parse_symbol.h"
 
 #define MAX_REGION_NESTING 32
 #define MAX_PATH_STEPS 16

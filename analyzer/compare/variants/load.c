@@ -5,6 +5,7 @@
 #include "compare/import/variants.h"
 #include "compare/variants/read_run.h"
 #include "compare/variants/repeats.h"
+#include "profile/file_header.h"
 #include "profile/reader.h"
 
 struct error *variants_add(variant_list *variants, const char *argument)

@@ -1,4 +1,4 @@
-#include "names/source_name.h"
+#include "names/parse_symbol.h"
 
 #include "base/text.h"
 #include "names/cxx.h"
