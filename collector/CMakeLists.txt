@@ -16,7 +16,8 @@ add_library(collector_sigsafe OBJECT
   sigsafe/elf_notes.c sigsafe/masks.c sigsafe/foreign_threads.c
   sigsafe/handlers.c sigsafe/imports.c sigsafe/keep.c sigsafe/kernel.c sigsafe/maps.c sigsafe/modules.c
   sigsafe/output.c sigsafe/unwind_rules.c sigsafe/process.c sigsafe/ring.c sigsafe/rule_cache.c
-  sigsafe/sampler.c sigsafe/samplers.c sigsafe/slices.c sigsafe/steal.c sigsafe/string.c sigsafe/sys.c
+  sigsafe/sampler.c sigsafe/sampler_start.c sigsafe/sampler_tick.c
+  sigsafe/samplers.c sigsafe/slices.c sigsafe/steal.c sigsafe/string.c sigsafe/sys.c
   sigsafe/text.c sigsafe/ticker.c sigsafe/unwind.c sigsafe/window.c)
 # Or the compiler would turn its loops back into calls to themselves.
 set_source_files_properties(sigsafe/string.c PROPERTIES COMPILE_OPTIONS -ffreestanding)
@@ -32,7 +33,7 @@ add_library(collector_common OBJECT
   collector.c describe.c libunwind_loader.c launch_tools.c unrecorded.c
   interpose/descriptors.c interpose/exec.c interpose/fork.c interpose/leave.c interpose/mpi.c
   interpose/real.c interpose/signal_actions.c interpose/signal_masks.c interpose/signal_stack.c
-  interpose/syscall.c interpose/threads.c interpose/unload.c)
+  interpose/program_stack.c interpose/syscall.c interpose/threads.c interpose/unload.c)
 target_compile_definitions(collector_common PRIVATE ${libunwind_definitions})
 target_link_libraries(collector_common PRIVATE collector_sigsafe)
 

@@ -14,6 +14,7 @@
 #include "sigsafe/keep.h"
 #include "sigsafe/output.h"
 #include "sigsafe/process.h"
+#include "sigsafe/sampler_start.h"
 #include "sigsafe/samplers.h"
 #include "sigsafe/text.h"
 #include "sigsafe/window.h"

@@ -7,6 +7,7 @@
 #include "sigsafe/foreign_threads.h"
 #include "sigsafe/output.h"
 #include "sigsafe/process.h"
+#include "sigsafe/sampler_start.h"
 #include "sigsafe/samplers.h"
 #include "sigsafe/unwind_rules.h"
 #include "sigsafe/window.h"

@@ -41,7 +41,7 @@ static int control_through(const char *name, const void *caller, void *_Atomic *
 			   va_list rest)
 {
 	if (level == 0 || level == 1)
-		window_control(level);
+		window_control(level, samplers_follow_window);
 	if (!*found)
 		*found = real_find_for(name, caller);
 	int (*next)(int, ...) = *found;

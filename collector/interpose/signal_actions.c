@@ -1,7 +1,7 @@
 #include "interpose/signal_actions.h"
 
+#include "interpose/program_stack.h"
 #include "interpose/real.h"
-#include "interpose/signal_stack.h"
 #include "sigsafe/handlers.h"
 
 /** For each signal, the sampling signals that we added to its handler's mask, or removed. */

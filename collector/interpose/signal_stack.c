@@ -1,32 +1,12 @@
 #include "interpose/signal_stack.h"
 
+#include "interpose/program_stack.h"
 #include "interpose/real.h"
 #include "interpose/signal_actions.h"
 #include "sigsafe/process.h"
 
-#include <sys/auxv.h>
-
-#ifndef AT_MINSIGSTKSZ
-#define AT_MINSIGSTKSZ 51
-#endif
-
 // A stack of this size holds two signal frames on any processor, and the handler between them.
 #define ROOMY_SIZE 32768
-
-/**
- * This is the alternate stack that the program set, even while ours replaces it. Its size is 0 if
- * the program set none.
- */
-static THREAD_LOCAL stack_t program_stack;
-
-static bool has_room(const stack_t *stack)
-{
-	// Kernels that do not give the size of a signal frame have none above AVX-512's.
-	size_t frame_size = getauxval(AT_MINSIGSTKSZ);
-	const size_t handler_size = 512;
-	return !(stack->ss_flags & SS_DISABLE) &&
-	       stack->ss_size >= (frame_size ? frame_size : 4096) + handler_size;
-}
 
 void signal_stack_install(const struct sampler *sampler)
 {
@@ -35,17 +15,10 @@ void signal_stack_install(const struct sampler *sampler)
 	if (present.ss_sp == sampler->signal_stack.ss_sp)
 		return;
 	program_stack = present.ss_flags & SS_DISABLE ? (stack_t){0} : present;
-	if (!has_room(&present))
+	if (!signal_frame_fits(&present))
 		SYS(sigaltstack, &sampler->signal_stack, NULL);
 	else if (present.ss_size < ROOMY_SIZE && !atomic_exchange(&process.has_cramped_stack, true))
 		signal_actions_take_over();
-}
-
-void signal_stack_lend(bool to_program)
-{
-	if (current_sampler && has_room(&program_stack))
-		SYS(sigaltstack, to_program ? &program_stack : &current_sampler->signal_stack,
-		    NULL);
 }
 
 bool signal_stack_is_cramped_here(void)

@@ -12,12 +12,5 @@ void signal_stack_install(const struct sampler *sampler);
  */
 bool signal_stack_remove(const struct sampler *sampler);
 
-/**
- * Give the calling thread the program's alternate stack if @to_program, and otherwise ours. The
- * program's is used only while it has an SA_ONSTACK handler, since it may later free it
- * unannounced.
- */
-void signal_stack_lend(bool to_program);
-
 /** Whether this thread is running on a stack of the program's that is too small for two frames. */
 bool signal_stack_is_cramped_here(void);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sigsafe/debug_frame.h"
-#include "sigsafe/modules.h"
+#include "sigsafe/module.h"
 
 /** Whether the start of the file at @path is what memory holds at @header. Call with the I/O lock
  * held. */

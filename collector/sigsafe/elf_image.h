@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sigsafe/maps.h"
-#include "sigsafe/modules.h"
+#include "sigsafe/module.h"
 
 /**
  * Find the layout and build id of the file whose start is mapped at @header and whose code is in

@@ -1,5 +1,6 @@
 #include "sigsafe/foreign_threads.h"
 
+#include "sigsafe/engine.h"
 #include "sigsafe/samplers.h"
 #include "sigsafe/text.h"
 
@@ -49,6 +50,17 @@ static bool has_unknown_threads(void)
 	return folder.st_nlink > own_links + samplers_count_running();
 }
 
+/** Begin to sample the foreign thread @tid. Returns false on failure. */
+static bool start_sampler(struct sampler *sampler, pid_t tid)
+{
+	sampler_open_account(sampler, tid, false);
+	if (!engine_start_foreign_thread(sampler))
+		return false;
+	counters_start(&sampler->counters, false);
+	sampler_start_clocks(sampler, 0);
+	return true;
+}
+
 /** Returns whether @tid is a new suspect, or now has a sampler. */
 static bool consider(pid_t tid)
 {
@@ -64,7 +76,7 @@ static bool consider(pid_t tid)
 	}
 	if (cpu_ns < known->cpu_ns + LEAST_WORK_NS || !(known->sampler = samplers_take()))
 		return false;
-	if (sampler_start_foreign_thread(known->sampler, tid))
+	if (start_sampler(known->sampler, tid))
 		return true;
 	samplers_return(known->sampler);
 	known->sampler = NULL;

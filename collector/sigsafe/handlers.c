@@ -1,6 +1,7 @@
 #include "sigsafe/handlers.h"
 
 #include "sigsafe/foreign_threads.h"
+#include "sigsafe/sampler_tick.h"
 #include "sigsafe/samplers.h"
 #include "sigsafe/window.h"
 
@@ -94,7 +95,8 @@ static void tick(void *context)
 {
 	int saved_errno = errno;
 	ucontext_t *interrupted = context;
-	window_update();
+	if (window_update(samplers_follow_window))
+		samplers_end(RAW_END_DURATION, 0);
 	sampler_tick(current_sampler, interrupted);
 	foreign_threads_visit();
 	if (!thread_mask.in_use)

@@ -2,7 +2,7 @@
 // once, under its build id or else SIZE-MODIFIED_NS. Call everything with the I/O lock held.
 #pragma once
 
-#include "sigsafe/modules.h"
+#include "sigsafe/module.h"
 
 /** Note the size and modification time of @path, for a file without a build id. */
 void keep_identify(const char *path, struct module_identity *identity);

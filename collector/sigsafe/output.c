@@ -4,6 +4,7 @@
 #include "sigsafe/modules.h"
 #include "sigsafe/process.h"
 #include "sigsafe/text.h"
+#include "sigsafe/window.h"
 
 #include <sched.h>
 #include <string.h>
@@ -192,7 +193,8 @@ void output_end(uint64_t now_ns, enum raw_end end, uint32_t detail)
 	// names.
 	described = false;
 	modules_forget_written();
-	output_advance(chunk_end(output_reserve(now_ns), now_ns, end, detail, process_cpu_ns()));
+	output_advance(
+		chunk_end(output_reserve(now_ns), now_ns, end, detail, window_measured_cpu_ns()));
 	output_commit(now_ns);
 }
 

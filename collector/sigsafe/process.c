@@ -1,7 +1,6 @@
 #include "sigsafe/process.h"
 
 #include "sigsafe/text.h"
-#include "sigsafe/window.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,12 +9,6 @@ struct process process;
 
 static struct stat first_stderr;
 static atomic_bool warned;
-
-uint64_t process_cpu_ns(void)
-{
-	uint64_t cpu_ns = window_measured_cpu_ns();
-	return cpu_ns > process.inherited_cpu_ns ? cpu_ns - process.inherited_cpu_ns : 0;
-}
 
 void process_note_stderr(void)
 {

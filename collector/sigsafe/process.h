@@ -44,9 +44,6 @@ static inline bool process_is_ours(void)
 	return process.pid && process.pid == SYS(getpid);
 }
 
-/** The CPU time that this image has to account for. */
-uint64_t process_cpu_ns(void);
-
 /** Remember which file is standard error. */
 void process_note_stderr(void);
 

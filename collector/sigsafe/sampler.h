@@ -56,18 +56,20 @@ struct sampler {
 
 extern THREAD_LOCAL struct sampler *current_sampler;
 
-/** Begin to sample the calling thread, whose stack bounds are set. Signals are blocked. */
-void sampler_start(struct sampler *sampler, bool main_thread);
+/** The time from @earlier to @later, or 0 if a clock seems to have run backwards. */
+static inline uint64_t difference_ns(uint64_t later, uint64_t earlier)
+{
+	return later > earlier ? later - earlier : 0;
+}
 
-/** Begin to sample another thread, @tid, without signals; see foreign_threads.h. False on failure.
- */
-bool sampler_start_foreign_thread(struct sampler *sampler, pid_t tid);
+/** Begin the account of the thread @tid. Start its engine next, and then its clocks. */
+void sampler_open_account(struct sampler *sampler, pid_t tid, bool main_thread);
+
+/** Set the sampler running. The thread's first @inherited_cpu_ns are accounted for elsewhere. */
+void sampler_start_clocks(struct sampler *sampler, uint64_t inherited_cpu_ns);
 
 /** Write the last chunk of a thread that is ending, or has ended. Signals are blocked. */
 void sampler_stop(struct sampler *sampler);
-
-/** Take a sample of the interrupted @context, and flush if that is due. The handler calls this. */
-void sampler_tick(struct sampler *sampler, const ucontext_t *context);
 
 /** Have the calling thread's ticks raise @signal. False if that is not possible now. */
 bool sampler_change_signal(struct sampler *sampler, int signal);
@@ -86,6 +88,12 @@ void sampler_advance(struct sampler *sampler, uint64_t now_ns, uint64_t cpu_ns);
  */
 void sampler_add_wait(struct sampler *sampler, unsigned call, uint64_t weight_ns,
 		      uint64_t still_ns);
+
+/** Charge @weight_ns to @location. */
+void sampler_add_sample(struct sampler *sampler, uint64_t location, uint64_t weight_ns);
+
+/** Write the sampler's tables and empty them. Returns false if the I/O lock could not be had. */
+bool sampler_flush(struct sampler *sampler, enum patience patience);
 
 /** Write the counts, if that was last done an interval ago. */
 void sampler_flush_if_due(struct sampler *sampler, uint64_t now_ns);

@@ -4,6 +4,7 @@
 #include "sigsafe/kernel.h"
 #include "sigsafe/output.h"
 #include "sigsafe/process.h"
+#include "sigsafe/window.h"
 
 #include <sys/mman.h>
 
@@ -121,8 +122,8 @@ static bool worth_a_file(enum raw_end end)
 	if (end == RAW_END_EXEC)
 		return false;
 	if (process.system_program)
-		return process_cpu_ns() >= 50 * NS_PER_MS;
-	return (process.rank[0] && !process.forked) || process_cpu_ns() >= NS_PER_MS;
+		return window_measured_cpu_ns() >= 50 * NS_PER_MS;
+	return (process.rank[0] && !process.forked) || window_measured_cpu_ns() >= NS_PER_MS;
 }
 
 static bool write_end(enum raw_end end, uint32_t detail, bool final)

@@ -1,7 +1,6 @@
 #include "sigsafe/window.h"
 
 #include "sigsafe/process.h"
-#include "sigsafe/samplers.h"
 
 #define LOCK_PATIENCE_NS (10 * NS_PER_S)
 
@@ -71,14 +70,16 @@ uint64_t window_paused_ns(uint64_t now_ns)
 
 uint64_t window_measured_cpu_ns(void)
 {
-	return (is_open ? sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) : pause_cpu_ns) - skipped_cpu_ns;
+	uint64_t cpu_ns =
+		(is_open ? sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) : pause_cpu_ns) - skipped_cpu_ns;
+	return cpu_ns > process.inherited_cpu_ns ? cpu_ns - process.inherited_cpu_ns : 0;
 }
 
 /**
  * Open or close the window as @now_ns requires. The process's clock stops before its threads' and
  * starts after them, or the difference would be reported as threads that were not sampled.
  */
-static void follow(uint64_t now_ns)
+static void follow(uint64_t now_ns, window_follower *switch_threads)
 {
 	bool open = should_be_open(now_ns);
 	if (open == is_open)
@@ -86,25 +87,24 @@ static void follow(uint64_t now_ns)
 	if (!open)
 		pause_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	is_open = open;
-	samplers_follow_window();
+	switch_threads();
 	if (open)
 		skipped_cpu_ns += sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - pause_cpu_ns;
 }
 
-void window_update(void)
+bool window_update(window_follower *switch_threads)
 {
 	if (!process.settings.delay_ms && !process.settings.duration_ms)
-		return;
+		return false;
 	uint64_t now_ns = sys_now_ns();
 	if (should_be_open(now_ns) != is_open && sys_lock(&lock, 0)) {
-		follow(sys_now_ns());
+		follow(sys_now_ns(), switch_threads);
 		sys_unlock(&lock);
 	}
-	if (now_ns >= closes_ns && !is_open && !atomic_exchange(&closed_for_good, true))
-		samplers_end(RAW_END_DURATION, 0);
+	return now_ns >= closes_ns && !is_open && !atomic_exchange(&closed_for_good, true);
 }
 
-void window_control(bool on)
+void window_control(bool on, window_follower *switch_threads)
 {
 	if (on == wanted || !process_is_ours() || process.stopped)
 		return;
@@ -119,7 +119,7 @@ void window_control(bool on)
 			process.first_pause_ns = now_ns;
 		process.settings.inherited.paused = !on;
 		settings_write_inherited(settings_text, &process.settings.inherited);
-		follow(now_ns);
+		follow(now_ns, switch_threads);
 		sys_unlock(&lock);
 	}
 	sys_restore_signals(mask);

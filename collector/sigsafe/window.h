@@ -19,17 +19,20 @@ void window_reset_after_fork(void);
 
 bool window_is_open(void);
 
+/** A function that pauses or resumes every thread, once the window has closed or opened. */
+typedef void window_follower(void);
+
 /**
- * Act on a limit that has passed, which after --duration ends the process's file. Call this with no
- * lock held.
+ * Act on a limit that has passed. Returns true once, when --duration is over: the caller then ends
+ * the process's file. Call this with no lock held.
  */
-void window_update(void);
+bool window_update(window_follower *switch_threads);
 
 /** Turn measuring on or off, for MPI_Pcontrol. */
-void window_control(bool on);
+void window_control(bool on, window_follower *switch_threads);
 
 /** Returns the elapsed time up to @now_ns for which the process was not measured. */
 uint64_t window_paused_ns(uint64_t now_ns);
 
-/** The process's CPU clock, less what passed in pauses. */
+/** The CPU time that this image has to account for, less what passed in pauses. */
 uint64_t window_measured_cpu_ns(void);

@@ -1,0 +1,138 @@
+#include "sigsafe/sampler_tick.h"
+
+#include "sigsafe/engine.h"
+
+// The handler may take a fifth of the thread's time, judged over a window.
+#define BUDGET_DIVISOR 5
+#define BUDGET_WINDOW_NS (200 * NS_PER_MS)
+
+// User time this long without a tick means that the signal was held up.
+#define LONGEST_GAP_NS (100 * NS_PER_MS)
+
+/**
+ * How much of the @gap_ns since the last tick the interrupted code stands for. After a long system
+ * call that is all of it. After the signal was held up, what ran meanwhile is unknown.
+ */
+static uint64_t credible_ns(struct sampler *sampler, uint64_t gap_ns)
+{
+	uint64_t period_ns = sampler->ticker.period_ns;
+	if (gap_ns < LONGEST_GAP_NS + period_ns)
+		return gap_ns;
+	uint64_t system_ns = sys_thread_system_ns((pid_t)sampler->state.tid);
+	uint64_t explained_ns = difference_ns(system_ns, sampler->last_gap_system_ns);
+	sampler->last_gap_system_ns = system_ns;
+	return explained_ns >= gap_ns / 2 ? gap_ns : period_ns;
+}
+
+static bool sample_flat(struct sampler *sampler, const ucontext_t *context, uint64_t weight_ns)
+{
+	uintptr_t registers[ARCH_MAX_REGISTERS];
+	arch_read_registers(context, registers);
+	struct module *module;
+	if (!modules_resolve(&sampler->modules, registers[arch.pc], IMPATIENT, &module))
+		return false;
+	sampler_add_sample(sampler, module_locate(module, registers[arch.pc]), weight_ns);
+	return true;
+}
+
+static void sample_path(struct sampler *sampler, const ucontext_t *context, uint64_t weight_ns,
+			uint64_t now_ns)
+{
+	uint64_t path[CALLTREE_MAX_DEPTH];
+	size_t depth = unwind(context, &sampler->stack, &sampler->modules, path);
+	uint32_t time_ms = (uint32_t)((now_ns - process.start_ns) / NS_PER_MS);
+	if (!calltree_add(&sampler->tree, path, depth, weight_ns, time_ms) &&
+	    sampler_flush(sampler, PATIENT))
+		calltree_add(&sampler->tree, path, depth, weight_ns, time_ms);
+}
+
+/** At a low path rate, some ticks only empty the ring. */
+static bool path_is_due(const struct sampler *sampler, uint64_t cpu_ns)
+{
+	uint32_t rate_hz = process.settings.path_rate_hz;
+	if (!rate_hz || sampler->state.source == RAW_SOURCE_TIMER)
+		return rate_hz;
+	return NS_PER_S / rate_hz <= sampler->ticker.period_ns ||
+	       cpu_ns - sampler->last_path_cpu_ns + sampler->ticker.period_ns / 2 >=
+		       NS_PER_S / rate_hz;
+}
+
+/** Halve the rate of a handler that takes too much of the thread's time. */
+static void keep_to_budget(struct sampler *sampler, uint64_t entry_cpu_ns)
+{
+	uint64_t cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	sampler->budget_spent_ns += cpu_ns - entry_cpu_ns;
+	// The timer engine would charge the handler's time to the next function it finds.
+	if (sampler->state.source == RAW_SOURCE_TIMER) {
+		sampler->state.lost_ns += cpu_ns - entry_cpu_ns;
+		sampler->last_tick_cpu_ns = cpu_ns;
+	}
+
+	uint64_t window_ns = cpu_ns - sampler->budget_start_cpu_ns;
+	if (sampler->budget_spent_ns >
+	    (window_ns > BUDGET_WINDOW_NS ? window_ns : BUDGET_WINDOW_NS) / BUDGET_DIVISOR) {
+		struct ticker *ticker = &sampler->ticker;
+		if (ticker->period_ns < NS_PER_S &&
+		    ticker_change(ticker, ticker->signal, 2 * ticker->period_ns))
+			sampler->state.flags |= RAW_THREAD_SLOWED;
+	} else if (window_ns < BUDGET_WINDOW_NS) {
+		return;
+	}
+	sampler->budget_start_cpu_ns = cpu_ns;
+	sampler->budget_spent_ns = 0;
+}
+
+static void sample(struct sampler *sampler, const ucontext_t *context, uint64_t cpu_ns,
+		   uint64_t now_ns)
+{
+	uint64_t gap_ns = cpu_ns - sampler->last_tick_cpu_ns;
+	uint64_t weight_ns = credible_ns(sampler, gap_ns);
+	// A new thread's first tick falls anywhere in a period, so it stands for a whole one.
+	// Otherwise the ends of short threads would weigh more than their beginnings.
+	uint64_t extra_ns = sampler->ticked ? 0 : difference_ns(engine_tick_ns(sampler), weight_ns);
+	sampler->ticked = true;
+	counters_tick(&sampler->counters, &sampler->modules, gap_ns);
+	if (sampler->state.source == RAW_SOURCE_TIMER) {
+		if (!sample_flat(sampler, context, weight_ns + extra_ns))
+			weight_ns = 0;
+		sampler->state.lost_ns += gap_ns - weight_ns;
+	}
+	sampler->last_path_cpu_ns += gap_ns - weight_ns;
+	sampler->last_tick_cpu_ns = cpu_ns;
+
+	if (weight_ns && path_is_due(sampler, cpu_ns)) {
+		sample_path(sampler, context, cpu_ns - sampler->last_path_cpu_ns + extra_ns,
+			    now_ns);
+		sampler->last_path_cpu_ns = cpu_ns;
+	}
+}
+
+static void take_sample(struct sampler *sampler, const ucontext_t *context)
+{
+	sampler_follow_window(sampler); // a thread that was just starting may have missed a switch
+	uint64_t cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	uint64_t now_ns = sys_now_ns();
+	sampler_advance(sampler, now_ns, cpu_ns);
+	if (!sampler->paused)
+		sample(sampler, context, cpu_ns, now_ns);
+	sampler_drain(sampler, IMPATIENT);
+	sampler_flush_if_due(sampler, now_ns);
+	if (!sampler->paused &&
+	    sys_now_ns() - now_ns > sampler->ticker.period_ns / (2 * BUDGET_DIVISOR))
+		keep_to_budget(sampler, cpu_ns);
+	engine_advance(sampler, cpu_ns);
+}
+
+void sampler_tick(struct sampler *sampler, const ucontext_t *context)
+{
+	if (!sys_lock(&sampler->lock, 0))
+		return;
+	if (process.stopped) {
+		ticker_stop(&sampler->ticker);
+		ring_close(&sampler->ring);
+		counters_stop(&sampler->counters);
+	} else {
+		take_sample(sampler, context);
+	}
+	sys_unlock(&sampler->lock);
+}
