@@ -59,11 +59,10 @@ static struct error *fill_recorded(struct table *table, uint32_t index, bool tot
 	for (uint32_t row = 0; row < table->rows.count; row++)
 		cell_from_spread(&table->rows.items[row].run_cells[index], &spreads[row],
 				 merge.total_s, (double)run->profile.summary.width);
-	for (uint32_t row = 0; table->variants->stretch.is_cut && row < table->rows.count; row++) {
-		double *values = table->rows.items[row].run_cells[index].values;
-		values[COLUMN_MAX_TIME] = values[COLUMN_THREADS] = NAN;
-		values[COLUMN_DEV_COVERAGE] = values[COLUMN_DEV_TIME] = NAN;
-	}
+	for (uint32_t row = 0; table->variants->stretch.is_cut && row < table->rows.count; row++)
+		for (int column = 0; column < FIXED_COLUMNS; column++)
+			if (column_table[column].is_over_threads)
+				table->rows.items[row].run_cells[index].values[column] = NAN;
 	return error;
 }
 

@@ -1,8 +1,7 @@
-// Findings with a remedy. One cause with one remedy is one finding, however many loops have it.
+#include "findings/advice.h"
 
 #include "base/text.h"
-#include "findings/findings.h"
-#include "findings/remedies.h"
+#include "findings/causes.h"
 #include "measures/limit.h"
 #include "names/callees.h"
 #include "names/libraries.h"
@@ -10,57 +9,51 @@
 
 #include <math.h>
 
-#define LEAST_SHARE_OF_WALL 0.05
-#define LEAST_S 0.05
-#define COLD_SHARE_OF_WALL 0.005
+#define COLD_SHARE_OF_WALL 0.005 // A place with less time than this is not named.
 #define MOST_NAMED 3
 #define LIKE_SHARE 0.07 // Times that differ by less than this are alike.
 #define TARGET_FLAGS "-march= -mcpu="
 
-/** One cause and remedy in one variant. */
+/** The places in one variant that have one cause and remedy. */
 struct advice {
-	enum cause cause;
-	const char *remedy;
-	uint32_t variant;
-	const char *detail; // a callee or a flag, of the place with most time
-	double detail_s;
-	struct finding finding; // without its text
+	struct finding finding;
+	double detail_s; // the time of the place that gave the finding's detail
 };
 
+/** Gathers the search's variant's advice of one kind. */
 struct adviser {
-	const struct report *report;
-	struct interner strings;
-	ARRAY(struct advice) all;
-	uint32_t variant;
+	struct search *search;
 	struct remedy_setting setting;
+	ARRAY(struct advice) all;
 };
 
-static void advise(struct adviser *adviser, enum cause cause, struct finding_place place,
-		   const char *detail)
+static struct adviser adviser_begin(struct search *search)
 {
-	const struct table *table = &adviser->report->table;
-	if (!(place.time_s >= COLD_SHARE_OF_WALL * table->outcomes[adviser->variant].wall_s) ||
-	    (place.row && !place.row->id.is_own))
-		return;
-	char *text = remedy_for(cause, &adviser->setting);
-	if (!text)
-		return;
-	struct advice *advice = NULL, wanted = {cause, intern_owned(&adviser->strings, text),
-						.variant = adviser->variant};
-	ARRAY_EACH(other, &adviser->all)
-		if (other->cause == cause && other->remedy == wanted.remedy &&
-		    other->variant == wanted.variant)
-			advice = other;
-	if (!advice) {
-		uint32_t index = ARRAY_PUSH(&adviser->all, wanted);
-		advice = &adviser->all.items[index];
+	const struct profile *profile =
+		&variant_run(search->table->variants, search->variant)->profile;
+	const char *vectors = profile->summary.vectors;
+	struct adviser adviser = {.search = search};
+	adviser.setting.is_arm = vectors && is_one_of(vectors, strlen(vectors), "neon sve");
+	ARRAY_EACH(module, &profile->modules)
+		adviser.setting.has_openmp |= library_is_openmp(base_name(module->path));
+	return adviser;
+}
+
+/** Offer the advice that is clear, and free the rest. */
+static void adviser_end(struct adviser *adviser)
+{
+	struct search *search = adviser->search;
+	ARRAY_EACH(advice, &adviser->all) {
+		struct finding *finding = &advice->finding;
+		if (search_is_clear(search, search->variant, finding->stake_s, 0))
+			search_offer(search,
+				     intern_format(&search->strings, "%s/%s", finding->cause->key,
+						   finding->remedy),
+				     *finding);
+		else
+			finding_fini(finding);
 	}
-	advice->finding.stake_s += place.time_s;
-	finding_add_place(&advice->finding, place);
-	if (detail && place.time_s > advice->detail_s) {
-		advice->detail = intern(&adviser->strings, detail);
-		advice->detail_s = place.time_s;
-	}
+	free(adviser->all.items);
 }
 
 static void use_compiler(struct adviser *adviser, const char *producer, bool is_fortran)
@@ -69,24 +62,58 @@ static void use_compiler(struct adviser *adviser, const char *producer, bool is_
 	adviser->setting.is_fortran = is_fortran;
 }
 
-static bool is_bound_by_memory(const struct adviser *adviser, const struct hotspot_cell *cell)
+static struct advice *advice_for(struct adviser *adviser, enum cause cause, const char *remedy)
 {
-	return rates_of(&adviser->report->table, adviser->variant, &cell->work, cell->time_s)
-		       .limit == LIMIT_MEMORY;
+	ARRAY_EACH(advice, &adviser->all)
+		if (advice->finding.cause == &cause_table[cause] &&
+		    strcmp(advice->finding.remedy, remedy) == 0)
+			return advice;
+	struct finding finding = {.cause = &cause_table[cause],
+				  .remedy = xstrdup(remedy),
+				  .variant =
+					  search_name(adviser->search, adviser->search->variant)};
+	uint32_t index = ARRAY_PUSH(&adviser->all, (struct advice){.finding = finding});
+	return &adviser->all.items[index];
 }
 
-/** @stuck_s gains, by row, the time of the loops that no newer instructions would speed up. */
-static void advise_on_loop(struct adviser *adviser, const struct hotspot *hotspot, double *stuck_s)
+/** Note that @place has @cause, if it is hot code of the user's own. @detail may be NULL. */
+static void advise(struct adviser *adviser, enum cause cause, struct finding_place place,
+		   const char *detail)
 {
-	const struct hotspots *loops = &adviser->report->loops;
-	const struct hotspot_cell *cell = &hotspot->cells[adviser->variant];
-	enum cause cause = cause_of_loop(loops, cell);
-	bool is_at_roof = is_bound_by_memory(adviser, cell);
-	if (hotspot->row && (is_at_roof || cause == CAUSE_DEPENDENCE))
-		stuck_s[hotspot->row->number] += cell->time_s;
-	if (is_at_roof || cause == CAUSE_UNOPTIMISED || cause == CAUSE_NOT_INLINED)
+	const struct search *search = adviser->search;
+	if (!(place.time_s >=
+	      COLD_SHARE_OF_WALL * search->table->outcomes[search->variant].wall_s) ||
+	    (place.row && !place.row->id.is_own))
 		return;
-	struct finding_place place = {hotspot->name, hotspot->row, cell->time_s};
+	AUTO_FREE char *remedy = cause_remedy(cause, &adviser->setting);
+	if (!remedy)
+		return;
+	struct advice *advice = advice_for(adviser, cause, remedy);
+	advice->finding.stake_s += place.time_s;
+	finding_add_place(&advice->finding, place);
+	if (detail && place.time_s > advice->detail_s) {
+		free(advice->finding.detail);
+		advice->finding.detail = printable(detail);
+		advice->detail_s = place.time_s;
+	}
+}
+
+static bool is_bound_by_memory(const struct search *search, const struct hotspot_cell *cell)
+{
+	return rates_of(search->table, search->variant, &cell->work, cell->time_s).limit ==
+	       LIMIT_MEMORY;
+}
+
+static void advise_on_loop(struct adviser *adviser, const struct hotspot *loop)
+{
+	const struct hotspots *loops = &adviser->search->measures->loops;
+	const struct hotspot_cell *cell = &loop->cells[adviser->search->variant];
+	enum cause cause = cause_of_loop(loops, cell);
+	// These two causes have kinds of their own.
+	if (cause == CAUSE_UNOPTIMISED || cause == CAUSE_NOT_INLINED ||
+	    is_bound_by_memory(adviser->search, cell))
+		return;
+	struct finding_place place = {loop->name, loop->row, cell->time_s};
 	const struct hot_call *heaviest = NULL;
 	ARRAY_EACH(index, &cell->calls) {
 		const struct hot_call *call = &loops->calls.items[*index];
@@ -95,18 +122,42 @@ static void advise_on_loop(struct adviser *adviser, const struct hotspot *hotspo
 	}
 	const char *flag = producer_flag(cell->producer,
 					 cause == CAUSE_LEVEL ? "-O" : "-fno-tree- -fno-vectorize");
-	AUTO_FREE char *own_flag = xstrndup(flag, strcspn(flag, " "));
+	AUTO_FREE char *own_flag = !*flag && cause == CAUSE_LEVEL
+					   ? xstrdup("this level of optimisation")
+					   : xstrndup(flag, strcspn(flag, " "));
 	use_compiler(adviser, cell->producer, cell->is_fortran);
 	advise(adviser, cause, place, heaviest ? heaviest->callee : own_flag);
 }
 
+void find_not_vectorised(struct search *search)
+{
+	struct adviser adviser = adviser_begin(search);
+	ARRAY_EACH(loop, &search->measures->loops.all)
+		advise_on_loop(&adviser, loop);
+	adviser_end(&adviser);
+}
+
+void find_not_optimised(struct search *search)
+{
+	struct adviser adviser = adviser_begin(search);
+	ARRAY_EACH(code, &search->measures->code.all) {
+		const struct hotspot_cell *cell = &code->cells[search->variant];
+		if (!code->row || !cell->build_id || !code_is_unoptimised(cell))
+			continue;
+		use_compiler(&adviser, cell->producer, cell->is_fortran);
+		advise(&adviser, CAUSE_UNOPTIMISED,
+		       (struct finding_place){.row = code->row, .time_s = cell->time_s}, NULL);
+	}
+	adviser_end(&adviser);
+}
+
 /** Whether another variant has @hotspot built for a newer processor, and takes about as long. */
-static bool newer_target_was_no_help(const struct adviser *adviser, const struct hotspot *hotspot,
+static bool newer_target_was_no_help(const struct search *search, const struct hotspot *hotspot,
 				     const char *vectors)
 {
-	const struct table *table = &adviser->report->table;
-	const struct profile_summary *summary = table_summary(table, adviser->variant);
-	const struct hotspot_cell *own = &hotspot->cells[adviser->variant];
+	const struct table *table = search->table;
+	const struct profile_summary *summary = table_summary(table, search->variant);
+	const struct hotspot_cell *own = &hotspot->cells[search->variant];
 	const char *own_target = producer_flag(own->producer, TARGET_FLAGS);
 	bool is_level = false;
 	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
@@ -124,26 +175,85 @@ static bool newer_target_was_no_help(const struct adviser *adviser, const struct
 	return is_level;
 }
 
-static void advise_on_code(struct adviser *adviser, const struct hotspot *hotspot,
-			   const double *stuck_s)
+/** The time of @row's loops that no newer instructions would speed up. */
+static double stuck_s(const struct search *search, const struct table_row *row)
 {
-	const struct hotspot_cell *cell = &hotspot->cells[adviser->variant];
-	if (!hotspot->row || !cell->build_id)
-		return;
-	struct finding_place place = {NULL, hotspot->row, cell->time_s};
-	use_compiler(adviser, cell->producer, cell->is_fortran);
-	if (code_is_unoptimised(cell)) {
-		advise(adviser, CAUSE_UNOPTIMISED, place, NULL);
-		return;
+	const struct hotspots *loops = &search->measures->loops;
+	double seconds = 0;
+	ARRAY_EACH(loop, &loops->all) {
+		const struct hotspot_cell *cell = &loop->cells[search->variant];
+		if (loop->row == row && (is_bound_by_memory(search, cell) ||
+					 cause_of_loop(loops, cell) == CAUSE_DEPENDENCE))
+			seconds += cell->time_s;
 	}
-	const char *vectors = table_summary(&adviser->report->table, adviser->variant)->vectors;
-	place.time_s -= stuck_s[hotspot->row->number];
-	if (vectors && code_has_old_target(cell, vectors) &&
-	    !newer_target_was_no_help(adviser, hotspot, vectors))
-		advise(adviser, CAUSE_OLD_TARGET, place,
-		       strcmp(vectors, "sve") == 0    ? "SVE"
-		       : strcmp(vectors, "avx2") == 0 ? "AVX2"
-						      : "AVX-512");
+	return seconds;
+}
+
+void find_old_target(struct search *search)
+{
+	const char *vectors = table_summary(search->table, search->variant)->vectors;
+	if (!vectors)
+		return;
+	const char *instructions = strcmp(vectors, "sve") == 0    ? "SVE"
+				   : strcmp(vectors, "avx2") == 0 ? "AVX2"
+								  : "AVX-512";
+	struct adviser adviser = adviser_begin(search);
+	ARRAY_EACH(code, &search->measures->code.all) {
+		const struct hotspot_cell *cell = &code->cells[search->variant];
+		if (!code->row || !cell->build_id || code_is_unoptimised(cell) ||
+		    !code_has_old_target(cell, vectors) ||
+		    newer_target_was_no_help(search, code, vectors))
+			continue;
+		struct finding_place place = {.row = code->row,
+					      .time_s = cell->time_s - stuck_s(search, code->row)};
+		use_compiler(&adviser, cell->producer, cell->is_fortran);
+		advise(&adviser, CAUSE_OLD_TARGET, place, instructions);
+	}
+	adviser_end(&adviser);
+}
+
+/** Whether @call is in the search's variant, and not in code that was built without optimisation.
+ */
+static bool is_optimised_call(const struct search *search, const struct hot_call *call)
+{
+	const struct hotspot *code =
+		call->row ? hotspots_find_code(&search->measures->code, call->row) : NULL;
+	return call->variant == search->variant &&
+	       !(code && code_is_unoptimised(&code->cells[call->variant]));
+}
+
+static bool may_be_for_temporary(const struct hot_call *call)
+{
+	return call->is_fortran && callee_kind_of(call->callee) >= CALLEE_ALLOCATES;
+}
+
+static void advise_on_call(struct adviser *adviser, enum cause cause, const struct hot_call *call,
+			   double time_s, const char *detail)
+{
+	AUTO_FREE char *name = xformat("%s:%u", base_name(call->file), call->line);
+	use_compiler(adviser, call->producer, call->is_fortran);
+	advise(adviser, cause, (struct finding_place){name, call->row, time_s}, detail);
+}
+
+void find_not_inlined(struct search *search)
+{
+	const struct hotspots *loops = &search->measures->loops;
+	struct adviser adviser = adviser_begin(search);
+	ARRAY_EACH(call, &loops->calls) {
+		if (!is_optimised_call(search, call) || may_be_for_temporary(call) ||
+		    cause_of_call(loops, call) != CAUSE_NOT_INLINED)
+			continue;
+		double time_s = fmin(table_value(call->callee_row, call->variant, COLUMN_TIME),
+				     call->time_s);
+		if (call->hotspot != NONE) {
+			const struct hotspot_cell *loop =
+				&loops->all.items[call->hotspot].cells[call->variant];
+			time_s += loop->time_s / loop->calls.count;
+		}
+		AUTO_FREE char *callee = finding_name(call->callee_row->label);
+		advise_on_call(&adviser, CAUSE_NOT_INLINED, call, time_s, callee);
+	}
+	adviser_end(&adviser);
 }
 
 static bool is_same_line(const struct hot_call *a, const struct hot_call *b)
@@ -174,170 +284,68 @@ static double temporary_s(const struct hotspots *loops, const struct hot_call *c
 	return is_first && allocates ? seconds : 0;
 }
 
-static void advise_on_call(struct adviser *adviser, const struct hot_call *call)
+void find_array_temporary(struct search *search)
 {
-	const struct hotspots *loops = &adviser->report->loops;
-	const struct hotspot *code =
-		call->row ? hotspots_find_code(&adviser->report->code, call->row) : NULL;
-	if (code && code_is_unoptimised(&code->cells[call->variant]))
+	const struct hotspots *loops = &search->measures->loops;
+	struct adviser adviser = adviser_begin(search);
+	ARRAY_EACH(call, &loops->calls)
+		if (is_optimised_call(search, call) && may_be_for_temporary(call))
+			advise_on_call(&adviser, CAUSE_TEMPORARY, call, temporary_s(loops, call),
+				       NULL);
+	adviser_end(&adviser);
+}
+
+/** Append what is at stake, as in "1.20 s in gcc; also in clang". */
+static void add_time(struct buffer *text, const struct search *search, const struct topic *topic)
+{
+	uint32_t variants = search->table->variants->count, sharers = topic->sharers.count;
+	buffer_format(text, "%.2f s", topic->finding.stake_s);
+	if (variants == 1)
 		return;
-	use_compiler(adviser, call->producer, call->is_fortran);
-	const char *name =
-		intern_format(&adviser->strings, "%s:%u", base_name(call->file), call->line);
-	if (call->is_fortran && callee_kind_of(call->callee) >= CALLEE_ALLOCATES) {
-		advise(adviser, CAUSE_TEMPORARY,
-		       (struct finding_place){name, call->row, temporary_s(loops, call)}, NULL);
-	} else if (cause_of_call(loops, call) == CAUSE_NOT_INLINED) {
-		AUTO_FREE char *callee = finding_name_of(call->callee_row);
-		double loop_s =
-			call->hotspot == NONE
-				? 0
-				: loops->all.items[call->hotspot].cells[call->variant].time_s /
-					  loops->all.items[call->hotspot]
-						  .cells[call->variant]
-						  .calls.count;
-		double callee_s = table_value(call->callee_row, call->variant, COLUMN_TIME);
-		advise(adviser, CAUSE_NOT_INLINED,
-		       (struct finding_place){name, call->row,
-					      fmin(callee_s, call->time_s) + loop_s},
-		       callee);
+	buffer_format(text, " in %s", search_name(search, topic->variant));
+	if (sharers == variants && sharers > 2) {
+		buffer_add(text, "; also in all others");
+		return;
+	}
+	uint32_t named = 1;
+	ARRAY_EACH(sharer, &topic->sharers)
+		if (*sharer != topic->variant && named < MOST_NAMED)
+			buffer_format(text, "%s %s", ++named == 2 ? "; also in" : ",",
+				      search_name(search, *sharer));
+	if (sharers > named)
+		buffer_format(text, " and %u more", sharers - named);
+}
+
+/** Append what stands for the @field between braces in a cause's evidence. */
+static void add_field(struct buffer *text, const struct search *search, const struct topic *topic,
+		      const char *field)
+{
+	const struct finding *finding = &topic->finding;
+	const char *bar = strchr(field, '|');
+	if (bar && finding->places.count == 1) {
+		buffer_add_bytes(text, field, (size_t)(bar - field));
+	} else if (bar) {
+		buffer_add(text, bar + 1);
+	} else if (strcmp(field, "places") == 0) {
+		AUTO_FREE char *names = finding_list_places(
+			finding, finding->cause->names_one_place ? 1 : MOST_NAMED);
+		buffer_add(text, names);
+	} else if (strcmp(field, "time") == 0) {
+		add_time(text, search, topic);
+	} else {
+		buffer_add(text, finding->detail ? finding->detail : "");
 	}
 }
 
-static void advise_on_variant(struct adviser *adviser)
+char *word_advice(const struct search *search, const struct topic *topic)
 {
-	const struct report *report = adviser->report;
-	const struct profile *profile =
-		&variant_run(report->table.variants, adviser->variant)->profile;
-	const char *vectors = profile->summary.vectors;
-	adviser->setting = (struct remedy_setting){
-		.is_arm = vectors && is_one_of(vectors, strlen(vectors), "neon sve")};
-	ARRAY_EACH(module, &profile->modules)
-		adviser->setting.has_openmp |= library_is_openmp(base_name(module->path));
-	AUTO_FREE double *stuck_s = xcalloc(report->table.match.rows.count, sizeof *stuck_s);
-	ARRAY_EACH(hotspot, &report->loops.all)
-		advise_on_loop(adviser, hotspot, stuck_s);
-	ARRAY_EACH(hotspot, &report->code.all)
-		advise_on_code(adviser, hotspot, stuck_s);
-	ARRAY_EACH(call, &report->loops.calls)
-		if (call->variant == adviser->variant)
-			advise_on_call(adviser, call);
-}
-
-/** What is wrong with the places @named, which took the time that @where gives. */
-static char *evidence_of(const struct advice *advice, const char *named, const char *where)
-{
-	bool is_one = advice->finding.places.count == 1;
-	const char *s = is_one ? "" : "s", *is = is_one ? "is" : "are",
-		   *it = is_one ? "it" : "each";
-	AUTO_FREE char *detail = printable(advice->detail ? advice->detail : "");
-	AUTO_FREE char *scalar =
-		xformat("The loop%s at %s (%s) %s not vectorised", s, named, where, is);
-	switch (advice->cause) {
-	case CAUSE_UNOPTIMISED:
-		return xformat("%s (%s) %s built without optimisation.", named, where, is);
-	case CAUSE_ERRNO:
-		return xformat("%s, since %s may set errno.", scalar, detail);
-	case CAUSE_SCALAR_MATHS:
-		return xformat("The loop%s at %s (%s) call%s libm's scalar %s.", s, named, where,
-			       is_one ? "s" : "", detail);
-	case CAUSE_NOT_INLINED:
-		return xformat("The call%s at %s (%s) %s not inlined, since %s%s in another file.",
-			       s, named, where, is, detail, is_one ? " is" : " and the like are");
-	case CAUSE_DEPENDENCE:
-		return xformat("%s, since %s has a true dependence between its iterations.", scalar,
-			       it);
-	case CAUSE_OVERLAP:
-		return xformat("%s, since the arrays may overlap.", scalar);
-	case CAUSE_REDUCTION:
-		return xformat("%s, since a floating-point reduction must keep its order.", scalar);
-	case CAUSE_EXTREME:
-		return xformat("%s, since a reduction by minimum or maximum must mind NaNs.",
-			       scalar);
-	case CAUSE_LEVEL:
-		return xformat("%s at %s.", scalar,
-			       *detail ? detail : "this level of optimisation");
-	case CAUSE_SWITCHED_OFF:
-		return xformat("%s, because of %s.", scalar, detail);
-	case CAUSE_OLD_TARGET:
-		return xformat(
-			"%s (%s) %s built for an older processor than the job's, which has %s.",
-			named, where, is, detail);
-	default:
-		return xformat(
-			"The line%s at %s (%s) allocate%s or cop%s arrays, as for a temporary.", s,
-			named, where, is_one ? "s" : "", is_one ? "ies" : "y");
+	struct buffer text = {0};
+	AUTO_FREE char *evidence = xstrdup(topic->finding.cause->evidence);
+	for (char *rest = evidence; rest;) {
+		buffer_add(&text, strsep(&rest, "{"));
+		if (rest)
+			add_field(&text, search, topic, strsep(&rest, "}"));
 	}
-}
-
-static bool is_alike(const struct advice *a, const struct advice *b)
-{
-	return a->cause == b->cause && a->remedy == b->remedy;
-}
-
-static bool matters(const struct table *table, const struct advice *advice)
-{
-	return advice->finding.stake_s >=
-	       fmax(LEAST_S, LEAST_SHARE_OF_WALL * table->outcomes[advice->variant].wall_s);
-}
-
-/** Of the variants that share some advice, it is told of the one that it costs most. */
-static void tell(const struct adviser *adviser, struct advice *advice, finding_list *findings)
-{
-	const struct table *table = &adviser->report->table;
-	AUTO_BUFFER struct buffer others = {0};
-	uint32_t sharers = 1;
-	bool concerns_best = advice->variant == table->ranking[0];
-	ARRAY_EACH(other, &adviser->all) {
-		if (other == advice || !is_alike(other, advice) || !matters(table, other))
-			continue;
-		if (other->finding.stake_s > advice->finding.stake_s ||
-		    (other->finding.stake_s == advice->finding.stake_s && other < advice))
-			return;
-		concerns_best |= other->variant == table->ranking[0];
-		if (++sharers <= MOST_NAMED)
-			buffer_format(&others, "%s %s", sharers == 2 ? "; also in" : ",",
-				      table->variants->items[other->variant].name);
-	}
-	AUTO_BUFFER struct buffer where = {0};
-	buffer_format(&where, "%.2f s", advice->finding.stake_s);
-	if (table->variants->count > 1)
-		buffer_format(&where, " in %s%s", table->variants->items[advice->variant].name,
-			      sharers == table->variants->count && sharers > 2
-				      ? "; also in all others"
-				      : buffer_text(&others));
-	if (sharers > MOST_NAMED && sharers < table->variants->count)
-		buffer_format(&where, " and %u more", sharers - MOST_NAMED);
-	bool of_functions = advice->cause == CAUSE_UNOPTIMISED || advice->cause == CAUSE_OLD_TARGET;
-	AUTO_FREE char *named =
-		finding_list_places(&advice->finding, of_functions ? 1 : MOST_NAMED);
-	AUTO_FREE char *evidence = evidence_of(advice, named, where.bytes);
-	enum cause cause = advice->cause;
-	bool has_own_kind = cause == CAUSE_UNOPTIMISED || cause == CAUSE_NOT_INLINED ||
-			    cause >= CAUSE_OLD_TARGET;
-	struct finding finding = advice->finding;
-	advice->finding.places.items = NULL;
-	finding.text = xformat("%s %s", evidence, advice->remedy);
-	finding.kind = has_own_kind ? cause_words[cause].key : "not_vectorised";
-	finding.cause = cause_words[cause].key;
-	finding.remedy = xstrdup(advice->remedy);
-	finding.is_minor = !concerns_best && table->variants->count > 2;
-	finding.variant = table->variants->items[advice->variant].name;
-	ARRAY_PUSH(findings, finding);
-}
-
-void advice_find(const struct report *report, finding_list *findings)
-{
-	const variant_list *variants = report->table.variants;
-	struct adviser adviser = {.report = report};
-	for (; adviser.variant < variants->count; adviser.variant++)
-		if (!variants->items[adviser.variant].wrong_answer || variants->count == 1)
-			advise_on_variant(&adviser);
-	ARRAY_EACH(advice, &adviser.all)
-		if (matters(&report->table, advice))
-			tell(&adviser, advice, findings);
-	ARRAY_EACH(advice, &adviser.all)
-		finding_fini(&advice->finding);
-	free(adviser.all.items);
-	interner_fini(&adviser.strings);
+	buffer_format(&text, " %s", topic->finding.remedy);
+	return buffer_take(&text);
 }

@@ -7,35 +7,96 @@
 // With less of this among its instructions, code does not live by its arithmetic.
 #define LEAST_ARITHMETIC_SHARE 0.1
 
-const struct cause_words cause_words[CAUSES] = {
-	[CAUSE_VECTORISED] = {"vectorised", "yes"},
-	[CAUSE_UNOPTIMISED] = {"not_optimised", "no: not optimised"},
-	[CAUSE_ERRNO] = {"errno", "no: sqrt may set errno"},
-	[CAUSE_SCALAR_MATHS] = {"scalar_maths", "no: scalar calls into libm"},
-	[CAUSE_NOT_INLINED] = {"not_inlined", "no: a call is not inlined"},
-	[CAUSE_DEPENDENCE] = {"dependence", "no: a true dependence"},
-	[CAUSE_OVERLAP] = {"overlap", "no: arrays may overlap"},
-	[CAUSE_REDUCTION] = {"reduction", "no: a reduction, in order"},
-	[CAUSE_EXTREME] = {"min_max", "no: a min or max reduction"},
-	[CAUSE_LEVEL] = {"level", "no: not at this -O level"},
-	[CAUSE_SWITCHED_OFF] = {"switched_off", "no: switched off"},
-	[CAUSE_OLD_TARGET] = {"old_target", NULL},
-	[CAUSE_TEMPORARY] = {"array_temporary", NULL},
-	[CAUSE_CALL] = {"call", "no: it calls a function"},
-	[CAUSE_RECURRENCE] = {"recurrence", "no: it carries a value"},
-	[CAUSE_UNKNOWN_COUNT] = {"unknown_count", "no: unknown trip count"},
-	[CAUSE_BRANCHES] = {"branches", "no: it has branches"},
-	[CAUSE_ACCESS] = {"access", "no: scattered accesses"},
-	[CAUSE_UNPROFITABLE] = {"unprofitable", "no: judged not to pay"},
-	[CAUSE_BYPASSED] = {"bypassed", "its scalar version runs"},
-	[CAUSE_OTHER] = {"other", "no: see its remarks"},
-	[CAUSE_NO_REASON] = {"scalar", "no"},
+#define NOT_VECTORISED "The {loop|loops} at {places} ({time}) {is|are} not vectorised"
+
+const struct cause_entry cause_table[CAUSES] = {
+	[CAUSE_VECTORISED] = {.key = "vectorised", .brief = "yes"},
+	[CAUSE_UNOPTIMISED] = {.key = "not_optimised",
+			       .brief = "no: not optimised",
+			       .evidence = "{places} ({time}) {is|are} built without optimisation.",
+			       .names_one_place = true,
+			       .remedy = "Try -O2 or -O3."},
+	[CAUSE_OLD_TARGET] = {.key = "old_target",
+			      .evidence = "{places} ({time}) {is|are} built for an older processor "
+					  "than the job's, which has {detail}.",
+			      .names_one_place = true,
+			      .spell_remedy = remedy_for_old_target},
+	[CAUSE_TEMPORARY] = {.key = "array_temporary",
+			     .evidence = "The {line|lines} at {places} ({time}) {allocates or "
+					 "copies|allocate or copy} arrays, as for a temporary.",
+			     .remedy = "Write the loop out, pass contiguous arrays, or allocate "
+				       "once, outside the loop."},
+	[CAUSE_ERRNO] = {.key = "errno",
+			 .brief = "no: sqrt may set errno",
+			 .precedence = 1,
+			 .evidence = NOT_VECTORISED ", since {detail} may set errno.",
+			 .spell_remedy = remedy_for_errno,
+			 .needs_vectoriser = true},
+	[CAUSE_SCALAR_MATHS] = {.key = "scalar_maths",
+				.brief = "no: scalar calls into libm",
+				.precedence = 2,
+				.evidence = "The {loop|loops} at {places} ({time}) {calls|call} "
+					    "libm's scalar {detail}.",
+				.spell_remedy = remedy_for_maths,
+				.needs_vectoriser = true},
+	[CAUSE_NOT_INLINED] =
+		{.key = "not_inlined",
+		 .brief = "no: a call is not inlined",
+		 .precedence = 3,
+		 .evidence = "The {call|calls} at {places} ({time}) {is|are} not inlined, since "
+			     "{detail} {is|and the like are} in another file.",
+		 .spell_remedy = remedy_for_inlining},
+	[CAUSE_CALL] = {.key = "call", .brief = "no: it calls a function", .precedence = 4},
+	[CAUSE_DEPENDENCE] =
+		{.key = "dependence",
+		 .brief = "no: a true dependence",
+		 .evidence = NOT_VECTORISED
+		 ", since {it|each} has a true dependence between its iterations.",
+		 .remedy = "No flag will help; another algorithm or order of loops may."},
+	[CAUSE_OVERLAP] = {.key = "overlap",
+			   .brief = "no: arrays may overlap",
+			   .evidence = NOT_VECTORISED ", since the arrays may overlap.",
+			   .spell_remedy = remedy_for_overlap,
+			   .needs_vectoriser = true},
+	[CAUSE_REDUCTION] = {.key = "reduction",
+			     .brief = "no: a reduction, in order",
+			     .evidence = NOT_VECTORISED
+			     ", since a floating-point reduction must keep its order.",
+			     .spell_remedy = remedy_for_reduction,
+			     .needs_vectoriser = true},
+	[CAUSE_EXTREME] = {.key = "min_max",
+			   .brief = "no: a min or max reduction",
+			   .evidence = NOT_VECTORISED
+			   ", since a reduction by minimum or maximum must mind NaNs.",
+			   .spell_remedy = remedy_for_extreme,
+			   .needs_vectoriser = true},
+	[CAUSE_LEVEL] = {.key = "level",
+			 .brief = "no: not at this -O level",
+			 .evidence = NOT_VECTORISED " at {detail}.",
+			 .spell_remedy = remedy_for_level},
+	[CAUSE_SWITCHED_OFF] = {.key = "switched_off",
+				.brief = "no: switched off",
+				.evidence = NOT_VECTORISED ", because of {detail}.",
+				.remedy = "Try without that flag."},
+	[CAUSE_RECURRENCE] = {.key = "recurrence", .brief = "no: it carries a value"},
+	[CAUSE_UNKNOWN_COUNT] = {.key = "unknown_count", .brief = "no: unknown trip count"},
+	[CAUSE_BRANCHES] = {.key = "branches", .brief = "no: it has branches"},
+	[CAUSE_ACCESS] = {.key = "access", .brief = "no: scattered accesses"},
+	[CAUSE_UNPROFITABLE] = {.key = "unprofitable", .brief = "no: judged not to pay"},
+	[CAUSE_BYPASSED] = {.key = "bypassed", .brief = "its scalar version runs"},
+	[CAUSE_OTHER] = {.key = "other", .brief = "no: see its remarks"},
+	[CAUSE_NO_REASON] = {.key = "scalar", .brief = "no"},
 };
 
-bool producer_has_fast_math(const char *producer)
+char *cause_remedy(enum cause cause, const struct remedy_setting *setting)
 {
-	return producer_flag_is(producer, "-ffast-math -fno-fast-math", "-ffast-math") ||
-	       producer_flag_is(producer, "-O", "-Ofast");
+	const struct cause_entry *entry = &cause_table[cause];
+	AUTO_FREE char *remedy = entry->spell_remedy ? entry->spell_remedy(setting)
+				 : entry->remedy     ? xstrdup(entry->remedy)
+						     : NULL;
+	if (remedy && entry->needs_vectoriser && vectoriser_is_held_back(setting))
+		return xformat("%s It may take -O3 as well.", remedy);
+	return TAKE(remedy);
 }
 
 bool code_is_unoptimised(const struct hotspot_cell *cell)
@@ -124,7 +185,7 @@ static enum cause cause_in_calls(const struct hotspots *loops, const struct hots
 		enum cause own = kind == CALLEE_ROOT && cell->mix.ns[MIX_DIVIDE] > 0
 					 ? CAUSE_ERRNO
 					 : cause_of_call(loops, call);
-		found = own > found ? own : found;
+		found = cause_table[own].precedence > cause_table[found].precedence ? own : found;
 	}
 	return found;
 }
@@ -212,7 +273,7 @@ enum cause cause_of_loop(const struct hotspots *loops, const struct hotspot_cell
 	}
 	if (weightiest == REMARK_DEPENDENCE && !is_vectorised)
 		return CAUSE_DEPENDENCE;
-	if (by_calls)
+	if (by_calls != CAUSE_UNKNOWN)
 		return by_calls;
 	if (is_vectorised)
 		return vector_width == MIX_ALL ? CAUSE_VECTORISED

@@ -3,49 +3,64 @@
 // flow in loop".
 #pragma once
 
+#include "findings/remedies.h"
 #include "measures/hotspots.h"
 
+/** The names of the entries in cause_table. Their order means nothing. */
 enum cause {
-	CAUSE_UNKNOWN,
-	CAUSE_VECTORISED,
-
-	// These give a finding.
-	CAUSE_UNOPTIMISED,
-	CAUSE_ERRNO,
-	CAUSE_SCALAR_MATHS,
-	CAUSE_NOT_INLINED,
-	CAUSE_DEPENDENCE,
-	CAUSE_OVERLAP,
-	CAUSE_REDUCTION,
-	CAUSE_EXTREME, // a reduction by minimum or maximum
-	CAUSE_LEVEL,
-	CAUSE_SWITCHED_OFF,
-	CAUSE_OLD_TARGET, // this and the next are not of one loop
-	CAUSE_TEMPORARY,
-
-	// These have no remedy that is known to fit.
-	CAUSE_CALL,
-	CAUSE_RECURRENCE,
-	CAUSE_UNKNOWN_COUNT,
-	CAUSE_BRANCHES,
 	CAUSE_ACCESS,
-	CAUSE_UNPROFITABLE,
+	CAUSE_BRANCHES,
 	CAUSE_BYPASSED,
-	CAUSE_OTHER,
+	CAUSE_CALL,
+	CAUSE_DEPENDENCE,
+	CAUSE_ERRNO,
+	CAUSE_EXTREME,
+	CAUSE_LEVEL,
+	CAUSE_NOT_INLINED,
 	CAUSE_NO_REASON,
+	CAUSE_OLD_TARGET,
+	CAUSE_OTHER,
+	CAUSE_OVERLAP,
+	CAUSE_RECURRENCE,
+	CAUSE_REDUCTION,
+	CAUSE_SCALAR_MATHS,
+	CAUSE_SWITCHED_OFF,
+	CAUSE_TEMPORARY,
+	CAUSE_UNKNOWN,
+	CAUSE_UNKNOWN_COUNT,
+	CAUSE_UNOPTIMISED,
+	CAUSE_UNPROFITABLE,
+	CAUSE_VECTORISED,
 	CAUSES,
 };
 
-#define FIRST_ADVISED_CAUSE CAUSE_UNOPTIMISED
-#define LAST_ADVISED_CAUSE CAUSE_TEMPORARY
+struct cause_entry {
+	const char *key;   // a stable word, for programs
+	const char *brief; // the answer to "Vectorised?"; NULL if it is not the cause of one loop
 
-struct cause_words {
-	const char *key;   // for programs
-	const char *brief; // answers "Vectorised?"
+	// Of the causes in one loop's calls, the one with the highest precedence is the loop's.
+	unsigned precedence;
+
+	/**
+	 * The sentence that says what was seen; NULL if the cause gives no finding. {places},
+	 * {time} and {detail} are filled in, and {is|are} becomes its first part if there is one
+	 * place.
+	 */
+	const char *evidence;
+	bool names_one_place; // The places are functions, whose names are long.
+
+	// A cause with evidence has one of these two. The function is described in remedies.h.
+	const char *remedy;
+	char *(*spell_remedy)(const struct remedy_setting *setting);
+	bool needs_vectoriser; // The remedy helps only where the compiler then vectorises the loop.
 };
 
-/** Both are NULL for CAUSE_UNKNOWN. */
-extern const struct cause_words cause_words[CAUSES];
+/** The entry of CAUSE_UNKNOWN is empty. */
+extern const struct cause_entry cause_table[CAUSES];
+
+/** What to try for @cause, for the caller to free. NULL if nothing is known that is not yet done.
+ */
+char *cause_remedy(enum cause cause, const struct remedy_setting *setting);
 
 /** Why the loop of @cell, which is one of @loops, is not vectorised. */
 enum cause cause_of_loop(const struct hotspots *loops, const struct hotspot_cell *cell);
@@ -57,6 +72,3 @@ bool code_is_unoptimised(const struct hotspot_cell *cell);
 
 /** Whether @cell's arithmetic was compiled for less than the hosts' @vectors, which may be NULL. */
 bool code_has_old_target(const struct hotspot_cell *cell, const char *vectors);
-
-/** Whether @producer has all of -ffast-math. */
-bool producer_has_fast_math(const char *producer);

@@ -1,8 +1,7 @@
-// What the ranking means, in sentences: who leads, why, what is still open, and what was set aside.
+#include "findings/conclusions.h"
 
 #include "base/text.h"
 #include "names/shorten.h"
-#include "render/render.h"
 
 #include <math.h>
 
@@ -135,7 +134,7 @@ static void tell_disturbed(const struct table *table, string_list *sentences)
 				   "may differ from that between the means."));
 }
 
-void render_conclusions(const struct table *table, size_t name_columns, string_list *sentences)
+void conclusions_add(const struct table *table, size_t name_columns, string_list *sentences)
 {
 	tell_lead(table, sentences);
 	bool single = false;
@@ -160,16 +159,4 @@ void render_conclusions(const struct table *table, size_t name_columns, string_l
 		ARRAY_PUSH(sentences,
 			   xstrdup("Single runs cannot tell a change from noise. For a verdict, "
 				   "compare folders of 5 runs each, or use `crossprof sweep`."));
-}
-
-char *render_run_times(const struct table *table, uint32_t variant)
-{
-	struct buffer text = {0};
-	int decimals = table->outcomes[table->baseline].wall_s < 0.1 ? 3 : 2;
-	EACH_RUN(run, table->variants, variant) {
-		buffer_separate(&text, " ");
-		buffer_format(&text, "%.*f%s", decimals, table->walls_s[run],
-			      table_run_is_disturbed(table, run) ? "*" : "");
-	}
-	return buffer_take(&text);
 }

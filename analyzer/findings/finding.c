@@ -11,6 +11,7 @@ void finding_fini(struct finding *finding)
 		free((char *)place->name);
 	free(finding->places.items);
 	free(finding->text);
+	free(finding->detail);
 	free(finding->remedy);
 }
 
@@ -22,15 +23,15 @@ void finding_list_fini(finding_list *findings)
 	*findings = (finding_list){0};
 }
 
-char *finding_name_of(const struct table_row *row)
+char *finding_name(const char *label)
 {
-	AUTO_FREE char *safe = printable(row->label);
+	AUTO_FREE char *safe = printable(label);
 	return shorten_name(safe, NAME_COLUMNS);
 }
 
 void finding_add_place(struct finding *finding, struct finding_place place)
 {
-	place.name = place.name ? printable(place.name) : finding_name_of(place.row);
+	place.name = place.name ? printable(place.name) : finding_name(place.row->label);
 	uint32_t at = 0;
 	while (at < finding->places.count &&
 	       strcmp(finding->places.items[at].name, place.name) != 0)

@@ -1,22 +1,15 @@
+// Turning a comparison's measures into findings.
+//
+//	kinds.c		the table of kinds, each with its threshold and its rule
+//	search.c	runs a rule on each variant, and keeps the worst case of each topic
+//	causes.c	the table of causes, and the rules that tell which one a loop or a call has
+//	remedies.c	the remedies that depend on the compiler
+//
+// Each of the other files, which kinds.c names, holds one family of rules.
 #pragma once
 
-#include "measures/hotspots.h"
-#include "views/views.h"
+#include "findings/finding.h"
+#include "measures/measures.h"
 
-/** Replace the report's findings: those that are clear, by the seconds at stake. */
-void findings_add(struct report *report);
-
-/** Add the findings that say in which loops one build loses time to another. */
-void loops_find(const struct report *report, finding_list *findings);
-
-/** Add the findings that have a remedy. */
-void advice_find(const struct report *report, finding_list *findings);
-
-/** Add the findings on loops at the memory roof, and on builds that run more instructions. */
-void work_find(const struct table *table, const struct hotspots *loops, finding_list *findings);
-
-/** Add the findings on start-up, slowdowns and stalls. */
-void timeline_find(const struct report *report, finding_list *findings);
-
-/** Add the findings on blocked time. */
-void waits_find(const struct report *report, finding_list *findings);
+/** Replace @findings by those that are clear against the table's baseline, the largest first. */
+void findings_find(finding_list *findings, const struct measures *measures);

@@ -47,14 +47,24 @@ static char *for_reduction(const struct remedy_setting *setting, bool is_extreme
 		       is_extreme ? "a NaN may then go unnoticed" : "that changes the rounding");
 }
 
-static char *for_overlap(const struct remedy_setting *setting)
+char *remedy_for_reduction(const struct remedy_setting *setting)
+{
+	return for_reduction(setting, false);
+}
+
+char *remedy_for_extreme(const struct remedy_setting *setting)
+{
+	return for_reduction(setting, true);
+}
+
+char *remedy_for_overlap(const struct remedy_setting *setting)
 {
 	AUTO_FREE char *directive = simd_directive(setting, "");
 	return xformat("If no iteration writes what another uses, say so with %s%s.",
 		       setting->is_fortran ? "" : "`restrict` on the pointers, or ", directive);
 }
 
-static char *for_maths(const struct remedy_setting *setting)
+char *remedy_for_maths(const struct remedy_setting *setting)
 {
 	enum compiler compiler = compiler_of(setting->producer);
 	bool needs_errno = compiler == COMPILER_CLANG &&
@@ -74,53 +84,33 @@ static char *for_maths(const struct remedy_setting *setting)
 								   : "");
 }
 
-static char *plain_remedy(enum cause cause, const struct remedy_setting *setting)
+char *remedy_for_errno(const struct remedy_setting *setting)
 {
-	switch (cause) {
-	case CAUSE_UNOPTIMISED:
-		return xstrdup("Try -O2 or -O3.");
-	case CAUSE_ERRNO:
-		return producer_has(setting->producer, "-fno-math-errno")
-			       ? NULL
-			       : xstrdup("Try -fno-math-errno, which changes no result.");
-	case CAUSE_SCALAR_MATHS:
-		return for_maths(setting);
-	case CAUSE_NOT_INLINED:
-		return xformat("Try %s, in compiling and in linking.",
-			       compiler_of(setting->producer) == COMPILER_INTEL ? "-ipo" : "-flto");
-	case CAUSE_DEPENDENCE:
-		return xstrdup("No flag will help; another algorithm or order of loops may.");
-	case CAUSE_OVERLAP:
-		return for_overlap(setting);
-	case CAUSE_REDUCTION:
-	case CAUSE_EXTREME:
-		return for_reduction(setting, cause == CAUSE_EXTREME);
-	case CAUSE_LEVEL:
-		return producer_flag_is(setting->producer, "-O", "-O3 -Ofast")
-			       ? NULL
-			       : xstrdup("Try -O3.");
-	case CAUSE_SWITCHED_OFF:
-		return xstrdup("Try without that flag.");
-	case CAUSE_OLD_TARGET:
-		return xformat("Try %s=native, on a host of that kind.",
-			       setting->is_arm ? "-mcpu" : "-march");
-	case CAUSE_TEMPORARY:
-		return xstrdup("Write the loop out, pass contiguous arrays, or allocate once, "
-			       "outside the loop.");
-	default:
-		return NULL;
-	}
+	return producer_has(setting->producer, "-fno-math-errno")
+		       ? NULL
+		       : xstrdup("Try -fno-math-errno, which changes no result.");
 }
 
-char *remedy_for(enum cause cause, const struct remedy_setting *setting)
+char *remedy_for_inlining(const struct remedy_setting *setting)
 {
-	AUTO_FREE char *remedy = plain_remedy(cause, setting);
-	bool is_about_vectors = cause == CAUSE_ERRNO || cause == CAUSE_SCALAR_MATHS ||
-				cause == CAUSE_OVERLAP || cause == CAUSE_REDUCTION ||
-				cause == CAUSE_EXTREME;
-	if (remedy && is_about_vectors && compiler_of(setting->producer) == COMPILER_GCC &&
-	    producer_flag_is(setting->producer, "-O", "-O -O1 -O2 -Os -Og") &&
-	    !producer_has(setting->producer, "-ftree-vectorize"))
-		return xformat("%s It may take -O3 as well.", remedy);
-	return TAKE(remedy);
+	return xformat("Try %s, in compiling and in linking.",
+		       compiler_of(setting->producer) == COMPILER_INTEL ? "-ipo" : "-flto");
+}
+
+char *remedy_for_level(const struct remedy_setting *setting)
+{
+	return producer_flag_is(setting->producer, "-O", "-O3 -Ofast") ? NULL : xstrdup("Try -O3.");
+}
+
+char *remedy_for_old_target(const struct remedy_setting *setting)
+{
+	return xformat("Try %s=native, on a host of that kind.",
+		       setting->is_arm ? "-mcpu" : "-march");
+}
+
+bool vectoriser_is_held_back(const struct remedy_setting *setting)
+{
+	return compiler_of(setting->producer) == COMPILER_GCC &&
+	       producer_flag_is(setting->producer, "-O", "-O -O1 -O2 -Os -Og") &&
+	       !producer_has(setting->producer, "-ftree-vectorize");
 }

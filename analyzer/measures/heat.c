@@ -161,7 +161,7 @@ static void add_thread(const struct listed_thread *thread, const struct tally *r
 	heat->maps.items->mean_s[heat->maps.items->grid == &heat->fine ? fine : coarse] += whole_s;
 }
 
-struct error *heat_build(struct heat *heat, const struct table *table, const struct view *functions,
+struct error *heat_build(struct heat *heat, const struct table *table, const index_list *rows,
 			 uint32_t variant, size_t budget)
 {
 	const double fine_maps = 32;
@@ -174,13 +174,13 @@ struct error *heat_build(struct heat *heat, const struct table *table, const str
 	double bins = fmax(LEAST_BINS, fmin(FINE_BINS, (double)budget / fine_maps));
 	grid_init(&heat->fine, &lineup, bins);
 	grid_init(&heat->coarse, &lineup, fmin(bins, COARSE_BINS));
-	plan_maps(heat, (size_t)functions->rows.count + 1, budget);
+	plan_maps(heat, (size_t)rows->count + 1, budget);
 	if (!heat->maps.count)
 		return NULL;
 
 	AUTO_FREE uint32_t *map_of_row = xcalloc(table->rows.count, sizeof *map_of_row);
 	for (uint32_t map = 1; map < heat->maps.count; map++)
-		map_of_row[functions->rows.items[map - 1].function->number] = map;
+		map_of_row[rows->items[map - 1]] = map;
 	TRY(row_times_visit(table, run, &lineup.thread_list, add_thread,
 			    &(struct filling){heat, &lineup, map_of_row}));
 	ARRAY_EACH(map, &heat->maps)

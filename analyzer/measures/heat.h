@@ -1,7 +1,7 @@
 // Each function's CPU time by rank and thread, in a bounded number of bins however large the job.
 #pragma once
 
-#include "views/view.h"
+#include "compare/table.h"
 
 /** What a bin takes in the page. */
 #define HEAT_BIN_BYTES 3
@@ -27,10 +27,11 @@ struct heat {
 };
 
 /**
- * Fill the zeroed @heat from the recorded @variant's first run, within about @budget bins. The
- * first rows get the fine grid, and the last of those shown may get no map.
+ * Fill the zeroed @heat from the recorded @variant's first run, within about @budget bins. @rows
+ * has the numbers of the table's rows to map. The first get the fine grid, and the last may get no
+ * map.
  */
-struct error *heat_build(struct heat *heat, const struct table *table, const struct view *functions,
+struct error *heat_build(struct heat *heat, const struct table *table, const index_list *rows,
 			 uint32_t variant, size_t budget);
 void heat_fini(struct heat *heat);
 

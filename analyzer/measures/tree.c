@@ -1,6 +1,7 @@
 #include "measures/tree.h"
 
 #include "measures/branches.h"
+#include "measures/run_metrics.h"
 #include "names/runtimes.h"
 #include "profile/call_paths.h"
 
@@ -175,14 +176,14 @@ static struct error *add_run(struct tree *tree, const struct table *table, uint3
 	return NULL;
 }
 
-struct error *tree_build(struct tree *tree, const struct report *report, struct view *view)
+struct error *tree_build(struct tree *tree, const struct table *table)
 {
-	const variant_list *variants = report->table.variants;
+	const variant_list *variants = table->variants;
 	tree->variants = variants->count;
 	step(tree, NONE, NONE);
 	for (uint32_t variant = 0; variant < variants->count; variant++)
-		if (report_has_paths(report, variant, view))
+		if (variant_has_paths(variants, variant))
 			EACH_RUN(run, variants, variant)
-				TRY(add_run(tree, &report->table, variant, run));
+				TRY(add_run(tree, table, variant, run));
 	return NULL;
 }

@@ -5,7 +5,8 @@
 // region's workers hang under the path that started it.
 #pragma once
 
-#include "views/views.h"
+#include "base/map.h"
+#include "compare/table.h"
 
 struct tree_node {
 	uint32_t parent; // an earlier node; NONE for the root, which is the first
@@ -26,6 +27,6 @@ struct tree {
 	struct interner strings;
 };
 
-/** Fill the zeroed @tree. Variants without paths get a note in @view. */
-struct error *tree_build(struct tree *tree, const struct report *report, struct view *view);
+/** Fill the zeroed @tree. Variants without paths have no time in it. */
+struct error *tree_build(struct tree *tree, const struct table *table);
 void tree_fini(struct tree *tree);

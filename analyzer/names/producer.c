@@ -97,3 +97,9 @@ bool producer_flag_is(const char *producer, const char *prefixes, const char *fl
 	const char *flag = producer_flag(producer, prefixes);
 	return *flag && is_one_of(flag, strcspn(flag, " "), flags);
 }
+
+bool producer_has_fast_math(const char *producer)
+{
+	return producer_flag_is(producer, "-ffast-math -fno-fast-math", "-ffast-math") ||
+	       producer_flag_is(producer, "-O", "-Ofast");
+}

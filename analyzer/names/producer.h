@@ -41,3 +41,6 @@ static inline bool producer_has(const char *producer, const char *prefixes)
 {
 	return *producer_flag(producer, prefixes);
 }
+
+/** Whether @producer has all of -ffast-math. */
+bool producer_has_fast_math(const char *producer);

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "compare/preemption.h"
+#include "findings/causes.h"
 #include "measures/limit.h"
 #include "render/annotation.h"
 
@@ -273,7 +274,8 @@ static json_t *finding_json(const struct finding *finding)
 				  real_or_null(place->time_s)));
 	return json_pack("{s:o, s:o, s:s, s:s?, s:s?, s:o, s:o}", "text",
 			 text_or_null(finding->text), "stake_s", real_or_null(finding->stake_s),
-			 "kind", finding->kind, "cause", finding->cause, "remedy", finding->remedy,
+			 "kind", finding->kind->key, "cause",
+			 finding->cause ? finding->cause->key : NULL, "remedy", finding->remedy,
 			 "variant", text_or_null(finding->variant), "places", places);
 }
 

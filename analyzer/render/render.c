@@ -175,3 +175,15 @@ char *render_view_notes(const struct view *view, const variant_list *variants)
 	}
 	return buffer_take(&text);
 }
+
+char *render_run_times(const struct table *table, uint32_t variant)
+{
+	struct buffer text = {0};
+	int decimals = table->outcomes[table->baseline].wall_s < 0.1 ? 3 : 2;
+	EACH_RUN(run, table->variants, variant) {
+		buffer_separate(&text, " ");
+		buffer_format(&text, "%.*f%s", decimals, table->walls_s[run],
+			      table_run_is_disturbed(table, run) ? "*" : "");
+	}
+	return buffer_take(&text);
+}

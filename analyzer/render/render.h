@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "views/views.h"
+#include "views/report.h"
 
 /** What the text leaves out to fit one screen. Its function table also drops columns that do not
  * fit. */
@@ -68,9 +68,6 @@ string_list render_short_names(const variant_list *variants, size_t columns);
 
 /** Its name above its numbers, flagged if its answer is wrong. */
 char *render_variant_label(const struct variant *variant);
-
-/** Add the sentences that follow the ranking, with function names of at most @name_columns. */
-void render_conclusions(const struct table *table, size_t name_columns, string_list *sentences);
 
 /** The wall time of each of @variant's runs, with a * for those that were disturbed. */
 char *render_run_times(const struct table *table, uint32_t variant);

@@ -156,10 +156,11 @@ static struct annotated_loop *loop_for(struct annotation *annotation, struct map
 	uint32_t *index = map_at(loops, hotspot);
 	if (*index == NONE) {
 		struct annotated_loop loop = {
-			variant,
-			.hotspot = hotspot == NONE ? NULL : &report->loops.all.items[hotspot]};
+			variant, .hotspot = hotspot == NONE
+						    ? NULL
+						    : &report->measures.loops.all.items[hotspot]};
 		if (loop.hotspot) {
-			loop.verdict = cause_words[cause_of_loop(&report->loops,
+			loop.verdict = cause_table[cause_of_loop(&report->measures.loops,
 								 &loop.hotspot->cells[variant])]
 					       .brief;
 			loop.time_s = loop.hotspot->cells[variant].time_s;
@@ -184,7 +185,7 @@ static void list_loops(struct annotation *annotation, const struct annotator *an
 			if (table->match.placements[run][db_row->frame].any_row !=
 			    annotation->row->number)
 				continue;
-			uint32_t hotspot = hotspots_find_loop(&report->loops, table, run,
+			uint32_t hotspot = hotspots_find_loop(&report->measures.loops, table, run,
 							      db_row->frame, db_row->loop);
 			struct annotated_loop *loop =
 				loop_for(annotation, &loops, report, variant, hotspot);
@@ -201,9 +202,9 @@ static void list_loops(struct annotation *annotation, const struct annotator *an
 		}
 	}
 	// A loop's remarks stand even where its instructions are not kept.
-	for (uint32_t hotspot = 0; hotspot < report->loops.all.count; hotspot++)
-		if (report->loops.all.items[hotspot].row == annotation->row &&
-		    report->loops.all.items[hotspot].cells[variant].coverage_pct >= 1)
+	for (uint32_t hotspot = 0; hotspot < report->measures.loops.all.count; hotspot++)
+		if (report->measures.loops.all.items[hotspot].row == annotation->row &&
+		    report->measures.loops.all.items[hotspot].cells[variant].coverage_pct >= 1)
 			loop_for(annotation, &loops, report, variant, hotspot);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profile/hot_code.h"
-#include "views/views.h"
+#include "views/report.h"
 
 struct annotated_line {
 	const char *file;

@@ -1,6 +1,7 @@
 // The call tree, from the top and from the bottom.
 
 #include "measures/tree.h"
+#include "views/views.h"
 
 #include <math.h>
 
@@ -219,7 +220,8 @@ struct error *callers_add(struct report *report)
 	view_note(bottom, "From the call paths. Each function's own time, and below it the part "
 			  "that came through each caller.");
 	AUTO(tree_fini) struct tree tree = {0};
-	TRY(tree_build(&tree, report, top));
+	view_note_missing_paths(top, report->table.variants);
+	TRY(tree_build(&tree, &report->table));
 
 	AUTO_FREE double *inclusive_s = xcalloc(tree.self_s.count, sizeof *inclusive_s);
 	for (size_t node = tree.nodes.count; node--;) {

@@ -41,10 +41,11 @@ struct error *categories_add(struct report *report)
 		double total_s = 0, wall_s = table->outcomes[variant].wall_s;
 		double wall_pct_per_s = wall_s > 0 ? 100 / wall_s : NAN;
 		for (int category = 0; category < CATEGORIES; category++)
-			total_s += report_category_s(report, variant, category);
+			total_s += measures_category_s(&report->measures, variant, category);
 		for (int category = 0; category < CATEGORIES && total_s > 0; category++) {
 			struct view_value *cell = view_cell(view, (uint32_t)category, variant);
-			cell[TIME].number = report_category_s(report, variant, category);
+			cell[TIME].number =
+				measures_category_s(&report->measures, variant, category);
 			cell[COVERAGE].number = 100 * cell[TIME].number / total_s;
 			cell[WALL_SHARE].number = cell[TIME].number * wall_pct_per_s;
 			cell[CPU].number =

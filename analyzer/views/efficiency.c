@@ -34,7 +34,8 @@ static void warn_of_too_few_cores(struct report *report)
 	uint32_t others = 0;
 	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
 		const struct profile_summary *summary = table_summary(table, variant);
-		if (!(report_measure(report, variant, MEASURE_LANES) > (double)summary->width) ||
+		if (!(measures_mean(&report->measures, variant, MEASURE_LANES) >
+		      (double)summary->width) ||
 		    summary->workers <= summary->width)
 			continue;
 		if (first) {
@@ -60,8 +61,8 @@ static void note_gaps(const struct report *report, uint32_t variant, struct view
 {
 	bool lacks_ranks = false, lacks_paths = false;
 	EACH_RUN(run, report->table.variants, variant) {
-		lacks_ranks |= report->run_metrics[run].lacks_ranks;
-		lacks_paths |= report->run_metrics[run].lacks_paths;
+		lacks_ranks |= report->measures.runs[run].lacks_ranks;
+		lacks_paths |= report->measures.runs[run].lacks_paths;
 	}
 	const char *name = report->table.variants->items[variant].name;
 	if (lacks_ranks)
@@ -88,7 +89,7 @@ struct error *efficiency_add(struct report *report)
 		for (uint32_t measure = 0; measure < COUNT_OF(facts); measure++) {
 			view_fact(view, variant, facts[measure].key, facts[measure].name,
 				  facts[measure].unit)
-				->number = report_measure(report, variant, measure);
+				->number = measures_mean(&report->measures, variant, measure);
 			view->rows.items[measure].depth = facts[measure].depth;
 		}
 		const char *name = table->variants->items[variant].name;

@@ -20,10 +20,10 @@ static void add_columns(struct view *view, const struct table *table, bool has_v
 	view->long_titles = xcalloc(most, sizeof(const char *));
 	view->fixed_columns = FIXED_COLUMNS;
 	for (int column = 0; column < FIXED_COLUMNS; column++) {
-		const struct column_names *names = &column_names[column];
+		const struct column_entry *entry = &column_table[column];
 		bool measured = table->has_column[column] || column == COLUMN_COVERAGE;
-		add_column(view, names->key, measured ? names->short_title : NULL, names->title,
-			   column == COLUMN_THREADS ? UNIT_COUNT : UNIT_RATIO);
+		add_column(view, entry->key, measured ? entry->short_title : NULL, entry->title,
+			   entry->is_count ? UNIT_COUNT : UNIT_RATIO);
 	}
 	add_column(view, "symbols", NULL, NULL, UNIT_SYMBOLS);
 	add_column(view, "events", NULL, NULL, UNIT_GROUP);
@@ -40,7 +40,7 @@ static void add_columns(struct view *view, const struct table *table, bool has_v
 static void add_row(struct view *view, const struct report *report, const struct table_row *row)
 {
 	const struct table *table = &report->table;
-	const struct hotspot *code = hotspots_find_code(&report->code, row);
+	const struct hotspot *code = hotspots_find_code(&report->measures.code, row);
 	uint32_t index = view_add_row(
 		view,
 		(struct view_row){row->id.name, .label = row->label, .detail = row->id.module,
@@ -60,7 +60,7 @@ static void add_row(struct view *view, const struct report *report, const struct
 		value += 2;
 		for (uint32_t column = FIXED_COLUMNS; column < table_columns(table); column++)
 			value++->number = table_value(row, variant, column);
-		if (report->code.all.count) {
+		if (report->measures.code.all.count) {
 			value->number =
 				code ? 100 - mix_pct(&code->cells[variant].mix, MIX_SCALAR) : NAN;
 			if (!isnan(value++->number))
@@ -117,7 +117,7 @@ struct error *functions_add(struct report *report)
 		table->variants->count);
 	view->legend = intern_owned(&view->strings, legend_of(table));
 	view->hidden_pct = xcalloc(view->variants, sizeof *view->hidden_pct);
-	add_columns(view, table, report->code.all.count);
+	add_columns(view, table, report->measures.code.all.count);
 	ARRAY_EACH(row, &table->rows)
 		add_row(view, report, row);
 	note_counted(view, table);

@@ -2,39 +2,11 @@
 // marked.
 
 #include "base/text.h"
+#include "measures/builds.h"
 #include "names/libraries.h"
-#include "names/producer.h"
 #include "views/views.h"
 
 #include <math.h>
-
-/** Of the files that hold the application's time, in whichever module. */
-static struct build build_of(const struct profile *profile)
-{
-	AUTO_MAP struct map sampled = {0};
-	for (uint32_t frame = 0; frame < profile->frames.count; frame++) {
-		const struct profile_function *outermost = profile_outermost(profile, frame);
-		if (profile->frames.items[frame].self_ns && outermost->unit &&
-		    frame_category(profile, frame) == CATEGORY_APPLICATION)
-			*map_at(&sampled, interned_key(outermost->unit)) = true;
-	}
-	struct build build = {0};
-	ARRAY_EACH(unit, &profile->units)
-		if (unit->producer && map_get(&sampled, interned_key(unit->path)) != NONE)
-			build_add_producer(&build, unit->producer);
-	const struct profile_module *binary = profile_binary(profile);
-	if (binary && binary->comment)
-		build_add_comment(&build, binary->comment);
-	return build;
-}
-
-static bool has_flag(const struct build *build, const char *flag)
-{
-	ARRAY_EACH(own, &build->flags)
-		if (strcmp(*own, flag) == 0)
-			return true;
-	return false;
-}
 
 static void set_text(struct view *view, uint32_t variant, const char *key, const char *name,
 		     const char *text)
@@ -68,7 +40,8 @@ static void add_build(struct view *view, const struct build *builds, uint32_t va
 	ARRAY_EACH(flag, &build->flags) {
 		bool everywhere = true;
 		for (uint32_t other = 0; other < view->variants; other++)
-			everywhere &= !builds[other].flags.count || has_flag(&builds[other], *flag);
+			everywhere &=
+				!builds[other].flags.count || build_has_flag(&builds[other], *flag);
 		if (!everywhere)
 			ARRAY_PUSH(&own, xstrdup(*flag));
 	}
@@ -97,7 +70,7 @@ static void add_variant(struct view *view, const struct report *report, const st
 	const struct run *run = variant_run(table->variants, variant);
 	const struct profile_summary *summary = &run->profile.summary;
 	const struct binding *binding =
-		&report->run_metrics[table->variants->items[variant].first_run].binding;
+		&report->measures.runs[table->variants->items[variant].first_run].binding;
 	view_fact(view, variant, "wall_s", "Wall time (s)", UNIT_SECONDS)->number =
 		table->outcomes[variant].wall_s;
 	const struct {

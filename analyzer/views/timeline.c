@@ -54,7 +54,7 @@ static struct error *add_run(const struct mean_timeline *mean, const struct repo
 {
 	AUTO(run_timeline_fini) struct run_timeline timeline = {0};
 	TRY(run_timeline_load(&timeline, &report->table, run,
-			      report->run_metrics[run].whole_category_s));
+			      report->measures.runs[run].whole_category_s));
 	for (uint32_t category = 0; category < CATEGORIES; category++)
 		add_line(mean, category, &timeline, timeline.categories_s[category]);
 	double idle_s[MAX_STEPS] = {0};

@@ -124,6 +124,16 @@ void view_note(struct view *view, const char *format, ...)
 	string_list_add_once(&view->notes, buffer_take(&note));
 }
 
+void view_note_missing_paths(struct view *view, const variant_list *variants)
+{
+	for (uint32_t variant = 0; variant < variants->count; variant++)
+		if (!variant_has_paths(variants, variant))
+			view_note(view, "%s has no paths: %s.", variants->items[variant].name,
+				  variant_run(variants, variant)->imported
+					  ? "it is a table"
+					  : "record it with a --path-rate above 0");
+}
+
 static int compare_rows(const void *a, const void *b)
 {
 	const struct view_row *left = a, *right = b;
@@ -145,11 +155,6 @@ void view_sort_by_coverage(struct view *view, uint32_t column)
 		}
 	}
 	ARRAY_SORT(&view->rows, compare_rows);
-}
-
-void view_add_share(struct view_value *mean, double value, uint32_t runs)
-{
-	mean->number = (isnan(mean->number) ? 0 : mean->number) + value / runs;
 }
 
 static int compare_by_order(const void *a, const void *b, void *argument)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "measures/hotspots.h"
+#include "measures/waits.h"
 
 enum view_unit {
 	UNIT_SECONDS,
@@ -36,11 +37,6 @@ struct time_series {
 	uint32_t count;
 	double values_s[];
 };
-
-typedef ARRAY(struct named_part {
-	const char *name;
-	double seconds;
-}) part_list;
 
 struct view_value {
 	double number; // NAN for NA
@@ -143,14 +139,14 @@ struct view_value view_value(const struct view_row *row, uint32_t variant, uint3
 
 void view_note(struct view *view, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/** Add a note for each variant that has no call paths. */
+void view_note_missing_paths(struct view *view, const variant_list *variants);
+
 /**
  * Give each row the weight and order of its coverage, which is in @column, and sort by
  * that order, then by name. Not for a tree.
  */
 void view_sort_by_coverage(struct view *view, uint32_t column);
-
-/** Add one of @runs to a mean, which is NA until then. */
-void view_add_share(struct view_value *mean, double value, uint32_t runs);
 
 struct selection {
 	uint32_t top; // 0 for no limit

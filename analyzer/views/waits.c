@@ -39,7 +39,8 @@ static void add_row(struct view *view, const struct report *report, const struct
 					.weight = row->is_named ? 0 : INFINITY});
 	for (uint32_t variant = 0; variant < view->variants; variant++) {
 		const struct wait_cell *own = &row->cells[variant];
-		if (!report->waits.is_recorded[variant] || (row->is_named && !own->calls.count))
+		if (!report->measures.waits.is_recorded[variant] ||
+		    (row->is_named && !own->calls.count))
 			continue;
 		struct view_value *cell = view_cell(view, index, variant);
 		cell[BLOCKED].number = own->blocked_s;
@@ -58,7 +59,7 @@ struct error *waits_add(struct report *report)
 				     (struct view){"waits", "Waits", "Function", "module", columns,
 						   .column_count = COUNT_OF(columns)},
 				     variants->count);
-	ARRAY_EACH(row, &report->waits.rows)
+	ARRAY_EACH(row, &report->measures.waits.rows)
 		add_row(view, report, row);
 	view_sort_by_coverage(view, WALL_SHARE);
 	if (view->rows.count)
@@ -69,12 +70,12 @@ struct error *waits_add(struct report *report)
 			"of page faults, and of threads that had not started or had ended.");
 	for (uint32_t variant = 0; variant < variants->count; variant++) {
 		const char *name = variants->items[variant].name;
-		if (!report->waits.is_recorded[variant])
+		if (!report->measures.waits.is_recorded[variant])
 			view_note(view, "%s has no waits: %s.", name,
 				  variant_run(variants, variant)->imported
 					  ? "it is a table"
 					  : "record it with --waits");
-		if (report->waits.is_scaled[variant])
+		if (report->measures.waits.is_scaled[variant])
 			view_note(view,
 				  "Threads of %s waited while others had their CPUs, so its waits "
 				  "are scaled down to the time that CPUs stood idle.",

@@ -15,6 +15,7 @@
 #include "render/html/html.h"
 #include "render/text/screen.h"
 #include "stored_sweep/reader.h"
+#include "views/views.h"
 
 #include <math.h>
 #include <sys/stat.h>

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compare/match/joins.h"
 #include "render/html/html.h"
+#include "views/views.h"
 
 #include <math.h>
 #include <regex.h>

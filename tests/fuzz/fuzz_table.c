@@ -4,6 +4,7 @@
 #include "compare/variants/load.h"
 #include "render/html/html.h"
 #include "render/render.h"
+#include "views/views.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -47,8 +47,8 @@ bool row_is_header(const struct sheet_row *row)
 static int field_of_title(const char *cell, size_t length)
 {
 	for (int column = 0; column < FIXED_COLUMNS; column++)
-		if (has_title(cell, length, column_names[column].title) ||
-		    has_title(cell, length, column_names[column].other_title))
+		if (has_title(cell, length, column_table[column].title) ||
+		    has_title(cell, length, column_table[column].maqao_title))
 			return column;
 	return FIELD_IGNORED;
 }
@@ -59,24 +59,17 @@ static int field_of_key(const char *cell)
 		const char *key;
 		int field;
 	} others[] = {
-		{"name", FIELD_NAME},
-		{"module", FIELD_MODULE},
-		{"file", FIELD_FILE},
-		{"line", FIELD_LINE},
-		{"variant", FIELD_VARIANT},
-		{"wrong_answer", FIELD_WRONG_ANSWER},
-		// The headings below are MAQAO's. Its later versions have each figure with inc_ and
-		// with exc_.
-		{"function_name", FIELD_NAME},
-		{"time_p", COLUMN_COVERAGE},
-		{"time_s_max", COLUMN_MAX_TIME},
-		{"nb_threads", COLUMN_THREADS},
-		{"cov_deviation", COLUMN_DEV_COVERAGE},
-		{"time_deviation", COLUMN_DEV_TIME},
+		{"name", FIELD_NAME},          {"module", FIELD_MODULE},
+		{"file", FIELD_FILE},          {"line", FIELD_LINE},
+		{"variant", FIELD_VARIANT},    {"wrong_answer", FIELD_WRONG_ANSWER},
+		{"function_name", FIELD_NAME}, // as MAQAO calls it
 	};
+	// MAQAO's later versions have each figure with inc_ and with exc_.
 	cell += strncasecmp(cell, "inc_", 4) == 0 ? 4 : 0;
 	for (int column = 0; column < FIXED_COLUMNS; column++)
-		if (strcasecmp(cell, column_names[column].key) == 0)
+		if (strcasecmp(cell, column_table[column].key) == 0 ||
+		    (column_table[column].maqao_key &&
+		     strcasecmp(cell, column_table[column].maqao_key) == 0))
 			return column;
 	for (size_t i = 0; i < COUNT_OF(others); i++)
 		if (strcasecmp(cell, others[i].key) == 0)
@@ -201,7 +194,7 @@ static struct error *read_titles(const struct sheet *sheet, struct header *heade
 	ARRAY_EACH(title, &titles)
 		if (!metrics || *title != titles.items[metrics - 1])
 			titles.items[metrics++] = *title;
-	bool has_coverage = find_cell(row, column_names[COLUMN_COVERAGE].title) != NONE;
+	bool has_coverage = find_cell(row, column_table[COLUMN_COVERAGE].title) != NONE;
 	if (!metrics || !has_coverage)
 		return NULL;
 
@@ -233,12 +226,13 @@ struct error *header_read(const struct sheet *sheet, struct header *header,
 		uint32_t *uses = map_at(&seen, map_pair((uint32_t)column->field, column->variant));
 		if (*uses != NONE && column->field < FIXED_COLUMNS)
 			return error_new("the column `%s` is there twice",
-					 has_keys(row) ? column_names[column->field].key
-						       : column_names[column->field].title);
+					 has_keys(row) ? column_table[column->field].key
+						       : column_table[column->field].title);
 		*uses = 1;
 	}
 	if (map_get(&seen, map_pair(COLUMN_COVERAGE, 0)) == NONE)
 		return error_new("there is no column `%s`",
-				 has_keys(row) ? "time_p" : column_names[COLUMN_COVERAGE].title);
+				 has_keys(row) ? column_table[COLUMN_COVERAGE].maqao_key
+					       : column_table[COLUMN_COVERAGE].title);
 	return NULL;
 }

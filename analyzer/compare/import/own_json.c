@@ -12,12 +12,12 @@ static struct error *read_cell(const json_t *cell, struct imported_row *row)
 	if (!json_is_object(cell) && !json_is_null(cell))
 		return error_new("a cell is neither an object nor null");
 	for (int column = 0; column < FIXED_COLUMNS; column++) {
-		const json_t *value = json_object_get(cell, column_names[column].key);
+		const json_t *value = json_object_get(cell, column_table[column].key);
 		if (!value || json_is_null(value))
 			continue;
 		row->values[column] = json_number_value(value);
 		if (!json_is_number(value) || !import_is_measurement(row->values[column]))
-			return error_new("`%s` is not a measurement", column_names[column].key);
+			return error_new("`%s` is not a measurement", column_table[column].key);
 	}
 	return NULL;
 }

@@ -91,3 +91,11 @@ const struct run *variant_counted_run(const variant_list *variants, uint32_t var
 			return &variants->runs.items[run];
 	return NULL;
 }
+
+bool variant_has_paths(const variant_list *variants, uint32_t variant)
+{
+	EACH_RUN(run, variants, variant)
+		if (!variants->runs.items[run].profile.summary.path_ns)
+			return false;
+	return true;
+}

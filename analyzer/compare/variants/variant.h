@@ -93,6 +93,9 @@ static inline const struct run *variant_run(const variant_list *variants, uint32
 /** The run of @variant whose counts serve it, or NULL. */
 const struct run *variant_counted_run(const variant_list *variants, uint32_t variant);
 
+/** Whether every run of @variant has call paths. */
+bool variant_has_paths(const variant_list *variants, uint32_t variant);
+
 #define EACH_RUN(run, variants, variant)                                                           \
 	for (uint32_t run = (variants)->items[variant].first_run;                                  \
 	     run < (variants)->items[variant].first_run + (variants)->items[variant].runs; run++)

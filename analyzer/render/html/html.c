@@ -3,7 +3,7 @@
 #include "compare/notes.h"
 #include "render/annotation.h"
 #include "render/html/html_data.h"
-#include "render/text/terminal.h"
+#include "render/text/headline.h"
 
 #include <math.h>
 

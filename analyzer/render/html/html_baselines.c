@@ -1,8 +1,10 @@
 // What depends on the baseline, worked out for each in turn so that the page need only switch.
 
 #include "compare/stats/ranking.h"
+#include "findings/conclusions.h"
 #include "findings/findings.h"
 #include "render/html/html_data.h"
+#include "views/views.h"
 
 #include <math.h>
 
@@ -115,7 +117,7 @@ static void change_baseline(struct report *report, uint32_t baseline)
 	if (report->table.baseline == baseline)
 		return;
 	ranking_set_baseline(&report->table, baseline);
-	findings_add(report);
+	findings_find(&report->findings, &report->measures);
 }
 
 static json_t *finding_json(struct html_names *names, const struct finding *finding)
@@ -136,7 +138,7 @@ static struct error *add_baseline(struct html_names *names, struct report *repor
 {
 	const struct table *table = &report->table;
 	AUTO(string_list_fini) string_list explanations = {0};
-	render_conclusions(table, SENTENCE_NAME_COLUMNS, &explanations);
+	conclusions_add(table, SENTENCE_NAME_COLUMNS, &explanations);
 	json_t *findings = json_array(), *standings = json_array();
 	ARRAY_EACH(finding, &report->findings)
 		json_array_append_new(findings, finding_json(names, finding));

@@ -59,9 +59,11 @@ static struct error *build_heat(uint32_t variant, void *argument)
 	const struct building *building = argument;
 	const struct table *table = &building->report->table;
 	AUTO(heat_fini) struct heat heat = {0};
+	AUTO_ARRAY index_list rows = {0};
+	ARRAY_EACH(row, &building->report->views.items->rows)
+		ARRAY_PUSH(&rows, row->function->number);
 	if (!variant_run(table->variants, variant)->imported && !table->variants->stretch.is_cut)
-		TRY(heat_build(&heat, table, building->report->views.items, variant,
-			       building->budget));
+		TRY(heat_build(&heat, table, &rows, variant, building->budget));
 	json_t *maps = json_array();
 	ARRAY_EACH(map, &heat.maps)
 		json_array_append_new(maps, map_json(&heat, map));

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "names/demangle.h"
 #include "names/shorten.h"
+#include "render/text/grid_layout.h"
 
 #include <math.h>
 

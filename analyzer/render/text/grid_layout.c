@@ -1,7 +1,7 @@
+#include "render/text/grid_layout.h"
 #include "base/text.h"
 #include "names/shorten.h"
 #include "names/tell_apart.h"
-#include "render/text/grid.h"
 
 #define MAX_TITLE_COLUMNS 16
 #define MAX_TEXT_COLUMNS 40
@@ -224,12 +224,14 @@ static bool fits(struct grid *grid, size_t screen)
 
 static bool drop_lesser_columns(struct grid *grid, size_t screen)
 {
-	static const char *const lesser[] = {"dev_coverage_pct", "dev_time_s", "threads",
-					     "max_time_s",       VECTOR_KEY,   "coverage_pct"};
-	for (size_t i = 0; i < COUNT_OF(lesser) - !grid->table->has_column[COLUMN_TIME]; i++) {
-		drop_column(grid, lesser[i], GRID_VALUE);
-		// Names are worth more than the statistics over threads, which go first.
-		if (strcmp(lesser[i], "max_time_s") == 0 && !fits(grid, screen))
+	enum drop_order last = grid->table->has_column[COLUMN_TIME] ? DROP_LAST : DROP_AFTER_NAMES;
+	for (enum drop_order order = DROP_FIRST; order <= last; order++) {
+		for (int column = 0; column < FIXED_COLUMNS; column++)
+			if (column_table[column].drop == order)
+				drop_column(grid, column_table[column].key, GRID_VALUE);
+		if (order == DROP_AFTER_NAMES)
+			drop_column(grid, VECTOR_KEY, GRID_VALUE);
+		if (order == DROP_BEFORE_NAMES && !fits(grid, screen))
 			grid->wanted_name = WANTED_NAME_COLUMNS;
 		if (fits(grid, screen))
 			return true;

@@ -1,8 +1,7 @@
-// The answer, with which the text opens: the variants in order, and what explains their
-// differences.
+#include "render/text/headline.h"
 
 #include "base/text.h"
-#include "render/text/terminal.h"
+#include "findings/conclusions.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -144,7 +143,7 @@ void terminal_add_headline(const struct terminal *terminal, const struct table *
 	AUTO(string_list_fini) string_list sentences = {0};
 	if (shape)
 		ARRAY_PUSH(&sentences, xformat("Each: %s.", shape));
-	render_conclusions(table, terminal->options->columns / 4, &sentences);
+	conclusions_add(table, terminal->options->columns / 4, &sentences);
 	ARRAY_EACH(sentence, &sentences)
 		terminal_wrapped(terminal, *sentence, 0, GAP);
 	if (!terminal->options->brevity || terminal->options->brevity->has_run_times)

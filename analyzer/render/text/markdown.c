@@ -1,6 +1,7 @@
 // The two formats made of bars: `oneview`, and GitHub's Markdown.
 
 #include "base/text.h"
+#include "findings/conclusions.h"
 #include "render/text/bars.h"
 
 #include <math.h>
@@ -180,7 +181,7 @@ static void add_ranking(const struct table *table, const char *notes, struct buf
 	}
 	AUTO(string_list_fini) string_list sentences = {0};
 	if (table->has_repeats)
-		render_conclusions(table, SENTENCE_NAME_COLUMNS, &sentences);
+		conclusions_add(table, SENTENCE_NAME_COLUMNS, &sentences);
 	ARRAY_EACH(sentence, &sentences)
 		add_item(out, *sentence);
 	if (*notes)

@@ -58,15 +58,15 @@ static char *next_command(const struct report *report, const char *arguments)
 			finding->places.count ? finding->places.items->row : NULL;
 		if (finding->is_minor)
 			continue;
-		if (finding->view)
-			return xformat("%s %s --view %s", command, arguments, finding->view);
+		if (finding->kind->view)
+			return xformat("%s %s --view %s", command, arguments, finding->kind->view);
 		if (row && strlen(row->label) <= longest_name) {
 			AUTO_FREE char *name = shell_word(row->label);
 			return xformat("annotate %s %s", name, arguments);
 		}
 	}
 	return xformat("%s %s %s", command, arguments,
-		       report->loops.all.count ? "--view loops" : "-o report.html");
+		       report->measures.loops.all.count ? "--view loops" : "-o report.html");
 }
 
 static size_t add_text(const struct report *report, const struct render_options *options,

@@ -46,8 +46,3 @@ void terminal_wrapped(const struct terminal *terminal, const char *text, size_t 
 
 /** @name, and dashes up to @columns. */
 void terminal_banner(const struct terminal *terminal, const char *name, size_t columns);
-
-// The parts of the text format.
-void terminal_add_headline(const struct terminal *terminal, const struct table *table);
-void terminal_add_view(const struct terminal *terminal, const struct table *table,
-		       const struct view *view);

@@ -26,7 +26,10 @@ import { nameLabel, nameMatcher, rowKey, searchBox, wholeName } from "./names.js
 const FIRST_FUNCTIONS = 25;
 const MORE_FUNCTIONS = 200;
 
-/** At first, these are hidden in turn until the table fits the window. */
+/**
+ * At first, columns are hidden in turn until the table fits the window: any but Time that is not
+ * listed here, and then these.
+ */
 const DISPENSABLE_COLUMNS = [
   "dev_coverage_pct", "dev_time_s", "threads", "max_time_s", "counter", "vector_pct", "coverage_pct",
   "gflops",
@@ -209,7 +212,10 @@ class FunctionTable {
     [this.opened, this.matches] = [new Set(), null];
     this.draw();
     const hasTime = this.measures.some(({ key }) => key === "time_s");
-    for (const key of DISPENSABLE_COLUMNS.filter((other) => hasTime || other !== "coverage_pct")) {
+    const unlisted = data.columns.map(({ key }) => key)
+      .filter((key) => key !== "time_s" && !DISPENSABLE_COLUMNS.includes(key));
+    const dispensable = [...unlisted, ...DISPENSABLE_COLUMNS];
+    for (const key of dispensable.filter((other) => hasTime || other !== "coverage_pct")) {
       if (this.frame.scrollWidth <= this.frame.clientWidth) break;
       for (const measure of this.measures) measure.shown &&= measure.key !== key;
       this.draw();

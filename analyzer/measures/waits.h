@@ -4,7 +4,13 @@
 // add up to the variant's blocked time.
 #pragma once
 
-#include "views/view.h"
+#include "base/map.h"
+#include "compare/table.h"
+
+typedef ARRAY(struct named_part {
+	const char *name;
+	double seconds;
+}) part_list;
 
 struct wait_cell {
 	double blocked_s;

@@ -1,4 +1,4 @@
-#include "measures/waits_load.h"
+#include "measures/waits.h"
 
 #include "compare/preemption.h"
 #include "measures/run_metrics.h"

@@ -1,15 +1,12 @@
-// The loops in which one build loses time to another, and what differs in them.
+#include "findings/slower_code.h"
 
 #include "base/text.h"
-#include "findings/findings.h"
 
 #include <math.h>
 
-#define MIN_SHARE_OF_WALL 0.02
 #define MIN_SLOWDOWN 1.1 // a single run differs from the next by some percent anyway
 #define MIN_STANDARD_ERRORS 5
 #define MIN_MOVED_PCT 30
-#define MOST_SINGLE_LOOPS 2 // that get a finding of their own
 
 // The other loops are named together, until they hold this much of the loss.
 #define NAMED_SHARE 0.67
@@ -59,34 +56,6 @@ static bool function_agrees(const struct hotspot *hotspot, struct loss loss)
 	return !(slow_s - fast_s < loss.seconds / 2);
 }
 
-/** Between @variant and the baseline, whichever is slower. It has no seconds unless it is clear. */
-static struct loss clear_loss(const struct table *table, const struct hotspot *hotspot,
-			      uint32_t variant)
-{
-	const struct hotspot_cell *base = &hotspot->cells[table->baseline],
-				  *own = &hotspot->cells[variant];
-	if (!base->build_id || !own->build_id || strcmp(base->build_id, own->build_id) == 0 ||
-	    !ran_alike(table, table->baseline, variant) ||
-	    !(moved_pct(&base->mix, &own->mix) >= MIN_MOVED_PCT))
-		return (struct loss){0};
-	struct loss loss = own->time_s > base->time_s
-				   ? (struct loss){variant, table->baseline, 0, hotspot}
-				   : (struct loss){table->baseline, variant, 0, hotspot};
-	const struct hotspot_cell *slow = &hotspot->cells[loss.slow],
-				  *fast = &hotspot->cells[loss.fast];
-	loss.seconds = slow->time_s - fast->time_s;
-	double error_s = sqrt(sampling_variance(table, hotspot, loss.slow) +
-			      sampling_variance(table, hotspot, loss.fast));
-	bool clear = loss.seconds >= MIN_SHARE_OF_WALL * table->outcomes[loss.slow].wall_s &&
-		     slow->time_s >= MIN_SLOWDOWN * fast->time_s &&
-		     slow->cpu_s - fast->cpu_s >= MIN_STANDARD_ERRORS * error_s &&
-		     table_difference_holds(table, variant);
-	if (hotspot->row)
-		clear &= function_agrees(hotspot, loss) &&
-			 hotspot->row->cells[variant].change.verdict != VERDICT_INCONCLUSIVE;
-	return clear ? loss : (struct loss){0};
-}
-
 /** By its width, unless that would not tell it from the @other. */
 static char *describe(const struct mix *mix, const struct mix *other)
 {
@@ -100,22 +69,46 @@ static char *describe(const struct mix *mix, const struct mix *other)
 		       mix_vector_width_name(vector_width), vector_width <= MIX_512 ? "-bit" : "");
 }
 
-static struct finding word(const variant_list *variants, struct loss loss)
+static void find_in_loop(struct search *search, const struct hotspot *loop)
 {
-	const struct hotspot *hotspot = loss.hotspot;
-	const struct mix *slow = &hotspot->cells[loss.slow].mix,
-			 *fast = &hotspot->cells[loss.fast].mix;
-	AUTO_FREE char *there = describe(slow, fast);
-	AUTO_FREE char *elsewhere = describe(fast, slow);
-	struct finding finding = {loss.seconds, .kind = "vector_width",
-				  .variant = variants->items[loss.slow].name,
-				  .explains_difference = true};
+	const struct table *table = search->table;
+	const struct hotspot_cell *base = &loop->cells[table->baseline],
+				  *own = &loop->cells[search->variant];
+	if (!base->build_id || !own->build_id || strcmp(base->build_id, own->build_id) == 0 ||
+	    !(moved_pct(&base->mix, &own->mix) >= MIN_MOVED_PCT))
+		return;
+	struct variant_pair pair = search_pair(search, own->time_s, base->time_s);
+	const struct hotspot_cell *slow = &loop->cells[pair.slow], *fast = &loop->cells[pair.fast];
+	struct loss loss = {.slow = pair.slow,
+			    .fast = pair.fast,
+			    .seconds = slow->time_s - fast->time_s,
+			    .hotspot = loop};
+	double error_s = sqrt(sampling_variance(table, loop, pair.slow) +
+			      sampling_variance(table, loop, pair.fast));
+	bool clear = search_is_clear(search, pair.slow, loss.seconds, 0) &&
+		     slow->time_s >= MIN_SLOWDOWN * fast->time_s &&
+		     slow->cpu_s - fast->cpu_s >= MIN_STANDARD_ERRORS * error_s;
+	if (loop->row)
+		clear &= function_agrees(loop, loss) &&
+			 loop->row->cells[search->variant].change.verdict != VERDICT_INCONCLUSIVE;
+	if (!clear)
+		return;
+	AUTO_FREE char *there = describe(&slow->mix, &fast->mix);
+	AUTO_FREE char *elsewhere = describe(&fast->mix, &slow->mix);
+	struct finding finding = {.stake_s = loss.seconds,
+				  .variant = search_name(search, pair.slow)};
 	finding.text = xformat("%s loses %.*f s in the loop at %s: %s there, %s in %s.",
-			       finding.variant, loss.seconds < 1 ? 2 : 1, loss.seconds,
-			       hotspot->name, there, elsewhere, variants->items[loss.fast].name);
-	finding_add_place(&finding,
-			  (struct finding_place){hotspot->name, hotspot->row, loss.seconds});
-	return finding;
+			       finding.variant, loss.seconds < 1 ? 2 : 1, loss.seconds, loop->name,
+			       there, elsewhere, search_name(search, pair.fast));
+	finding_add_place(&finding, (struct finding_place){loop->name, loop->row, loss.seconds});
+	search_offer(search, loop, finding);
+}
+
+void find_vector_width(struct search *search)
+{
+	if (ran_alike(search->table, search->table->baseline, search->variant))
+		ARRAY_EACH(loop, &search->measures->loops.all)
+			find_in_loop(search, loop);
 }
 
 static int compare_losses(const void *a, const void *b)
@@ -202,10 +195,10 @@ static bool function_loses(const struct table *table, const struct hotspot *code
 }
 
 /** Divide a function's @whole loss among its loops, and else give it to the function's code. */
-static void list_loops(const struct report *report, struct loss whole, loss_list *losses)
+static void list_loops(const struct measures *measures, struct loss whole, loss_list *losses)
 {
 	AUTO_ARRAY loss_list own = {0};
-	ARRAY_EACH(hotspot, &report->loops.all) {
+	ARRAY_EACH(hotspot, &measures->loops.all) {
 		double seconds =
 			hotspot->cells[whole.slow].time_s - hotspot->cells[whole.fast].time_s;
 		if (hotspot->row == whole.hotspot->row && seconds > 0)
@@ -222,16 +215,8 @@ static void list_loops(const struct report *report, struct loss whole, loss_list
 		ARRAY_PUSH(losses, whole);
 }
 
-static bool is_told(const loss_list *told, const struct loss *loss)
-{
-	ARRAY_EACH(other, told)
-		if (other->hotspot == loss->hotspot && other->slow == loss->slow)
-			return true;
-	return false;
-}
-
 /** Name the first @count of @losses, those with one kind of difference together. */
-static char *list_by_difference(const struct report *report, const struct loss *losses,
+static char *list_by_difference(const struct measures *measures, const struct loss *losses,
 				uint32_t count, struct finding *finding)
 {
 	AUTO_INTERNER struct interner kinds = {0};
@@ -241,7 +226,7 @@ static char *list_by_difference(const struct report *report, const struct loss *
 		uint32_t index = interner_number(
 			&kinds, difference ? difference : "instructions of the same kinds");
 		bool is_code =
-			loss->hotspot == hotspots_find_code(&report->code, loss->hotspot->row);
+			loss->hotspot == hotspots_find_code(&measures->code, loss->hotspot->row);
 		struct finding_place place = {is_code ? NULL : loss->hotspot->name,
 					      loss->hotspot->row, loss->seconds};
 		ARRAY_EXTEND(&groups, index + 1);
@@ -257,76 +242,62 @@ static char *list_by_difference(const struct report *report, const struct loss *
 	return buffer_take(&text);
 }
 
-/** One finding for all that @slow loses to @fast, apart from what is @told. */
-static void find_difference(const struct report *report, uint32_t slow, uint32_t fast,
-			    const loss_list *told, finding_list *findings)
+/** Offer one finding for all that @slow loses to @fast, apart from the loops that have their own.
+ */
+static void find_difference(struct search *search, uint32_t slow, uint32_t fast)
 {
-	const struct table *table = &report->table;
+	const struct measures *measures = search->measures;
+	const struct table *table = search->table;
 	AUTO_ARRAY loss_list all = {0};
-	ARRAY_EACH(code, &report->code.all) {
+	ARRAY_EACH(code, &measures->code.all) {
 		struct loss whole = {
 			slow, fast,
 			code->row ? function_s(code->row, slow) - function_s(code->row, fast) : 0,
 			code};
 		if (function_loses(table, code, whole))
-			list_loops(report, whole, &all);
+			list_loops(measures, whole, &all);
 	}
 	AUTO_ARRAY loss_list losses = {0};
 	double total_s = 0, named_s = 0;
 	ARRAY_EACH(loss, &all) {
-		if (is_told(told, loss))
+		const struct finding *told = search_explanation(search, loss->hotspot);
+		if (told && told->variant == search_name(search, slow))
 			continue;
 		ARRAY_PUSH(&losses, *loss);
 		total_s += loss->seconds;
 	}
-	double least_s = MIN_SHARE_OF_WALL * table->outcomes[slow].wall_s;
-	if (!losses.count || total_s < (losses.count < all.count ? 2.5 : 1) * least_s)
+	// What is left after such loops must be larger to be worth another sentence.
+	if (!search_is_clear(search, slow, total_s / (losses.count < all.count ? 2.5 : 1), 0))
 		return;
 	ARRAY_SORT(&losses, compare_losses);
 	uint32_t count = 0;
 	while (count < losses.count && count < MOST_NAMED && named_s < NAMED_SHARE * total_s)
 		named_s += losses.items[count++].seconds;
-	struct finding finding = {total_s, .kind = "slower_loops",
-				  .variant = table->variants->items[slow].name,
-				  .explains_difference = true};
-	AUTO_FREE char *list = list_by_difference(report, losses.items, count, &finding);
+	struct finding finding = {.stake_s = total_s, .variant = search_name(search, slow)};
+	AUTO_FREE char *list = list_by_difference(measures, losses.items, count, &finding);
 	AUTO_FREE char *share = named_s < 0.95 * total_s
 					? xformat(", %.0f%% of it", 100 * named_s / total_s)
 					: xstrdup("");
 	finding.text = xformat("%s loses %.2f s%s to %s%s in %s.", finding.variant, total_s,
-			       losses.count < all.count ? " more" : "",
-			       table->variants->items[fast].name, share, list);
-	ARRAY_PUSH(findings, finding);
+			       losses.count < all.count ? " more" : "", search_name(search, fast),
+			       share, list);
+	search_offer(search, &table->variants->items[slow], finding);
 }
 
-void loops_find(const struct report *report, finding_list *findings)
+bool is_best_rival(const struct search *search)
 {
-	const struct table *table = &report->table;
-	AUTO_ARRAY loss_list clearest = {0};
-	ARRAY_EACH(hotspot, &report->loops.all) {
-		struct loss largest = {0};
-		for (uint32_t variant = 0; variant < table->variants->count; variant++) {
-			struct loss loss = clear_loss(table, hotspot, variant);
-			if (loss.seconds > largest.seconds)
-				largest = loss;
-		}
-		if (largest.seconds > 0)
-			ARRAY_PUSH(&clearest, largest);
-	}
-	ARRAY_SORT(&clearest, compare_losses);
-	clearest.count = clearest.count < MOST_SINGLE_LOOPS ? clearest.count : MOST_SINGLE_LOOPS;
-	ARRAY_EACH(loss, &clearest)
-		ARRAY_PUSH(findings, word(table->variants, *loss));
-
 	// The user's choice is between the baseline and the best of the others.
-	uint32_t base = table->baseline;
-	uint32_t rival =
-		table->variants->count < 2 ? NONE : table->ranking[table->ranking[0] == base];
-	if (rival == NONE || !table->outcomes[rival].wall_change.exists ||
-	    table->outcomes[rival].obstacle || variant_run(table->variants, rival)->imported ||
-	    variant_run(table->variants, base)->imported ||
-	    table->variants->items[rival].wrong_answer || !ran_alike(table, base, rival))
-		return;
-	find_difference(report, base, rival, &clearest, findings);
-	find_difference(report, rival, base, &clearest, findings);
+	const struct table *table = search->table;
+	uint32_t base = table->baseline, rival = search->variant;
+	return table->variants->count > 1 && rival == table->ranking[table->ranking[0] == base] &&
+	       table->outcomes[rival].wall_change.exists && !table->outcomes[rival].obstacle &&
+	       !variant_run(table->variants, rival)->imported &&
+	       !variant_run(table->variants, base)->imported && has_right_answer(search) &&
+	       ran_alike(table, base, rival);
+}
+
+void find_slower_loops(struct search *search)
+{
+	find_difference(search, search->table->baseline, search->variant);
+	find_difference(search, search->variant, search->table->baseline);
 }

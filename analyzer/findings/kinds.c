@@ -1,0 +1,121 @@
+#include "findings/kinds.h"
+
+#include "findings/advice.h"
+#include "findings/counted.h"
+#include "findings/parallel.h"
+#include "findings/slower_code.h"
+#include "findings/timeline.h"
+#include "findings/waits.h"
+
+// A gain of under a twentieth of the run is seldom worth a user's time.
+// clang-format off
+#define WORTH_A_CHANGE {.seconds = 0.05, .share_of_wall = 0.05}
+
+// Call paths are few, so what they show must also stand well clear of their sampling error.
+#define CLEAR_IN_PATHS {.seconds = 0.05, .share_of_wall = 0.05, .sampling_errors = 4}
+// clang-format on
+
+// The rules run in this order, so that one can leave out what search_explanation() says is told.
+// Findings are shown by what is at stake, whatever their kinds.
+const struct finding_kind finding_kinds[] = {
+	// parallel.c
+	{.key = "serial",
+	 .rule = find_serial_code,
+	 .applies = has_paths_to_tune,
+	 .least = CLEAR_IN_PATHS,
+	 .view = "efficiency,threads"},
+	{.key = "uneven_ranks",
+	 .rule = find_uneven_ranks,
+	 .applies = has_paths_to_tune,
+	 .least = CLEAR_IN_PATHS,
+	 .view = "efficiency,threads"},
+	{.key = "uneven_regions",
+	 .rule = find_uneven_regions,
+	 .applies = has_paths_to_tune,
+	 .least = CLEAR_IN_PATHS,
+	 .view = "efficiency,threads"},
+	{.key = "mpi",
+	 .rule = find_mpi_time,
+	 .applies = has_paths_to_tune,
+	 .least = CLEAR_IN_PATHS,
+	 .view = "mpi"},
+	{.key = "costly_library",
+	 .rule = find_costly_libraries,
+	 .applies = has_paths_to_tune,
+	 .least = CLEAR_IN_PATHS,
+	 .view = "categories,callers"},
+
+	// slower_code.c
+	{.key = "vector_width",
+	 .rule = find_vector_width,
+	 .applies = differs_from_baseline,
+	 .least = {.share_of_wall = 0.02},
+	 .explains_difference = true,
+	 .most = 2},
+	{.key = "slower_loops",
+	 .rule = find_slower_loops,
+	 .applies = is_best_rival,
+	 .least = {.share_of_wall = 0.02},
+	 .explains_difference = true},
+
+	// counted.c
+	{.key = "memory_roof",
+	 .rule = find_memory_roof,
+	 .applies = is_best_with_roofs,
+	 .least = {.share_of_wall = 0.05}},
+	{.key = "more_instructions",
+	 .rule = find_more_instructions,
+	 .applies = differs_from_baseline,
+	 .least = {.share_of_wall = 0.05}},
+
+	// advice.c, with the causes in causes.c
+	{.key = "not_vectorised",
+	 .rule = find_not_vectorised,
+	 .applies = is_worth_tuning,
+	 .least = WORTH_A_CHANGE,
+	 .word = word_advice},
+	{.key = "not_optimised",
+	 .rule = find_not_optimised,
+	 .applies = is_worth_tuning,
+	 .least = WORTH_A_CHANGE,
+	 .word = word_advice},
+	{.key = "old_target",
+	 .rule = find_old_target,
+	 .applies = is_worth_tuning,
+	 .least = WORTH_A_CHANGE,
+	 .word = word_advice},
+	{.key = "not_inlined",
+	 .rule = find_not_inlined,
+	 .applies = is_worth_tuning,
+	 .least = WORTH_A_CHANGE,
+	 .word = word_advice},
+	{.key = "array_temporary",
+	 .rule = find_array_temporary,
+	 .applies = is_worth_tuning,
+	 .least = WORTH_A_CHANGE,
+	 .word = word_advice},
+
+	// timeline.c. A pattern has passed the thresholds of measures/patterns.c.
+	{.key = "start_up", .rule = find_start_up, .applies = has_right_answer, .view = "timeline"},
+	{.key = "slowdown", .rule = find_slowdown, .applies = has_right_answer, .view = "timeline"},
+	{.key = "stall", .rule = find_stall, .applies = has_right_answer, .view = "timeline"},
+
+	// waits.c. Without --waits, nothing tells a slow file from the sleep of an idle team, so
+	// unnamed time needs a larger share.
+	{.key = "blocked",
+	 .rule = find_unnamed_waits,
+	 .least = {.seconds = 0.2, .share_of_wall = 0.25},
+	 .last_wins_tie = true},
+	{.key = "wait_difference",
+	 .rule = find_wait_differences,
+	 .applies = differs_from_baseline,
+	 .least = {.seconds = 0.1},
+	 .view = "waits",
+	 .explains_difference = true},
+	{.key = "wait",
+	 .rule = find_long_waits,
+	 .least = {.seconds = 0.2, .share_of_wall = 0.1},
+	 .view = "waits"},
+};
+
+const size_t finding_kind_count = COUNT_OF(finding_kinds);
