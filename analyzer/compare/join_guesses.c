@@ -55,7 +55,8 @@ static void list_strays(const struct table *table, stray_list *strays)
 {
 	bool by_threads = threads_tell(table);
 	ARRAY_EACH(row, &table->rows) {
-		struct stray stray = {row, .coverage_pct = table_largest_coverage(table, row)};
+		struct stray stray = {.row = row,
+				      .coverage_pct = table_largest_coverage(table, row)};
 		for (uint32_t variant = 0; variant < table->variants->count; variant++)
 			stray.is_serial |=
 				by_threads && table_value(row, variant, COLUMN_THREADS) == 1;

@@ -131,10 +131,12 @@ static void gather_warnings(struct variant_warnings *list, const struct table *t
 {
 	const struct variant *variant = &table->variants->items[index];
 	if (variant->wrong_answer)
-		variant_warnings_add(list, index,
-				     &(struct warning){"wrong_answer", NULL,
-						       "its answer is wrong, so it is not ranked.",
-						       variant->wrong_answer});
+		variant_warnings_add(
+			list, index,
+			&(struct warning){.kind = "wrong_answer",
+					  .subject = NULL,
+					  .cause = "its answer is wrong, so it is not ranked.",
+					  .remedy = variant->wrong_answer});
 	ARRAY_EACH(warning, &variant->warnings)
 		variant_warnings_add(list, index, warning);
 	const struct run *counted = variant_counted_run(table->variants, index);
@@ -203,8 +205,10 @@ static void note_missing_metrics(struct variant_warnings *list, const struct tab
 		      : xstrdup("none of its runs has a metric, so it is not ranked.");
 	variant_warnings_add(
 		list, index,
-		&(struct warning){"missing_metric", NULL, cause,
-				  "Running the sweep again tries to read the others."});
+		&(struct warning){.kind = "missing_metric",
+				  .subject = NULL,
+				  .cause = cause,
+				  .remedy = "Running the sweep again tries to read the others."});
 }
 
 void notes_add(struct table *table, const struct match_options *options)

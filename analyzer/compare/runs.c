@@ -48,8 +48,10 @@ static struct error *fill_recorded(struct table *table, uint32_t index, bool tot
 {
 	const struct run *run = &table->variants->runs.items[index];
 	AUTO_FREE struct spread *spreads = xcalloc(table->rows.count, sizeof *spreads);
-	struct thread_merge merge = {table->match.placements[index], spreads,
-				     tally_new(table->rows.count), 0};
+	struct thread_merge merge = {.placements = table->match.placements[index],
+				     .spreads = spreads,
+				     .rows = tally_new(table->rows.count),
+				     .total_s = 0};
 	struct error *error =
 		totals_only ? NULL
 			    : profile_each_thread(run->path, &run->profile, merge_thread, &merge);

@@ -150,5 +150,5 @@ struct error *table_init(struct table *table, const variant_list *variants, uint
 struct error *table_init_totals(struct table *table, const variant_list *variants)
 {
 	return build(table, variants, variants_default_baseline(variants),
-		     &(struct match_options){MATCH_SOURCE, .inlining = INLINE_AUTO}, true);
+		     &(struct match_options){.mode = MATCH_SOURCE, .inlining = INLINE_AUTO}, true);
 }

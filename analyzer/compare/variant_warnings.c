@@ -22,7 +22,8 @@ void variant_warnings_add(struct variant_warnings *list, uint32_t variant,
 			: xformat("%s\n%s\n%s", warning->kind, warning->cause, remedy);
 	uint32_t index = interner_number(&list->topics, topic);
 	if (index == list->all.count) {
-		struct warning copy = {xstrdup(warning->kind), .cause = xstrdup(warning->cause)};
+		struct warning copy = {.kind = xstrdup(warning->kind),
+				       .cause = xstrdup(warning->cause)};
 		warning_advise(warning_about(&copy, warning->subject), warning->remedy);
 		ARRAY_PUSH(&list->all, (struct shared_warning){.first = copy});
 	}

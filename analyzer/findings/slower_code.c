@@ -202,7 +202,10 @@ static void list_loops(const struct measures *measures, struct loss whole, loss_
 		double seconds =
 			hotspot->cells[whole.slow].time_s - hotspot->cells[whole.fast].time_s;
 		if (hotspot->row == whole.hotspot->row && seconds > 0)
-			ARRAY_PUSH(&own, (struct loss){whole.slow, whole.fast, seconds, hotspot});
+			ARRAY_PUSH(&own, (struct loss){.slow = whole.slow,
+						       .fast = whole.fast,
+						       .seconds = seconds,
+						       .hotspot = hotspot});
 	}
 	ARRAY_SORT(&own, compare_losses);
 	ARRAY_EACH(loss, &own) {
@@ -250,10 +253,12 @@ static void find_difference(struct search *search, uint32_t slow, uint32_t fast)
 	const struct table *table = search->table;
 	AUTO_ARRAY loss_list all = {0};
 	ARRAY_EACH(code, &measures->code.all) {
-		struct loss whole = {
-			slow, fast,
-			code->row ? function_s(code->row, slow) - function_s(code->row, fast) : 0,
-			code};
+		struct loss whole = {.slow = slow,
+				     .fast = fast,
+				     .seconds = code->row ? function_s(code->row, slow) -
+								    function_s(code->row, fast)
+							  : 0,
+				     .hotspot = code};
 		if (function_loses(table, code, whole))
 			list_loops(measures, whole, &all);
 	}

@@ -68,7 +68,10 @@ static void check_host(const struct thread_list *thread_list, const struct affin
 	uint32_t all = 0;
 	for (const struct affinity_group *group = first; group < end; group++) {
 		const struct buffer *mask = &thread_list->affinities.items[group->affinity];
-		struct oversubscription own = {group->lanes, cpus_in(mask), first->host, false};
+		struct oversubscription own = {.lanes = group->lanes,
+					       .places = cpus_in(mask),
+					       .host = first->host,
+					       .of_cores = false};
 		for (const struct affinity_group *other = first; own.places > 1 && other < end;
 		     other++)
 			if (other != group &&
@@ -84,11 +87,15 @@ static void check_host(const struct thread_list *thread_list, const struct affin
 			cores[core_of(siblings, cpu) / 8] |=
 				(uint8_t)(1 << core_of(siblings, cpu) % 8);
 	keep_worse(worst, (struct oversubscription){
-				  all, cpus_in(&(struct buffer){(char *)cpus, sizeof cpus, 0}),
-				  first->host, false});
-	keep_worse(worst, (struct oversubscription){
-				  all, cpus_in(&(struct buffer){(char *)cores, sizeof cores, 0}),
-				  first->host, true});
+				  .lanes = all,
+				  .places = cpus_in(&(struct buffer){(char *)cpus, sizeof cpus, 0}),
+				  .host = first->host,
+				  .of_cores = false});
+	keep_worse(worst, (struct oversubscription){.lanes = all,
+						    .places = cpus_in(&(struct buffer){
+							    (char *)cores, sizeof cores, 0}),
+						    .host = first->host,
+						    .of_cores = true});
 }
 
 static int compare_groups(const void *a, const void *b)

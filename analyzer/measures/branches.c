@@ -21,7 +21,8 @@ uint32_t branches_step(struct branches *branches, uint32_t parent, uint32_t name
 {
 	uint32_t *index = map_at(&branches->by_step, map_pair(parent, name));
 	if (*index == NONE)
-		*index = ARRAY_PUSH(&branches->all, (struct branch){parent, .name = name});
+		*index =
+			ARRAY_PUSH(&branches->all, (struct branch){.parent = parent, .name = name});
 	return *index;
 }
 
@@ -100,7 +101,8 @@ void branches_copy(const struct branches *branches, branch_receiver *receive, vo
 	const struct branch *all = branches->all.items;
 	uint32_t count = branches->all.count;
 	AUTO_FREE struct progress *progress = xcalloc(count, sizeof *progress);
-	struct copy copy = {all, progress, .receive = receive, .argument = argument};
+	struct copy copy = {
+		.branches = all, .progress = progress, .receive = receive, .argument = argument};
 	for (uint32_t index = count; --index;) {
 		progress[index].inclusive_s += all[index].self_s;
 		progress[all[index].parent].inclusive_s += progress[index].inclusive_s;

@@ -197,9 +197,13 @@ static void add_call(struct loading *loading, const struct hot_code *code,
 	if (*index == NONE)
 		*index = ARRAY_PUSH(
 			&hotspots->calls,
-			(struct hot_call){loading->rows[number], loading->variant, NONE, false,
-					  intern(&hotspots->strings, db_row->file), db_row->line,
-					  intern(&hotspots->strings, db_row->callee),
+			(struct hot_call){.row = loading->rows[number],
+					  .variant = loading->variant,
+					  .hotspot = NONE,
+					  .in_loop = false,
+					  .file = intern(&hotspots->strings, db_row->file),
+					  .line = db_row->line,
+					  .callee = intern(&hotspots->strings, db_row->callee),
 					  .producer = profile_producer(profile, caller),
 					  .is_fortran = caller->language == LANGUAGE_FORTRAN});
 	struct hot_call *call = &hotspots->calls.items[*index];
@@ -251,7 +255,11 @@ struct error *hotspots_load(struct hotspots *hotspots, const struct table *table
 	ARRAY_EACH(row, &table->rows)
 		rows[row->number] = row;
 	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
-		struct loading loading = {hotspots, table, rows, variant, .kind = kind};
+		struct loading loading = {.hotspots = hotspots,
+					  .table = table,
+					  .rows = rows,
+					  .variant = variant,
+					  .kind = kind};
 		struct error *error = NULL;
 		EACH_RUN(run, table->variants, variant) {
 			loading.run = run;

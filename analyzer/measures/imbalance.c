@@ -26,7 +26,7 @@ struct thread_sums {
 
 static struct level level_new(uint32_t rows)
 {
-	return (struct level){tally_new(rows), .peaks = xcalloc(rows, sizeof(struct peak))};
+	return (struct level){.rows = tally_new(rows), .peaks = xcalloc(rows, sizeof(struct peak))};
 }
 
 static void level_close_group(struct level *level)

@@ -93,7 +93,11 @@ static void judge(const struct table *table, uint32_t variant, const struct work
 struct rates rates_of(const struct table *table, uint32_t variant, const struct work *work,
 		      double time_s)
 {
-	struct rates rates = {NAN, NAN, NAN, NAN, LIMIT_UNKNOWN};
+	struct rates rates = {.gflops = NAN,
+			      .gb_per_s = NAN,
+			      .intensity = NAN,
+			      .roof_pct = NAN,
+			      .limit = LIMIT_UNKNOWN};
 	if (!work->is_counted || work->is_other_work || !(time_s > 0))
 		return rates;
 	rates.gflops = work->flops / time_s / 1e9;

@@ -115,7 +115,7 @@ static uint32_t find_start_up(const struct search *search, struct pattern *patte
 	if (share >= START_UP_LEAST_SHARE &&
 	    start_s >= (is_own ? START_UP_LEAST_S : IDLE_START_UP_LEAST_S) &&
 	    (culprit || search->no_cpu_s < start_s / 2))
-		*pattern = (struct pattern){start_s, culprit, .work = work};
+		*pattern = (struct pattern){.stake_s = start_s, .culprit = culprit, .work = work};
 	return border + 1;
 }
 
@@ -159,7 +159,9 @@ static void try_slowdown(const struct search *search, const struct table_row *ro
 	if (grows_by_degrees(shares, length * search->timeline->samples_per_step) &&
 	    shares[SLOWDOWN_PARTS - 1] < 0.98 && stake_s > pattern->stake_s &&
 	    (search->no_cpu_s < stake_s / 2 || (row && search->is_useful[row->number])))
-		*pattern = (struct pattern){stake_s, row, .early_share = shares[0],
+		*pattern = (struct pattern){.stake_s = stake_s,
+					    .culprit = row,
+					    .early_share = shares[0],
 					    .late_share = shares[SLOWDOWN_PARTS - 1]};
 }
 
@@ -205,17 +207,20 @@ static void find_stalls(const struct search *search, struct pattern *pattern)
 	    (is_own ? steps < 3 * count || stake_s > 0.3 * length_s
 		    : search->no_cpu_s > stake_s / 2))
 		return;
-	*pattern = (struct pattern){stake_s, culprit, work, .count = count,
+	*pattern = (struct pattern){.stake_s = stake_s,
+				    .culprit = culprit,
+				    .work = work,
+				    .count = count,
 				    .period_s = (last - first) * step_s / (count - 1)};
 }
 
 void patterns_find(struct pattern patterns[PATTERN_KINDS], const struct run_timeline *timeline,
 		   const struct table *table, const bool *is_useful, double no_cpu_s)
 {
-	struct search search = {timeline,
-				table,
-				is_useful,
-				no_cpu_s,
+	struct search search = {.timeline = timeline,
+				.table = table,
+				.is_useful = is_useful,
+				.no_cpu_s = no_cpu_s,
 				.first = timeline->first,
 				.end = timeline->end};
 	for (uint32_t step = timeline->first; step < timeline->end; step++)

@@ -25,9 +25,10 @@ static double elapsed_ns(const struct thread_list *thread_list)
 	const struct listed_process *processes = thread_list->processes.items;
 	AUTO_ARRAY lifetime_list lifetimes = {0};
 	for (uint32_t i = 0; i < thread_list->processes.count; i++)
-		ARRAY_PUSH(&lifetimes,
-			   (struct lifetime){i, processes[i].host, processes[i].start_ns,
-					     processes[i].end_ns});
+		ARRAY_PUSH(&lifetimes, (struct lifetime){.process = i,
+							 .host = processes[i].host,
+							 .start_ns = processes[i].start_ns,
+							 .end_ns = processes[i].end_ns});
 	AUTO_FREE double *host_ns = xcalloc(thread_list->hosts.count, sizeof *host_ns);
 	double longest_ns = 0;
 	for (struct host_launch launch = {0}; host_launch_next(&launch, &lifetimes);) {

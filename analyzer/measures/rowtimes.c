@@ -27,12 +27,12 @@ struct error *row_times_visit(const struct table *table, uint32_t run,
 			      void *argument)
 {
 	const struct run *own = &table->variants->runs.items[run];
-	struct passage passage = {table->match.placements[run],
-				  thread_list,
-				  visit,
-				  argument,
-				  tally_new(table->rows.count),
-				  0};
+	struct passage passage = {.placements = table->match.placements[run],
+				  .thread_list = thread_list,
+				  .visit = visit,
+				  .argument = argument,
+				  .rows = tally_new(table->rows.count),
+				  .next = 0};
 	struct error *error = profile_each_thread(own->path, &own->profile, pass_thread, &passage);
 	tally_fini(&passage.rows);
 	return error;

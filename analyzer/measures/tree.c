@@ -159,13 +159,13 @@ static struct error *add_run(struct tree *tree, const struct table *table, uint3
 {
 	const struct profile *profile = &table->variants->runs.items[run].profile;
 	AUTO(descent_fini)
-	struct descent descent = {tree,
-				  branches_new(),
-				  table,
-				  variant,
-				  run,
-				  1e-9 / (double)profile->summary.width /
-					  table->variants->items[variant].runs,
+	struct descent descent = {.tree = tree,
+				  .branches = branches_new(),
+				  .table = table,
+				  .variant = variant,
+				  .run = run,
+				  .seconds_per_ns = 1e-9 / (double)profile->summary.width /
+						    table->variants->items[variant].runs,
 				  .categories = xcalloc(profile->frames.count, 1)};
 	for (uint32_t frame = 0; frame < profile->frames.count; frame++)
 		descent.categories[frame] = (uint8_t)frame_category(profile, frame);

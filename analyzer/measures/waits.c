@@ -49,8 +49,10 @@ static struct wait_row *row_for(struct waits *waits, uint64_t key, struct wait_r
 
 static struct wait_row *plain_row(struct waits *waits, const char *name, bool is_named)
 {
-	return row_for(waits, map_pair(1, interner_number(&waits->strings, name)),
-		       (struct wait_row){name, name, .is_named = is_named, .is_runtime = is_named});
+	return row_for(
+		waits, map_pair(1, interner_number(&waits->strings, name)),
+		(struct wait_row){
+			.name = name, .label = name, .is_named = is_named, .is_runtime = is_named});
 }
 
 static struct wait_row *function_row(const struct loading *loading, uint32_t number)
@@ -58,8 +60,12 @@ static struct wait_row *function_row(const struct loading *loading, uint32_t num
 	const struct table *table = loading->table;
 	const struct match_row *row = &table->match.rows.items[number];
 	return row_for(loading->waits, number,
-		       (struct wait_row){row->name, table->path_labels[number], row->module,
-					 loading->rows[number], true, .is_runtime = true});
+		       (struct wait_row){.name = row->name,
+					 .label = table->path_labels[number],
+					 .module = row->module,
+					 .function = loading->rows[number],
+					 .is_named = true,
+					 .is_runtime = true});
 }
 
 static void add_call(struct wait_cell *cell, const char *call, double seconds)
@@ -244,7 +250,11 @@ struct error *waits_load(struct waits *waits, const struct table *table)
 		if (!(waits->is_recorded[variant] = is_recorded))
 			continue;
 		EACH_RUN(run, variants, variant)
-			TRY(add_run((struct loading){waits, table, rows, variant, .run = run}));
+			TRY(add_run((struct loading){.waits = waits,
+						     .table = table,
+						     .rows = rows,
+						     .variant = variant,
+						     .run = run}));
 		balance(waits, table, variant);
 	}
 	return NULL;

@@ -152,9 +152,10 @@ static void add_lines(const struct sheet *sheet, const struct view *view,
 void render_csv(const struct report *report, const struct render_options *options,
 		struct buffer *out)
 {
-	struct sheet sheet = {&report->views.items[report->views.count - 1],
+	struct sheet sheet = {.shape = &report->views.items[report->views.count - 1],
 			      .names_views = report->views.count > 2,
-			      .has_places = report->shows_functions, .out = out};
+			      .has_places = report->shows_functions,
+			      .out = out};
 	ARRAY_EACH(variant, report->table.variants)
 		sheet.flags_answers |= variant->wrong_answer != NULL;
 	if (report->shows_functions && table_has_counts(&report->table))

@@ -71,7 +71,8 @@ string_list render_short_names(const variant_list *variants, size_t columns)
 	AUTO_FREE struct name_to_fit *fits = xcalloc(names.count, sizeof *fits);
 	for (uint32_t i = 0; i < names.count; i++) {
 		free(names.items[i]);
-		fits[i] = (struct name_to_fit){names.items[i] = printable(variants->items[i].name),
+		fits[i] = (struct name_to_fit){.whole = names.items[i] =
+						       printable(variants->items[i].name),
 					       .columns = columns};
 	}
 	tell_names_apart(fits, names.count);

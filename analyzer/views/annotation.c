@@ -13,7 +13,8 @@ struct error *annotator_init(struct annotator *annotator, const struct report *r
 {
 	const variant_list *variants = report->table.variants;
 	*annotator = (struct annotator){
-		report, .codes = xcalloc(variants->runs.count, sizeof(struct hot_code)),
+		.report = report,
+		.codes = xcalloc(variants->runs.count, sizeof(struct hot_code)),
 		.sources = xcalloc(variants->count, sizeof(struct map)),
 		.lines_by_row = xcalloc(report->table.match.rows.count, sizeof(index_list))};
 	TRY(hotspots_load(&annotator->lines, &report->table, HOTSPOT_LINE));
@@ -92,7 +93,10 @@ static void add_quiet_lines(struct annotation *annotation, const struct annotato
 		const char *text = text_at(annotation, annotator, file, (uint32_t)line, NULL);
 		if (text)
 			ARRAY_PUSH(&annotation->lines,
-				   (struct annotated_line){file, (uint32_t)line, text, NULL});
+				   (struct annotated_line){.file = file,
+							   .line = (uint32_t)line,
+							   .text = text,
+							   .hotspot = NULL});
 	}
 }
 
@@ -104,11 +108,13 @@ static void list_lines(struct annotation *annotation, const struct annotator *an
 	ARRAY_EACH(index, &annotator->lines_by_row[annotation->row->number]) {
 		const struct hotspot *hotspot = &annotator->lines.all.items[*index];
 		if (hotspot->file)
-			ARRAY_PUSH(&timed, (struct annotated_line){hotspot->file, hotspot->line,
-								   text_at(annotation, annotator,
+			ARRAY_PUSH(&timed,
+				   (struct annotated_line){.file = hotspot->file,
+							   .line = hotspot->line,
+							   .text = text_at(annotation, annotator,
 									   hotspot->file,
 									   hotspot->line, hotspot),
-								   hotspot});
+							   .hotspot = hotspot});
 	}
 	if (timed.count)
 		qsort_r(timed.items, timed.count, sizeof *timed.items, compare_lines,
@@ -156,9 +162,9 @@ static struct annotated_loop *loop_for(struct annotation *annotation, struct map
 	uint32_t *index = map_at(loops, hotspot);
 	if (*index == NONE) {
 		struct annotated_loop loop = {
-			variant, .hotspot = hotspot == NONE
-						    ? NULL
-						    : &report->measures.loops.all.items[hotspot]};
+			.variant = variant,
+			.hotspot = hotspot == NONE ? NULL
+						   : &report->measures.loops.all.items[hotspot]};
 		if (loop.hotspot) {
 			loop.verdict = cause_table[cause_of_loop(&report->measures.loops,
 								 &loop.hotspot->cells[variant])]
@@ -194,8 +200,10 @@ static void list_loops(struct annotation *annotation, const struct annotator *an
 			if (*index == NONE)
 				*index = ARRAY_PUSH(
 					&loop->instructions,
-					(struct annotated_instruction){
-						db_row->address, db_row->text, db_row->line, 0});
+					(struct annotated_instruction){.address = db_row->address,
+								       .text = db_row->text,
+								       .line = db_row->line,
+								       .time_s = 0});
 			loop->instructions.items[*index].time_s +=
 				(double)db_row->self_ns * s_per_ns;
 			loop->time_s += loop->hotspot ? 0 : (double)db_row->self_ns * s_per_ns;

@@ -56,7 +56,7 @@ static struct view_row *add_row(struct layout *layout, uint32_t name, uint32_t d
 				const double *seconds, const double *self_s)
 {
 	const struct tree_name *named = &layout->tree->names.items[name];
-	struct view_row row = {named->text, .detail = named->module, .depth = depth};
+	struct view_row row = {.name = named->text, .detail = named->module, .depth = depth};
 	row.order = coverage_sum(layout, seconds, &row.weight);
 	if (!(row.weight >= LEAST_PCT))
 		return NULL;
@@ -203,14 +203,23 @@ struct error *callers_add(struct report *report)
 {
 	uint32_t variants = report->table.variants->count;
 	view_add(&report->views,
-		 (struct view){"call_tree", "Call tree, from the top", "Function", "module",
-			       columns, COUNT_OF(columns), .is_tree = true},
+		 (struct view){.key = "call_tree",
+			       .title = "Call tree, from the top",
+			       .row_title = "Function",
+			       .detail_key = "module",
+			       .columns = columns,
+			       .column_count = COUNT_OF(columns),
+			       .is_tree = true},
 		 variants);
-	struct view *bottom =
-		view_add(&report->views,
-			 (struct view){"callers", "Callers, from the bottom", "Function", "module",
-				       columns, COUNT_OF(columns), .is_tree = true},
-			 variants);
+	struct view *bottom = view_add(&report->views,
+				       (struct view){.key = "callers",
+						     .title = "Callers, from the bottom",
+						     .row_title = "Function",
+						     .detail_key = "module",
+						     .columns = columns,
+						     .column_count = COUNT_OF(columns),
+						     .is_tree = true},
+				       variants);
 	struct view *top = bottom - 1;
 	view_note(top,
 		  "From the call paths. Time includes callees, and the workers of their parallel "
@@ -233,7 +242,8 @@ struct error *callers_add(struct report *report)
 					    variant] += own_s;
 		}
 	}
-	struct layout layout = {&tree, top, inclusive_s, .inclusive_s = inclusive_s};
+	struct layout layout = {
+		.tree = &tree, .view = top, .whole_s = inclusive_s, .inclusive_s = inclusive_s};
 	add_top_down(&layout);
 	layout.view = bottom;
 	if (!report->is_page)

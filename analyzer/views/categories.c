@@ -23,16 +23,22 @@ struct error *categories_add(struct report *report)
 {
 	const struct table *table = &report->table;
 	struct view *view = view_add(&report->views,
-				     (struct view){"categories", "Categories", "Category", NULL,
-						   columns, .column_count = COUNT_OF(columns)},
+				     (struct view){.key = "categories",
+						   .title = "Categories",
+						   .row_title = "Category",
+						   .detail_key = NULL,
+						   .columns = columns,
+						   .column_count = COUNT_OF(columns)},
 				     table->variants->count);
 	for (int category = 0; category < CATEGORIES; category++)
-		view_add_row(view, (struct view_row){category_names[category], .weight = INFINITY});
+		view_add_row(view, (struct view_row){.name = category_names[category],
+						     .weight = INFINITY});
 	uint32_t idle = view_add_row(
-		view, (struct view_row){"(idle)", .weight = INFINITY, .for_people = true});
-	uint32_t preempted =
-		view_add_row(view, (struct view_row){"(of it, no CPU)", .depth = 1,
-						     .weight = INFINITY, .for_people = true});
+		view, (struct view_row){.name = "(idle)", .weight = INFINITY, .for_people = true});
+	uint32_t preempted = view_add_row(view, (struct view_row){.name = "(of it, no CPU)",
+								  .depth = 1,
+								  .weight = INFINITY,
+								  .for_people = true});
 
 	view_note(view, "From the call paths: whatever runs under MPI is MPI, and a parallel "
 			"region is Application. Idle is the rest of the wall time, in which "

@@ -41,11 +41,14 @@ static void add_row(struct view *view, const struct report *report, const struct
 {
 	const struct table *table = &report->table;
 	const struct hotspot *code = hotspots_find_code(&report->measures.code, row);
-	uint32_t index = view_add_row(
-		view,
-		(struct view_row){row->id.name, .label = row->label, .detail = row->id.module,
-				  .file = row->id.file, .line = row->id.line,
-				  .weight = table_largest_coverage(table, row), .function = row});
+	uint32_t index =
+		view_add_row(view, (struct view_row){.name = row->id.name,
+						     .label = row->label,
+						     .detail = row->id.module,
+						     .file = row->id.file,
+						     .line = row->id.line,
+						     .weight = table_largest_coverage(table, row),
+						     .function = row});
 	for (uint32_t variant = 0; variant < view->variants; variant++) {
 		if (!row->cells[variant].present)
 			continue;
@@ -111,10 +114,13 @@ static void note_counted(struct view *view, const struct table *table)
 struct error *functions_add(struct report *report)
 {
 	const struct table *table = &report->table;
-	struct view *view = view_add(
-		&report->views,
-		(struct view){"functions", NULL, "Function", "module", .detail_title = "Module"},
-		table->variants->count);
+	struct view *view = view_add(&report->views,
+				     (struct view){.key = "functions",
+						   .title = NULL,
+						   .row_title = "Function",
+						   .detail_key = "module",
+						   .detail_title = "Module"},
+				     table->variants->count);
 	view->legend = intern_owned(&view->strings, legend_of(table));
 	view->hidden_pct = xcalloc(view->variants, sizeof *view->hidden_pct);
 	add_columns(view, table, report->measures.code.all.count);

@@ -22,9 +22,10 @@ static const struct view_column columns[] = {
 static void add_row(struct view *view, const struct table *table, const struct table_row *row,
 		    const struct scaling *scaling)
 {
-	uint32_t index = view_add_row(view, (struct view_row){row ? row->label : "(whole run)",
-							      .detail = row ? row->id.module : NULL,
-							      .weight = row ? 0 : INFINITY});
+	uint32_t index =
+		view_add_row(view, (struct view_row){.name = row ? row->label : "(whole run)",
+						     .detail = row ? row->id.module : NULL,
+						     .weight = row ? 0 : INFINITY});
 	for (uint32_t variant = 0; variant < view->variants; variant++) {
 		if (row && !row->cells[variant].present)
 			continue;
@@ -50,8 +51,12 @@ struct error *scaling_add(struct report *report)
 	const struct table *table = &report->table;
 	const variant_list *variants = table->variants;
 	struct view *view = view_add(&report->views,
-				     (struct view){"scaling", "Scaling", "Function", "module",
-						   columns, .column_count = COUNT_OF(columns)},
+				     (struct view){.key = "scaling",
+						   .title = "Scaling",
+						   .row_title = "Function",
+						   .detail_key = "module",
+						   .columns = columns,
+						   .column_count = COUNT_OF(columns)},
 				     variants->count);
 	AUTO(scaling_fini) struct scaling scaling;
 	scaling_init(&scaling, table);

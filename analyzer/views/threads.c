@@ -51,16 +51,20 @@ struct error *threads_add(struct report *report)
 {
 	const struct table *table = &report->table;
 	const variant_list *variants = table->variants;
-	struct view *view =
-		view_add(&report->views,
-			 (struct view){"threads", "Spread over threads", "Function", "module",
-				       columns, .column_count = COUNT_OF(columns)},
-			 variants->count);
+	struct view *view = view_add(&report->views,
+				     (struct view){.key = "threads",
+						   .title = "Spread over threads",
+						   .row_title = "Function",
+						   .detail_key = "module",
+						   .columns = columns,
+						   .column_count = COUNT_OF(columns)},
+				     variants->count);
 	view_note(view, "From the flat samples. Min, Mean and Max are CPU seconds over all working "
 			"threads. Thread, Rank and Host give the slowest of each over the mean, so "
 			"1.00 is even.");
 	ARRAY_EACH(row, &table->rows)
-		view_add_row(view, (struct view_row){row->label, .detail = row->id.module,
+		view_add_row(view, (struct view_row){.name = row->label,
+						     .detail = row->id.module,
 						     .weight = table_largest_coverage(table, row)});
 	for (uint32_t variant = 0; variant < variants->count; variant++) {
 		if (variant_run(variants, variant)->imported) {

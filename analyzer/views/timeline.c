@@ -41,8 +41,10 @@ static void add_line(const struct mean_timeline *mean, uint32_t row,
 		cell[STEP].number = mean->step_s;
 		cell[TIME].series = view_own(mean->view, sizeof(struct time_series) +
 								 mean->count * sizeof(double));
-		*cell[TIME].series =
-			(struct time_series){mean->step_s, mean->from_s, mean->end_s, mean->count};
+		*cell[TIME].series = (struct time_series){.step_s = mean->step_s,
+							  .from_s = mean->from_s,
+							  .end_s = mean->end_s,
+							  .count = mean->count};
 	}
 	uint32_t per_step = (uint32_t)lround(mean->step_s / timeline->step_s);
 	for (uint32_t step = timeline->first; step < timeline->end; step++)
@@ -108,13 +110,13 @@ static struct error *add_variant(struct view *view, const struct report *report,
 		end_ns = variants->stretch.to_ns;
 	if (!step_ns)
 		return NULL;
-	struct mean_timeline mean = {view,
-				     variant,
-				     variants->items[variant].runs,
-				     (double)step_ns / 1e9,
-				     (double)variants->stretch.from_ns / 1e9,
-				     (double)end_ns / 1e9,
-				     (uint32_t)((end_ns + step_ns - 1) / step_ns)};
+	struct mean_timeline mean = {.view = view,
+				     .variant = variant,
+				     .runs = variants->items[variant].runs,
+				     .step_s = (double)step_ns / 1e9,
+				     .from_s = (double)variants->stretch.from_ns / 1e9,
+				     .end_s = (double)end_ns / 1e9,
+				     .count = (uint32_t)((end_ns + step_ns - 1) / step_ns)};
 	EACH_RUN(run, variants, variant)
 		TRY(add_run(&mean, report, run));
 	double total_s = report->table.outcomes[variant].time_sum_s;
@@ -136,15 +138,22 @@ struct error *timeline_add(struct report *report)
 {
 	const struct table *table = &report->table;
 	struct view *view = view_add(&report->views,
-				     (struct view){"timeline", "Timeline", "Name", "module",
-						   columns, .column_count = COUNT_OF(columns)},
+				     (struct view){.key = "timeline",
+						   .title = "Timeline",
+						   .row_title = "Name",
+						   .detail_key = "module",
+						   .columns = columns,
+						   .column_count = COUNT_OF(columns)},
 				     table->variants->count);
 	view->series_column = TIME;
 	for (int category = 0; category < CATEGORIES; category++)
-		view_add_row(view, (struct view_row){category_names[category], .weight = INFINITY});
-	view_add_row(view, (struct view_row){"(idle)", .weight = INFINITY, .for_people = true});
+		view_add_row(view, (struct view_row){.name = category_names[category],
+						     .weight = INFINITY});
+	view_add_row(view,
+		     (struct view_row){.name = "(idle)", .weight = INFINITY, .for_people = true});
 	ARRAY_EACH(row, &table->rows)
-		view_add_row(view, (struct view_row){row->id.name, .label = row->label,
+		view_add_row(view, (struct view_row){.name = row->id.name,
+						     .label = row->label,
 						     .detail = row->id.module,
 						     .weight = table_largest_coverage(table, row)});
 	for (uint32_t variant = 0; variant < view->variants; variant++)

@@ -16,7 +16,14 @@ struct view *view_add(view_list *views, struct view view, uint32_t variants)
 struct view *view_add_facts(view_list *views, const char *key, const char *title, uint32_t variants)
 {
 	static const struct view_column value = {"value", "", UNIT_TEXT};
-	return view_add(views, (struct view){key, title, "", NULL, &value, 1, .of_facts = true},
+	return view_add(views,
+			(struct view){.key = key,
+				      .title = title,
+				      .row_title = "",
+				      .detail_key = NULL,
+				      .columns = &value,
+				      .column_count = 1,
+				      .of_facts = true},
 			variants);
 }
 
@@ -104,7 +111,9 @@ struct view_value *view_fact(struct view *view, uint32_t variant, const char *ke
 	while (row < view->rows.count && strcmp(view->rows.items[row].key, key) != 0)
 		row++;
 	if (row == view->rows.count)
-		view_add_row(view, (struct view_row){name, key, unit, .weight = INFINITY});
+		view_add_row(view,
+			     (struct view_row){
+				     .name = name, .key = key, .unit = unit, .weight = INFINITY});
 	return view_cell(view, row, variant);
 }
 

@@ -34,9 +34,11 @@ static const char *chief_calls(struct view *view, const struct wait_cell *cell)
 
 static void add_row(struct view *view, const struct report *report, const struct wait_row *row)
 {
-	uint32_t index = view_add_row(
-		view, (struct view_row){row->name, .label = row->label, .detail = row->module,
-					.weight = row->is_named ? 0 : INFINITY});
+	uint32_t index =
+		view_add_row(view, (struct view_row){.name = row->name,
+						     .label = row->label,
+						     .detail = row->module,
+						     .weight = row->is_named ? 0 : INFINITY});
 	for (uint32_t variant = 0; variant < view->variants; variant++) {
 		const struct wait_cell *own = &row->cells[variant];
 		if (!report->measures.waits.is_recorded[variant] ||
@@ -56,7 +58,11 @@ struct error *waits_add(struct report *report)
 {
 	const variant_list *variants = report->table.variants;
 	struct view *view = view_add(&report->views,
-				     (struct view){"waits", "Waits", "Function", "module", columns,
+				     (struct view){.key = "waits",
+						   .title = "Waits",
+						   .row_title = "Function",
+						   .detail_key = "module",
+						   .columns = columns,
 						   .column_count = COUNT_OF(columns)},
 				     variants->count);
 	ARRAY_EACH(row, &report->measures.waits.rows)

@@ -20,10 +20,13 @@ static const struct view_column columns[] = {
 static void add_row(struct view *view, uint32_t first, const struct table *table,
 		    const struct table_row *row)
 {
-	uint32_t index = view_add_row(
-		view, (struct view_row){row->id.name, .label = row->label, .detail = row->id.module,
-					.file = row->id.file, .line = row->id.line,
-					.weight = table_largest_coverage(table, row)});
+	uint32_t index =
+		view_add_row(view, (struct view_row){.name = row->id.name,
+						     .label = row->label,
+						     .detail = row->id.module,
+						     .file = row->id.file,
+						     .line = row->id.line,
+						     .weight = table_largest_coverage(table, row)});
 	for (uint32_t variant = 0; variant < view->variants; variant++) {
 		const struct cell *cell = &row->cells[variant];
 		if (!cell->present)
@@ -53,8 +56,12 @@ struct error *work_add(struct report *report)
 {
 	const struct table *table = &report->table;
 	struct view *view = view_add(&report->views,
-				     (struct view){"work", "Counted work", "Function", "module",
-						   columns, .column_count = COUNT_OF(columns)},
+				     (struct view){.key = "work",
+						   .title = "Counted work",
+						   .row_title = "Function",
+						   .detail_key = "module",
+						   .columns = columns,
+						   .column_count = COUNT_OF(columns)},
 				     table->variants->count);
 	uint32_t first = work_columns_add(view, table);
 	ARRAY_EACH(row, &table->rows)

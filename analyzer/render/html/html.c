@@ -113,7 +113,8 @@ static struct error *add_tables_that_fit(struct report *report, const struct sel
 				view_select(
 					view,
 					&(struct selection){
-						(uint32_t)top, selection->min_coverage_pct,
+						.top = (uint32_t)top,
+						.min_coverage_pct = selection->min_coverage_pct,
 						.filter = view->is_tree ? NULL : selection->filter,
 						.is_strict = true});
 		json_auto_t *tables = NULL;

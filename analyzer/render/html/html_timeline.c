@@ -67,7 +67,7 @@ static void add_ranks(const struct rank_steps_row *db_row, const double *shares,
 static struct error *add_rank_map(const struct run *run, json_t *variant)
 {
 	const struct profile_summary *summary = &run->profile.summary;
-	struct rank_map map = {timeline_steps(summary), .labels = json_array()};
+	struct rank_map map = {.steps = timeline_steps(summary), .labels = json_array()};
 	struct error *error = timeline_each_rank(run->path, &run->profile, add_ranks, &map);
 	double full_ns =
 		(double)summary->step_ns * (double)summary->width / fmax((double)summary->ranks, 1);

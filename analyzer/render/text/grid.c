@@ -228,7 +228,7 @@ static void add_brief_notes(const struct grid *grid)
 void terminal_add_view(const struct terminal *terminal, const struct table *table,
 		       const struct view *view)
 {
-	struct grid grid = {terminal, table, .view = view};
+	struct grid grid = {.terminal = terminal, .table = table, .view = view};
 	grid_lay_out(&grid);
 	terminal_end_line(terminal);
 	if (view->title) {

@@ -211,7 +211,7 @@ static void add_columns(struct grid *grid)
 		enum grid_part last = is_change && grid->table->has_repeats ? GRID_VERDICT : first;
 		for (enum grid_part part = first; view->columns[column].title && part <= last;
 		     part++)
-			add_column(grid, (struct grid_column){column, .part = part});
+			add_column(grid, (struct grid_column){.column = column, .part = part});
 	}
 }
 
