@@ -18,11 +18,11 @@ typedef ARRAY(struct cell_symbol) symbol_list;
 struct cell {
 	bool present;
 	double values[FIXED_COLUMNS]; // NAN for NA
-	double *counter_values;       // by the table's counter columns, if it has any; the same
+	double *counter_values;       // by the table's counter columns, if it has any; NAN for NA
 	symbol_list symbols;
 	struct work work;
 	struct change change; // in Time
-	double delta_s;       // the same in seconds, also where the function is absent
+	double delta_s;       // the change in seconds, also where the function is absent
 };
 
 /** Fill @cell, given the variant's total CPU time and width. */

@@ -4,13 +4,13 @@
 
 #include <stdbool.h>
 
-/** Zeroed, it has seen no thread. */
+/** A zeroed struct spread has seen no thread. */
 struct spread {
 	double cpu_s;
 	double max_s;
 	double threads;
-	// Of the differences from the first value, which lose no precision over nearly equal
-	// threads.
+	// The moments are of the differences from the first value, which lose no precision over
+	// nearly equal threads.
 	struct moments {
 		double first;
 		double sum;
@@ -62,7 +62,7 @@ enum drop_order {
 	DROP_THIRD,
 	DROP_BEFORE_NAMES, // If that is not enough, the functions' names are shortened next.
 	DROP_AFTER_NAMES,
-	DROP_LAST, // It stays if the table has no Time.
+	DROP_LAST, // Such a column stays if the table has no Time.
 };
 
 /** What a column's value for one function in one run is worked out from. */
@@ -77,9 +77,9 @@ struct column_entry {
 	const char *title;       // NULL if the column is for programs only
 	const char *short_title; // for a terminal
 	const char *maqao_title; // what some of MAQAO's reports call it; or NULL
-	const char *maqao_key;   // the same in MAQAO's CSV files
-	bool is_count;           // It is shown without decimals.
-	bool is_over_threads;    // It is NA in a stretch, where threads are not told apart.
+	const char *maqao_key;   // what MAQAO's CSV files call it; or NULL
+	bool is_count;           // The column is shown without decimals.
+	bool is_over_threads;    // The column is NA in a stretch, which has no threads.
 	enum drop_order drop;
 	double (*value)(const struct column_input *input); // NULL if samples do not give it
 };

@@ -24,7 +24,7 @@ static uint32_t column_among(const struct table *table, const char *names, const
 	return NONE;
 }
 
-/** Both must be counted in the same code. */
+/** Whether IPC is known, which needs cycles and instructions counted in the same code. */
 static bool find_ipc(const struct table *table, uint32_t *cycles, uint32_t *instructions)
 {
 	static const char *const modifiers[] = {"", ":u", ":k"};

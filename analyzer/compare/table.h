@@ -21,7 +21,7 @@ enum gflops_source {
 	GFLOPS_COUNTED,
 };
 
-/** NULL for GFLOPS_NONE. */
+/** The name of each source, or NULL for GFLOPS_NONE. */
 extern const char *const gflops_source_names[];
 
 /** A variant as a whole. */
@@ -63,9 +63,9 @@ struct table {
 	bool *is_preempted; // more than its variant's other runs
 	double metric_resolution;
 
-	bool has_repeats;       // the baseline and some other variant have
+	bool has_repeats;       // The baseline and some other variant have several runs.
 	double matched_pct;     // NAN if no variant has time in its binary
-	double matched_own_pct; // the same, with the user's own libraries
+	double matched_own_pct; // as matched_pct, but with the user's own libraries
 	bool has_column[FIXED_COLUMNS];
 	name_list counters; // the columns after the fixed ones: events, then IPC if it is known
 	bool has_ipc;
@@ -74,7 +74,7 @@ struct table {
 
 void table_fini(struct table *table);
 
-/** Of a fixed column, or from FIXED_COLUMNS on of a counter. NAN for NA. */
+/** The value of a fixed column, or from FIXED_COLUMNS on of a counter. NAN for NA. */
 double table_value(const struct table_row *row, uint32_t variant, uint32_t column);
 
 /** Append the text of each warning to @texts. */
@@ -86,7 +86,7 @@ bool table_row_is_shared(const struct table *table, const struct table_row *row)
 /** Whether `count` has added to some variant. */
 bool table_has_counts(const struct table *table);
 
-/** In any variant. */
+/** The largest coverage that @row has in any variant. */
 double table_largest_coverage(const struct table *table, const struct table_row *row);
 
 static inline uint32_t table_columns(const struct table *table)
@@ -125,7 +125,7 @@ static inline double table_idle_s(const struct table *table, uint32_t variant)
 	return table->outcomes[variant].wall_s - table->outcomes[variant].time_sum_s;
 }
 
-/** Of the run that stands for @variant. */
+/** The summary of the run that stands for @variant. */
 static inline const struct profile_summary *table_summary(const struct table *table,
 							  uint32_t variant)
 {

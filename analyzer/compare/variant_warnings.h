@@ -3,7 +3,7 @@
 
 #include "compare/table.h"
 
-/** Zeroed, it is empty. */
+/** A zeroed struct variant_warnings is empty. */
 struct variant_warnings {
 	struct interner topics; // numbered as `all` is
 	ARRAY(struct shared_warning {

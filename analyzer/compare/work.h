@@ -3,7 +3,7 @@
 
 #include "profile/profile.h"
 
-/** Zeroed, nothing is counted. */
+/** In a zeroed struct work, nothing is counted. */
 struct work {
 	bool is_counted;
 	const char *reason; // why it is not, or why some count may be too low; or NULL
@@ -26,15 +26,15 @@ struct work {
 
 /** How a counted number stands to the true one. */
 enum bound {
-	BOUND_NONE, // It is not a counted number.
+	BOUND_NONE, // The number was not counted.
 	BOUND_EXACT,
 	BOUND_UPPER,
 	BOUND_LOWER,
-	BOUND_APPROXIMATE, // It may be too high or too low.
-	BOUND_OTHER_RUN,   // It is of a run that did other work.
+	BOUND_APPROXIMATE, // The number may be too high or too low.
+	BOUND_OTHER_RUN,   // The number is of a run that did other work.
 };
 
-/** NULL for BOUND_NONE. */
+/** The name of each bound, or NULL for BOUND_NONE. */
 extern const char *const bound_names[];
 
 /** The bound of all counts of @work together, and that of its operations alone. */

@@ -242,7 +242,7 @@ static enum cause cause_in_flags(const struct hotspot_cell *cell)
 		return starts_with(flag, "-fno-") ? CAUSE_SWITCHED_OFF : CAUSE_NO_REASON;
 	if (compiler_of(producer) != COMPILER_GCC)
 		return producer_flag_is(producer, "-O", "-O1 -O") ? CAUSE_LEVEL : CAUSE_NO_REASON;
-	// Its producer is like "GNU C17 12.2.0 -O2". From 12 on, -O2 vectorises a little.
+	// gcc's producer is like "GNU C17 12.2.0 -O2". From 12 on, -O2 vectorises a little.
 	const char *version = strchr(producer + strlen("GNU "), ' ');
 	bool is_old = version && strtol(version, NULL, 10) < 12;
 	return producer_flag_is(producer, "-O",

@@ -49,7 +49,7 @@ struct finding {
 	// The rest is optional.
 	const struct cause_entry *cause;
 	char *detail;        // the callee, flag or instruction set that the cause's evidence names
-	char *remedy;        // It is also the end of the text.
+	char *remedy;        // The text ends with the remedy too.
 	const char *variant; // the name of the variant that the finding is told of
 	ARRAY(struct finding_place) places;
 	bool is_minor; // The finding is left out where room is short.

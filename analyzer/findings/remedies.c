@@ -16,7 +16,7 @@ static char *simd_directive(const struct remedy_setting *setting, const char *cl
 							   : " with -fopenmp-simd");
 }
 
-/** Those of the space-separated @flags that are not on. */
+/** The space-separated @flags, without those that are on already. */
 static char *missing_flags(const struct remedy_setting *setting, const char *flags)
 {
 	struct buffer missing = {0};

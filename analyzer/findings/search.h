@@ -42,7 +42,7 @@ bool search_is_clear(const struct search *search, uint32_t variant, double stake
  */
 void search_offer(struct search *search, const void *subject, struct finding finding);
 
-/** The same for a finding whose one place is the function @row. With NULL for @row it has none. */
+/** Offer @finding, with the function @row as its one place unless that is NULL. */
 void search_offer_in(struct search *search, const void *subject, const struct table_row *row,
 		     struct finding finding);
 

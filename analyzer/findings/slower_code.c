@@ -30,7 +30,7 @@ static double moved_pct(const struct mix *a, const struct mix *b)
 	return sum / 2;
 }
 
-/** Of the CPU time, taking the number of samples as a Poisson count. */
+/** The variance of @hotspot's CPU time, taking the number of samples as a Poisson count. */
 static double sampling_variance(const struct table *table, const struct hotspot *hotspot,
 				uint32_t variant)
 {
@@ -40,7 +40,8 @@ static double sampling_variance(const struct table *table, const struct hotspot 
 	return cell->cpu_s * cell->cpu_s / samples;
 }
 
-/** Elsewhere, the machine or the number of threads would explain as much. */
+/** Whether @a and @b had one kind of CPU and one width. If not, those explain as much as the code.
+ */
 static bool ran_alike(const struct table *table, uint32_t a, uint32_t b)
 {
 	const struct profile_summary *first = table_summary(table, a);
@@ -48,7 +49,7 @@ static bool ran_alike(const struct table *table, uint32_t a, uint32_t b)
 	return first->width == second->width && strcmp(first->cpu, second->cpu) == 0;
 }
 
-/** The time may only have moved to another part of the function. */
+/** Whether the function loses time too, so that @loss has not just moved within it. */
 static bool function_agrees(const struct hotspot *hotspot, struct loss loss)
 {
 	double slow_s = table_value(hotspot->row, loss.slow, COLUMN_TIME);
@@ -56,7 +57,7 @@ static bool function_agrees(const struct hotspot *hotspot, struct loss loss)
 	return !(slow_s - fast_s < loss.seconds / 2);
 }
 
-/** By its width, unless that would not tell it from the @other. */
+/** Describe @mix by its vector width, unless that would not tell it from the @other. */
 static char *describe(const struct mix *mix, const struct mix *other)
 {
 	enum mix_part vector_width = mix_vector_width(mix);

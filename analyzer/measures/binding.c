@@ -46,7 +46,7 @@ struct oversubscription {
 	uint32_t lanes;
 	uint32_t places;
 	uint32_t host;
-	bool of_cores; // and not of CPUs
+	bool of_cores; // The places are cores, and not CPUs.
 };
 
 /** Sharing a CPU is worse than any sharing of cores. */

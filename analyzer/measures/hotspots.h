@@ -27,7 +27,7 @@ struct hot_call {
 
 typedef ARRAY(struct remark_row) remark_row_list;
 
-/** Means over a variant's runs. */
+/** One hotspot in one variant. The numbers are means over its runs. */
 struct hotspot_cell {
 	double time_s;
 	double cpu_s;
@@ -40,7 +40,7 @@ struct hotspot_cell {
 	bool is_fortran;
 	struct code_traits traits;
 	remark_row_list remarks; // of a loop
-	index_list calls;        // the same
+	index_list calls;        // of a loop, as indices of hotspots.calls
 };
 
 struct hotspot {
@@ -54,7 +54,7 @@ struct hotspot {
 	struct hotspot_cell *cells; // by variant
 };
 
-/** Zeroed, it is empty. */
+/** A zeroed struct hotspots is empty. */
 struct hotspots {
 	uint32_t variants;
 	ARRAY(struct hotspot) all;
@@ -82,5 +82,5 @@ double mix_pct(const struct mix *mix, enum mix_part part);
 /** Scalar if most of the arithmetic is, else the commonest vector. MIX_ALL if there is none. */
 enum mix_part mix_vector_width(const struct mix *mix);
 
-/** NULL for MIX_ALL. */
+/** The name of a vector width, or NULL for MIX_ALL. */
 const char *mix_vector_width_name(enum mix_part vector_width);

@@ -10,7 +10,7 @@ enum limit {
 	LIMIT_COMPUTE,
 };
 
-/** NULL for LIMIT_UNKNOWN. */
+/** The name of each limit, or NULL for LIMIT_UNKNOWN. */
 extern const char *const limit_names[];
 
 /** A number is NAN where it is not known. */

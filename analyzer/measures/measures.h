@@ -8,7 +8,7 @@
 #include "measures/run_metrics.h"
 #include "measures/waits.h"
 
-/** Zeroed, it is empty. */
+/** A zeroed struct measures is empty. */
 struct measures {
 	const struct table *table;
 	struct run_metrics *runs; // by run

@@ -18,7 +18,7 @@ struct pattern {
 	const struct table_row *culprit; // where most of that time goes; NULL for idle time
 	const struct table_row *work;    // the largest part of the usual work
 	double early_share;              // of a slowdown's culprit, in the first fifth
-	double late_share;               // and in the last
+	double late_share;               // of that culprit, in the last fifth
 	uint32_t count;                  // of stalls
 	double period_s;
 };

@@ -34,7 +34,8 @@ struct lane {
 
 typedef ARRAY(struct lane) lane_list;
 
-/** NAN where it does not apply. Seconds and shares are within MPI_Init and MPI_Finalize. */
+/** A measure is NAN where it does not apply. Seconds and shares are within MPI_Init and
+ * MPI_Finalize. */
 enum measure {
 	MEASURE_PARALLEL,
 	MEASURE_LOAD_BALANCE,
@@ -50,7 +51,7 @@ enum measure {
 	MEASURE_MEAN_USEFUL,
 	MEASURE_MAX_USEFUL,
 	MEASURE_LANES,
-	// For findings.
+	// The rest are for findings only.
 	MEASURE_MAX_SERIAL,
 	MEASURE_IDLE_IN_SERIAL, // the share of a team that serial code leaves idle
 	MEASURE_MAX_WAIT,       // of any lane, for a CPU
@@ -70,12 +71,12 @@ struct binding {
 
 struct run_metrics {
 	double category_s[CATEGORIES];       // as Time
-	double whole_category_s[CATEGORIES]; // the same, even if the run is cut
+	double whole_category_s[CATEGORIES]; // as Time in the whole run, even if it is cut
 	struct pattern patterns[PATTERN_KINDS];
 	double measures[MEASURES];
 	bool *is_useful; // by table_row.number: the program's own work, and maths
 	char *busiest_rank;
-	bool lacks_ranks; // so the measures that compare ranks are NAN
+	bool lacks_ranks; // The measures that compare ranks are then NAN.
 	bool lacks_paths; // Too few are complete to tell serial code from parallel.
 	struct binding binding;
 };
@@ -84,7 +85,7 @@ struct run_metrics {
 struct error *run_metrics_init(struct run_metrics *metrics, const struct run *run);
 void run_metrics_fini(struct run_metrics *metrics);
 
-// Its parts. @lanes are those of one rank after another.
+// These are the parts of run_metrics_init(). @lanes are those of one rank after another.
 void pop_measure(struct run_metrics *metrics, const struct thread_list *thread_list,
 		 const lane_list *lanes, const struct profile_summary *summary);
 struct binding binding_of(const struct thread_list *thread_list, const lane_list *lanes);

@@ -22,7 +22,7 @@ double waits_blocked_s(const struct table *table, uint32_t variant)
 enum claim {
 	CLAIM_STANDSTILL, // No thread of the process ran, so its CPUs were surely idle.
 	CLAIM_TIMED,      // Another thread may have had the CPU meanwhile.
-	CLAIM_INFERRED,   // It is what a team's threads had left over.
+	CLAIM_INFERRED,   // The wait is what a team's threads had left over.
 	CLAIMS,
 };
 

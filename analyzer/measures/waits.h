@@ -1,7 +1,7 @@
 // Blocked time by the application's function that made the blocking call, in all variants.
 //
-// Its seconds are divided by the width, as Time is. With the row for time that has no name, they
-// add up to the variant's blocked time.
+// Blocked seconds are divided by the width, as Time is. With the row for time that has no name,
+// they add up to the variant's blocked time.
 #pragma once
 
 #include "base/map.h"
@@ -29,7 +29,7 @@ struct wait_row {
 	struct wait_cell *cells; // by variant
 };
 
-/** Zeroed, it is empty. */
+/** A zeroed struct waits is empty. */
 struct waits {
 	uint32_t variants;
 	ARRAY(struct wait_row) rows;

@@ -66,11 +66,11 @@ char *render_shape(const struct table *table, uint32_t variant, bool with_runs);
 /** The variants' names in at most @columns each, and still apart if they differ anywhere. */
 string_list render_short_names(const variant_list *variants, size_t columns);
 
-/** Its name above its numbers, flagged if its answer is wrong. */
+/** The name that stands above @variant's numbers, flagged if its answer is wrong. */
 char *render_variant_label(const struct variant *variant);
 
 /** The wall time of each of @variant's runs, with a * for those that were disturbed. */
 char *render_run_times(const struct table *table, uint32_t variant);
 
-/** Its notes, after the count of its hidden rows. */
+/** @view's notes, after the count of its hidden rows. */
 char *render_view_notes(const struct view *view, const variant_list *variants);

@@ -44,11 +44,11 @@ struct annotator {
 	index_list *lines_by_row;
 };
 
-/** Call annotator_fini() whatever the result. */
+/** Fill @annotator. Call annotator_fini() whatever the result. */
 struct error *annotator_init(struct annotator *annotator, const struct report *report);
 void annotator_fini(struct annotator *annotator);
 
-/** It is valid as long as @annotator is. */
+/** Fill @annotation for @row. It is valid as long as @annotator is. */
 void annotation_init(struct annotation *annotation, const struct annotator *annotator,
 		     const struct table_row *row);
 void annotation_fini(struct annotation *annotation);

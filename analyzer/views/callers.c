@@ -51,7 +51,8 @@ static double coverage_sum(const struct layout *layout, const double *seconds, d
 	return sum;
 }
 
-/** Returns NULL, and adds nothing, for a branch that is too small. @self_s may be NULL. */
+/** Add a branch's row and return it, or return NULL if the branch is too small. @self_s may be
+ * NULL. */
 static struct view_row *add_row(struct layout *layout, uint32_t name, uint32_t depth,
 				const double *seconds, const double *self_s)
 {

@@ -11,7 +11,7 @@ struct report {
 	finding_list findings;
 	view_list views;      // The first is the function table.
 	bool is_page;         // The page's flame graph stands for the tree from the bottom too.
-	bool shows_functions; // They were asked for. JSON has them even if they were not.
+	bool shows_functions; // The function table was asked for. JSON has it anyway.
 };
 
 void report_fini(struct report *report);

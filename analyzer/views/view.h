@@ -54,7 +54,7 @@ struct view_value {
 struct view_row {
 	const char *name;
 	const char *key;     // in a view of facts, where rows are what columns are elsewhere
-	enum view_unit unit; // the same
+	enum view_unit unit; // of the row's value, in a view of facts
 	const char *detail;  // shown beside the name, under view.detail_key; or NULL
 	const char *file;    // or NULL
 	uint32_t line;
@@ -113,7 +113,7 @@ void view_drop_empty_rows(struct view *view);
 /** Make every value NA, and replace the notes by @note. */
 void view_blank(struct view *view, const char *note);
 
-/** Returns its index. Its strings are copied. */
+/** Append @row, with copies of its strings, and return its index. */
 uint32_t view_add_row(struct view *view, struct view_row row);
 
 /** @variant's cell in a row, which is made, all NA, if it was absent. */
@@ -134,7 +134,7 @@ static inline const char *view_label(const struct view_row *row)
 	return row->label ? row->label : row->name;
 }
 
-/** The value is NA where the variant has no cell. */
+/** The value in @column, which is NA where the variant has no cell. */
 struct view_value view_value(const struct view_row *row, uint32_t variant, uint32_t column);
 
 void view_note(struct view *view, const char *format, ...) __attribute__((format(printf, 2, 3)));

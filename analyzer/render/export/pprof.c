@@ -225,7 +225,7 @@ static void put_heading(struct encoder *encoder)
 {
 	const struct profile_summary *summary = &encoder->stacks.run->profile.summary;
 	intern(&encoder->strings, "");    // which must be the first
-	mapping_of(encoder, NAME_BINARY); // and that, to be taken for the program
+	mapping_of(encoder, NAME_BINARY); // The first mapping is taken for the program.
 	AUTO_BUFFER struct buffer type = {0};
 	static const char *const types[] = {"paths", "flat"};
 	for (size_t i = 0; i < COUNT_OF(types); i++) {

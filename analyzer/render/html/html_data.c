@@ -1,4 +1,4 @@
-// What is the same whatever the baseline.
+// The parts of the page's data that are the same whatever the baseline.
 
 #include "render/html/html_data.h"
 

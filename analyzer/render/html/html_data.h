@@ -11,7 +11,7 @@ struct html_names {
 	json_t *list;
 };
 
-/** Each gives null for NULL or NAN. */
+/** Each of these functions gives JSON's null for NULL or NAN. */
 json_t *html_name(struct html_names *names, const char *name);
 json_t *html_text(const char *text);
 json_t *html_number(double value);

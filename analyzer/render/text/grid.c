@@ -21,7 +21,7 @@ static const char *colour_of(const struct grid *grid, const struct grid_column *
 	return change->delta < 0 ? BLUE : YELLOW;
 }
 
-/** With NULL for @row, the titles. */
+/** Add @variant's values in @row, or with NULL for @row their titles. */
 static void add_block(const struct grid *grid, const struct view_row *row, uint32_t variant,
 		      size_t room)
 {

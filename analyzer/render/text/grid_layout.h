@@ -42,7 +42,8 @@ struct grid {
 /** Fill in the rest of a @grid that has its terminal, table and view. */
 void grid_lay_out(struct grid *grid);
 
-/** With NULL for @row, the column's title. The caller frees the printable result. */
+/** The text of a value, or with NULL for @row the column's title. The caller frees the printable
+ * result. */
 char *grid_text(const struct grid *grid, const struct grid_column *column,
 		const struct view_row *row, uint32_t variant);
 

@@ -40,7 +40,7 @@ static char *part_text(const struct table *table, uint32_t variant, enum part pa
 		       : change_or_baseline(table, variant, &outcome->wall_change);
 }
 
-/** That of every variant, or NULL. */
+/** The render_shape() that every variant has, or NULL if they differ. */
 static char *common_shape(const struct table *table, bool with_runs)
 {
 	AUTO_FREE char *first =
