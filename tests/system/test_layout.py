@@ -1,5 +1,6 @@
 """The sources keep to the layout in docs/internals.md."""
 
+import graphlib
 import re
 import sqlite3
 from pathlib import Path
@@ -22,8 +23,8 @@ USES = {
     "analyzer/count": ["analyzer/code"],
     "analyzer/finish": ["analyzer/raw", "analyzer/code"],
     "analyzer/compare": ["analyzer/stored_sweep", "analyzer/names"],
-    "analyzer/measures": ["analyzer/compare", "analyzer/views"],
-    "analyzer/findings": ["analyzer/measures", "analyzer/render"],
+    "analyzer/measures": ["analyzer/compare"],
+    "analyzer/findings": ["analyzer/measures"],
     "analyzer/views": ["analyzer/findings"],
     "analyzer/render": ["analyzer/views"],
     "launch/job": ["analyzer/finish", "analyzer/count", "analyzer/render"],
@@ -47,26 +48,36 @@ def folder_of(path):
 
 
 def reach(folder):
-    found = {folder}
-    while more := {used for user in found for used in USES[user]} - found:
-        found |= more
-    return found
+    return {folder}.union(*map(reach, USES[folder]))
+
+
+def included(path, text):
+    """The headers of ours that a file includes."""
+    # The compiler looks beside the file, then in its own part, then in the shared ones.
+    roots = [Path(path).parent, path.split("/")[0], "analyzer", "include", "collector", "launch"]
+    for bracket, name in re.findall(r'^\s*#\s*include\s*(["<])(.+?)[">]', text, re.M):
+        candidates = [(SOURCE / root / name).resolve() for root in roots]
+        ours = [header for header in candidates if header.exists()]
+        assert ours or bracket == "<", f"{path} includes {name}, which is nowhere"
+        if ours:
+            yield ours[0].relative_to(SOURCE).as_posix()
 
 
 def forbidden_includes(files):
-    found = []
+    return [f"{path} includes {header}" for path, text in files.items()
+            for header in included(path, text) if folder_of(header) not in reach(folder_of(path))]
+
+
+def include_cycle(files):
+    """Modules that include each other in a circle, or None. x.c and x.h are one module."""
+    sorter = graphlib.TopologicalSorter()
     for path, text in files.items():
-        # The compiler looks beside the file, then in its own part, then in the shared ones.
-        roots = [Path(path).parent, path.split("/")[0],
-                 "analyzer", "include", "collector", "launch"]
-        for bracket, name in re.findall(r'^\s*#\s*include\s*(["<])(.+?)[">]', text, re.M):
-            candidates = [(SOURCE / root / name).resolve() for root in roots]
-            ours = [header for header in candidates if header.exists()]
-            assert ours or bracket == "<", f"{path} includes {name}, which is nowhere"
-            if ours and folder_of(ours[0].relative_to(SOURCE).as_posix()) \
-                    not in reach(folder_of(path)):
-                found.append(f"{path} includes {name}")
-    return found
+        sorter.add(path[:-2], *{header[:-2] for header in included(path, text)} - {path[:-2]})
+    try:
+        sorter.prepare()
+    except graphlib.CycleError as error:
+        return error.args[1]
+    return None
 
 
 def test_includes_follow_the_layout():
@@ -76,13 +87,37 @@ def test_includes_follow_the_layout():
 
 
 @pytest.mark.parametrize("path, line", [
-    ("analyzer/compare/new.c", '#include "render/render.h"'),
+    ("analyzer/views/new.c", '#include "render/render.h"'),
+    ("analyzer/findings/new.c", '#include "views/view.h"'),
+    ("analyzer/measures/new.c", '#include "findings/finding.h"'),
+    ("analyzer/compare/new.c", '#include "measures/limit.h"'),
     ("analyzer/compare/new.c", '#include "../finish/finish.h"'),
     ("analyzer/profile/new.c", "#include <raw_format.h>"),
     ("include/new.h", '#include "sigsafe/sys.h"'),
     ("launch/sweep/new.c", '#include "cli/options.h"')])
 def test_a_forbidden_include_is_noticed(path, line):
     assert len(forbidden_includes({path: line})) == 1
+
+
+def test_no_modules_include_each_other():
+    assert include_cycle(sources()) is None
+
+
+@pytest.mark.parametrize("header, is_cycle", [
+    ("compare/notes.h", True), ("compare/table_build.h", True), ("compare/table.h", False)])
+def test_a_cycle_through_a_source_file_is_noticed(header, is_cycle):
+    files = sources()
+    files["analyzer/compare/table.c"] += f'#include "{header}"\n'
+    assert ("analyzer/compare/table" in (include_cycle(files) or [])) == is_cycle
+
+
+def test_each_view_has_a_file_of_its_own():
+    folder = SOURCE / "analyzer/views"
+    names = set(re.findall(r"\bX\((\w+)\)", (folder / "views.h").read_text()))
+    shared = {"view", "views", "report", "annotation", "hotspot_columns", "work_columns"}
+    assert {path.stem for path in folder.glob("*.c")} - shared == names
+    for name in names:
+        assert f"*{name}_add(struct report *report)" in (folder / f"{name}.c").read_text()
 
 
 # Names that the raw files or the output formats happen to share with a column, by who may use them.
