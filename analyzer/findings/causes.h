@@ -38,20 +38,20 @@ struct cause_entry {
 	const char *key;   // a stable word, for programs
 	const char *brief; // the answer to "Vectorised?"; NULL if it is not the cause of one loop
 
-	// Of the causes in one loop's calls, the one with the highest precedence is the loop's.
-	unsigned precedence;
-
 	/**
 	 * The sentence that says what was seen; NULL if the cause gives no finding. {places},
 	 * {time} and {detail} are filled in, and {is|are} becomes its first part if there is one
 	 * place.
 	 */
 	const char *evidence;
-	bool names_one_place; // The places are functions, whose names are long.
 
 	// A cause with evidence has one of these two. The function is described in remedies.h.
 	const char *remedy;
 	char *(*spell_remedy)(const struct remedy_setting *setting);
+
+	// Of the causes in one loop's calls, the one with the highest precedence is the loop's.
+	unsigned precedence;
+	bool names_one_place;  // The places are functions, whose names are long.
 	bool needs_vectoriser; // The remedy helps only where the compiler then vectorises the loop.
 };
 

@@ -18,11 +18,10 @@ struct threshold {
 struct finding_kind {
 	const char *key;  // a stable word, for programs
 	const char *view; // the views that tell more; NULL if the code of its places does
-	bool explains_difference;
 	struct threshold least;
-	uint32_t most;      // Only this many of the largest are kept; 0 keeps all.
-	bool last_wins_tie; // Of variants that lose the same time, the last is named and not the
-			    // first.
+	uint32_t most; // Only this many of the largest are kept; 0 keeps all.
+	bool explains_difference;
+	bool last_wins_tie; // Of variants with equal stakes, the last is named.
 
 	/** Whether the rule is run for the search's variant. NULL stands for every variant. */
 	bool (*applies)(const struct search *search);
