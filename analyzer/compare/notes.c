@@ -126,6 +126,22 @@ static bool is_averaged_away(const struct table *table, uint32_t variant,
 	return false;
 }
 
+static void note_failed_runs(struct variant_warnings *list, const struct variant *variant,
+			     uint32_t index)
+{
+	AUTO_BUFFER struct buffer numbers = {0};
+	ARRAY_EACH(number, &variant->failed_runs)
+		buffer_format(&numbers, "%s%u", numbers.length ? ", " : "", *number);
+	AUTO_FREE char *cause = xformat("it failed in run%s %s, so it is not ranked.",
+					plural(variant->failed_runs.count), numbers.bytes);
+	variant_warnings_add(
+		list, index,
+		&(struct warning){.kind = "failed_runs",
+				  .cause = cause,
+				  .remedy = "Mend the cause. If the build is not to blame, remove "
+					    "the folders of the failed runs."});
+}
+
 static void gather_warnings(struct variant_warnings *list, const struct table *table,
 			    uint32_t index)
 {
@@ -137,6 +153,8 @@ static void gather_warnings(struct variant_warnings *list, const struct table *t
 					  .subject = NULL,
 					  .cause = "its answer is wrong, so it is not ranked.",
 					  .remedy = variant->wrong_answer});
+	if (variant->failed_runs.count)
+		note_failed_runs(list, variant, index);
 	ARRAY_EACH(warning, &variant->warnings)
 		variant_warnings_add(list, index, warning);
 	const struct run *counted = variant_counted_run(table->variants, index);
@@ -159,14 +177,19 @@ static void gather_warnings(struct variant_warnings *list, const struct table *t
 
 static void note_times_apart(struct table *table)
 {
-	const struct variant *variants = table->variants->items, *base = &variants[table->baseline];
+	const struct variant *variants = table->variants->items;
 	AUTO_BUFFER struct buffer unjudged = {0};
 	AUTO_BUFFER struct buffer unpaired = {0};
+	AUTO_BUFFER struct buffer other_starts = {0};
+	const struct variant *base = &variants[table->baseline];
 	uint32_t unpaired_count = 0;
 	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
 		const struct outcome *outcome = &table->outcomes[variant];
 		if (outcome->obstacle == OBSTACLE_NO_COMMON_ROUND) {
 			list_name(&unjudged, variants[variant].name);
+			base = &variants[outcome->baseline];
+		} else if (outcome->obstacle == OBSTACLE_OTHER_START) {
+			list_name(&other_starts, variants[variant].name);
 		} else if (variant == table->baseline ||
 			   (outcome->wall_change.verdict && !outcome->wall_change.paired)) {
 			list_name(&unpaired, variants[variant].name);
@@ -180,6 +203,14 @@ static void note_times_apart(struct table *table)
 				    "machine may have changed in between.",
 				    unjudged.bytes, base->name),
 			"Run the sweep again with that baseline, which runs them side by side.");
+	if (other_starts.length)
+		warning_advise(
+			warning_add(
+				&table->warnings, "other_start",
+				"what --from leaves out of %s differs from what it leaves out of "
+				"the baseline, so there is no ranking or verdict.",
+				other_starts.bytes),
+			"Compare the whole runs, or leave out the start-up with MPI_Pcontrol.");
 	if (unpaired_count > 1)
 		warning_advise(
 			warning_add(
@@ -197,7 +228,7 @@ static void note_missing_metrics(struct variant_warnings *list, const struct tab
 	uint32_t known = 0;
 	EACH_RUN(run, table->variants, index)
 		known += !isnan(table->metrics[run]);
-	if (!table->ranked_by_metric || known == variant->runs || variant->wrong_answer)
+	if (!table->ranked_by_metric || known == variant->runs || variant_is_faulty(variant))
 		return;
 	AUTO_FREE char *cause =
 		known ? xformat("only %u of its %u runs gave a metric, so it is ranked by those.",
@@ -245,7 +276,7 @@ enum relevance notes_relevance(const struct table *table, const struct warning *
 	if (is_one_of(kind, strlen(kind),
 		      "cut_short missing_ranks record_killed exit_status damaged_file left_running "
 		      "unrecorded_program shared_cores too_few_cores preempted wrong_answer "
-		      "missing_metric "
+		      "missing_metric failed_runs other_start "
 		      "failed_variant run_left_out unlike_repeats shared_file identical_builds "
 		      "no_common_round not_interleaved other_cpu other_selection fixed_stretch"))
 		return RELEVANT_TO_RANKING;

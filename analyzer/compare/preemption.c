@@ -78,7 +78,7 @@ double preemption_seconds(const struct table *table, uint32_t variant)
 	double sum_s = 0;
 	EACH_RUN(run, table->variants, variant)
 		sum_s += run_seconds(&table->variants->runs.items[run]);
-	return sum_s / table->variants->items[variant].runs;
+	return table->outcomes[variant].time_scale * sum_s / table->variants->items[variant].runs;
 }
 
 bool preemption_disturbs(const variant_list *variants, uint32_t variant, uint32_t run)

@@ -59,6 +59,7 @@ void table_fini(struct table *table)
 	free(table->wall_is_disturbed);
 	free(table->metric_is_disturbed);
 	free(table->is_preempted);
+	free(table->is_slow);
 	free(table->path_labels);
 	warning_list_fini(&table->warnings);
 	match_fini(&table->match);

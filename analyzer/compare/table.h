@@ -26,6 +26,9 @@ extern const char *const gflops_source_names[];
 
 /** A variant as a whole. */
 struct outcome {
+	uint32_t baseline; // the table's, or its counterpart among the variants of another problem
+	uint32_t twin;     // the variant that stands for this one's build and run, or NONE
+	double time_scale; // what its mean times were multiplied by; see stats/levels.h
 	double wall_s;     // NAN for an imported one
 	double time_sum_s; // NAN for an imported one without times
 	double metric;     // the mean of the runs that have one, or NAN
@@ -36,7 +39,10 @@ struct outcome {
 	uint32_t rounds;        // that it shares with the baseline; 0 if their runs are not paired
 	uint32_t rounds_needed; // to decide the change that the ranking goes by
 	double idle_delta_s;    // the part of its change in wall time that is in no function
-	uint32_t place;         // from 1; 0 if it cannot be ranked
+	uint32_t place;         // from 1 within its problem; 0 if it cannot be ranked
+	struct change lead;     // from this variant to the first place of its problem
+	bool has_contender;     // It is first, but its lead over some rival is undecided.
+	bool is_erratic;        // Slow runs fall on it again and again.
 	ARRAY(struct reason {
 		const char *label; // of a row, or NULL for idle time
 		double delta_s;
@@ -51,9 +57,9 @@ struct table {
 	ARRAY(struct table_row) rows; // by coverage, the largest first
 	struct outcome *outcomes;     // by variant
 	const char **path_labels;     // by match row: as table_row.label, but among callers too
-	uint32_t *ranking;            // the variants, best first
+	uint32_t *ranking;            // the variants of each problem together, best first
 	bool ranked_by_metric;
-	struct change lead; // from the second place to the first; it does not exist without those
+	bool has_problems; // The variants solve several problems.
 
 	// These are by run. A value is NAN where there is none.
 	double *walls_s;
@@ -61,6 +67,7 @@ struct table {
 	bool *wall_is_disturbed;
 	bool *metric_is_disturbed;
 	bool *is_preempted; // more than its variant's other runs
+	bool *is_slow;      // It is far worse than usual, and the machine does not explain that.
 	double metric_resolution;
 
 	bool has_repeats;       // The baseline and some other variant have several runs.
@@ -112,7 +119,21 @@ static inline bool table_run_is_disturbed(const struct table *table, uint32_t ru
 	       table->is_preempted[run];
 }
 
-/** Whether @variant's difference from the baseline is fit to draw conclusions from. */
+/**
+ * Whether @row's difference from @variant's baseline is fit to draw conclusions from. Where there
+ * are repeats, that takes a verdict, so such conclusions are false no more often than verdicts.
+ */
+static inline bool table_row_difference_holds(const struct table *table,
+					      const struct table_row *row, uint32_t variant)
+{
+	const struct outcome *outcome = &table->outcomes[variant];
+	const struct cell *cell = &row->cells[variant];
+	return !outcome->obstacle &&
+	       (outcome->wall_change.verdict == VERDICT_UNTESTED ||
+		change_is_clear(cell->present ? &cell->change : &outcome->wall_change));
+}
+
+/** Whether @variant's difference from its baseline is fit to draw conclusions from. */
 static inline bool table_difference_holds(const struct table *table, uint32_t variant)
 {
 	const struct outcome *outcome = &table->outcomes[variant];

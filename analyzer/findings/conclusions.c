@@ -1,6 +1,7 @@
 #include "findings/conclusions.h"
 
 #include "base/text.h"
+#include "compare/stats/ranking.h"
 #include "names/shorten.h"
 
 #include <math.h>
@@ -8,6 +9,9 @@
 // No more variants than this get a sentence of one kind.
 #define MOST_TOLD 8
 #define LEAST_EXPLAINED_S 0.005
+
+// A bound beyond this says only that there were too few rounds.
+#define LARGEST_BOUND_PCT 999
 
 static const char *name_of(const struct table *table, uint32_t variant)
 {
@@ -34,29 +38,35 @@ static char *bounds_of(const struct table *table, uint32_t variant, const struct
 	return buffer_take(&text);
 }
 
-static void tell_lead(const struct table *table, string_list *sentences)
+static bool has_bounds(const struct change *change)
 {
-	const struct change *lead = &table->lead;
-	if (!lead->exists || !table->has_repeats)
-		return;
-	uint32_t best = table->ranking[0];
-	const char *first = name_of(table, best), *second = name_of(table, table->ranking[1]);
-	bool has_baseline = best == table->baseline || table->ranking[1] == table->baseline;
-	if (lead->verdict == VERDICT_FASTER && !lead->same) {
-		ARRAY_PUSH(sentences,
-			   xformat("First place is clear: %s is ahead of %s.", first, second));
-	} else if (lead->same) {
-		ARRAY_PUSH(sentences,
-			   xformat("First place is shared: %s and %s are the same within %g%%.",
-				   first, second, table->variants->items[best].precision_pct));
-	} else if (has_baseline || isnan(lead->joint_low_pct) || change_is_clear(lead)) {
-		ARRAY_PUSH(sentences,
-			   xformat("First place is not clear between %s and %s.", first, second));
-	} else {
-		AUTO_FREE char *bounds = bounds_of(table, best, lead);
-		ARRAY_PUSH(sentences, xformat("First place is not clear: %s is %s than %s.", first,
-					      bounds, second));
-	}
+	return change->joint_high_pct <= LARGEST_BOUND_PCT &&
+	       change->joint_low_pct >= -LARGEST_BOUND_PCT;
+}
+
+/** What can be said of the first place at @position of the ranking, or NULL. */
+static char *lead_of(const struct table *table, uint32_t position)
+{
+	uint32_t best = table->ranking[position], rival = ranking_closest_rival(table, position);
+	if (rival == NONE)
+		return NULL;
+	const struct change *lead = &table->outcomes[rival].lead;
+	const char *first = name_of(table, best), *other = name_of(table, rival),
+		   *problem = table->variants->items[best].problem;
+	AUTO_FREE char *subject = table->has_problems && problem
+					  ? xformat("First place for %s", problem)
+					  : xstrdup("First place");
+	if (lead->verdict == VERDICT_FASTER && !lead->same)
+		return xformat("%s is clear: %s is ahead of %s.", subject, first, other);
+	if (lead->same && !table->outcomes[best].has_contender)
+		return xformat("%s is shared: %s and %s are the same within %g%%.", subject, first,
+			       other, table->variants->items[best].precision_pct);
+	// A variant's bounds against its baseline have a sentence of their own.
+	uint32_t base = table->outcomes[best].baseline;
+	if (best == base || rival == base || !has_bounds(lead) || change_is_clear(lead))
+		return xformat("%s is not clear between %s and %s.", subject, first, other);
+	AUTO_FREE char *bounds = bounds_of(table, best, lead);
+	return xformat("%s is not clear: %s is %s than %s.", subject, first, bounds, other);
 }
 
 static char *explanation_of(const struct table *table, uint32_t variant, size_t name_columns)
@@ -66,7 +76,7 @@ static char *explanation_of(const struct table *table, uint32_t variant, size_t 
 	buffer_format(&text, "%s takes %.2f s %s than %s", table->variants->items[variant].name,
 		      fabs(outcome->wall_change.delta),
 		      outcome->wall_change.delta < 0 ? "less" : "more",
-		      table->variants->items[table->baseline].name);
+		      name_of(table, outcome->baseline));
 	ARRAY_EACH(reason, &outcome->reasons) {
 		AUTO_FREE char *safe = printable(reason->label ? reason->label : "idle time");
 		AUTO_FREE char *name = shorten_name(safe, name_columns < 32 ? 32 : name_columns);
@@ -82,7 +92,10 @@ static char *standing_of(const struct table *table, uint32_t variant)
 {
 	const struct change *change = table_ranked_change(table, variant);
 	const struct outcome *outcome = &table->outcomes[variant];
-	const char *name = name_of(table, variant), *base = name_of(table, table->baseline);
+	const char *name = name_of(table, variant), *base = name_of(table, outcome->baseline);
+	if (outcome->twin != NONE)
+		return xformat("%s is the same build as %s: they have the same machine code.", name,
+			       name_of(table, outcome->twin));
 	if (outcome->obstacle == OBSTACLE_NO_COMMON_ROUND)
 		return xformat("%s ran in no round with %s, so it has no verdict.", name, base);
 	if (change->same)
@@ -90,9 +103,13 @@ static char *standing_of(const struct table *table, uint32_t variant)
 			       table->variants->items[variant].precision_pct);
 	if (!change_is_undecided(change) || isnan(change->joint_low_pct))
 		return NULL;
-	AUTO_FREE char *bounds = bounds_of(table, variant, change);
+	AUTO_FREE char *bounds = has_bounds(change) ? bounds_of(table, variant, change) : NULL;
 	struct buffer text = {0};
-	buffer_format(&text, "%s is undecided: %s than %s.", name, bounds, base);
+	if (bounds)
+		buffer_format(&text, "%s is undecided: %s than %s.", name, bounds, base);
+	else
+		buffer_format(&text, "%s is undecided: its few runs set no bound on its change.",
+			      name);
 	if (outcome->rounds_needed)
 		buffer_format(&text, " %s %u more round%s would settle it.",
 			      outcome->rounds_needed < MOST_ROUNDS_FORESEEN ? "About" : "Over",
@@ -100,20 +117,30 @@ static char *standing_of(const struct table *table, uint32_t variant)
 	return buffer_take(&text);
 }
 
+static char *erratic_runs_of(const struct table *table, uint32_t variant)
+{
+	AUTO_BUFFER struct buffer numbers = {0};
+	uint32_t count = 0;
+	EACH_RUN(run, table->variants, variant)
+		if (table->is_slow[run])
+			buffer_format(&numbers, "%s%u", count++ ? ", " : "",
+				      table->variants->runs.items[run].number);
+	return xformat("%s is erratic: %u of its %u runs (%s) were far %s than its others, while "
+		       "the machine was no slower.",
+		       name_of(table, variant), count, table->variants->items[variant].runs,
+		       numbers.bytes, table->ranked_by_metric ? "worse" : "slower");
+}
+
 static void tell_disturbed(const struct table *table, string_list *sentences)
 {
 	const variant_list *variants = table->variants;
 	AUTO_BUFFER struct buffer list = {0};
-	bool paired = false, uneven = false;
 	for (uint32_t variant = 0; variant < variants->count; variant++) {
-		uint32_t rounds = table->outcomes[variant].rounds;
-		paired |= rounds > 0;
-		uneven |= rounds && (rounds < variants->items[variant].runs ||
-				     rounds < variants->items[table->baseline].runs);
 		AUTO_BUFFER struct buffer numbers = {0};
 		uint32_t count = 0;
 		EACH_RUN(run, variants, variant)
-			if (table_run_is_disturbed(table, run))
+			if (table_run_is_disturbed(table, run) &&
+			    !(table->is_slow[run] && table->outcomes[variant].is_erratic))
 				buffer_format(&numbers, "%s%u", count++ ? ", " : "",
 					      variants->runs.items[run].number);
 		if (count) {
@@ -124,19 +151,22 @@ static void tell_disturbed(const struct table *table, string_list *sentences)
 	}
 	if (list.length)
 		ARRAY_PUSH(sentences,
-			   xformat("Disturbed (*): %s. They count in the means%s.", list.bytes,
-				   paired ? " and tests, but not in a change's size if enough "
-					    "rounds remain"
-					  : ""));
-	if (uneven)
-		ARRAY_PUSH(sentences,
-			   xstrdup("A change is between the rounds that both variants ran, so it "
-				   "may differ from that between the means."));
+			   xformat("Disturbed (*): %s. They count like any other.", list.bytes));
 }
 
 void conclusions_add(const struct table *table, size_t name_columns, string_list *sentences)
 {
-	tell_lead(table, sentences);
+	for (uint32_t position = 0; table->has_repeats && position < table->variants->count;
+	     position++) {
+		char *lead = table->outcomes[table->ranking[position]].place == 1
+				     ? lead_of(table, position)
+				     : NULL;
+		if (lead)
+			ARRAY_PUSH(sentences, lead);
+	}
+	for (uint32_t variant = 0, told = 0; variant < table->variants->count; variant++)
+		if (table->outcomes[variant].is_erratic && told++ < MOST_TOLD)
+			ARRAY_PUSH(sentences, erratic_runs_of(table, variant));
 	bool single = false;
 	for (uint32_t place = 0, told = 0; place < table->variants->count; place++) {
 		const struct outcome *outcome = &table->outcomes[table->ranking[place]];

@@ -93,18 +93,18 @@ void find_more_instructions(struct search *search)
 {
 	const struct table *table = search->table;
 	if (table_summary(table, search->variant)->width !=
-	    table_summary(table, table->baseline)->width)
+	    table_summary(table, search_baseline(search))->width)
 		return;
 	ARRAY_EACH(row, &table->rows) {
 		struct variant_pair pair =
 			search_pair(search, table_value(row, search->variant, COLUMN_TIME),
-				    table_value(row, table->baseline, COLUMN_TIME));
+				    table_value(row, search_baseline(search), COLUMN_TIME));
 		const struct work *more = &row->cells[pair.slow].work,
 				  *fewer = &row->cells[pair.fast].work;
 		double slow_s = table_value(row, pair.slow, COLUMN_TIME),
 		       fast_s = table_value(row, pair.fast, COLUMN_TIME);
 		if (!has_more_instructions(more, fewer) || slow_s < SLOWER_RATIO * fast_s ||
-		    row->cells[search->variant].change.verdict == VERDICT_INCONCLUSIVE ||
+		    !table_row_difference_holds(table, row, search->variant) ||
 		    !search_is_clear(search, pair.slow, slow_s - fast_s, 0))
 			continue;
 		struct finding finding = {.stake_s = slow_s - fast_s,

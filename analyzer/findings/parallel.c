@@ -153,7 +153,8 @@ void find_costly_libraries(struct search *search)
 	};
 	const double least_ratio = 1.5;
 	const struct table *table = search->table;
-	if (!differs_from_baseline(search) || !table_summary(table, table->baseline)->path_ns)
+	if (!differs_from_baseline(search) ||
+	    !table_summary(table, search_baseline(search))->path_ns)
 		return;
 	struct variant_pair pair =
 		search_pair(search, table->outcomes[search->variant].wall_change.delta, 0);

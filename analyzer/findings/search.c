@@ -52,7 +52,8 @@ void search_kind(struct search *search, const struct finding_kind *kind)
 		// Among several variants, a remedy that the best does not need matters less.
 		bool concerns_best = false;
 		ARRAY_EACH(sharer, &topic->sharers)
-			concerns_best |= *sharer == search->table->ranking[0];
+			concerns_best |= *sharer == search->table->ranking[0] ||
+					 search->table->outcomes[*sharer].place == 1;
 		topic->finding.is_minor = topic->finding.cause && !concerns_best &&
 					  search->table->variants->count > 2;
 	}
@@ -111,7 +112,7 @@ const struct finding *search_explanation(const struct search *search, const void
 
 struct variant_pair search_pair(const struct search *search, double own_s, double baseline_s)
 {
-	uint32_t own = search->variant, base = search->table->baseline;
+	uint32_t own = search->variant, base = search_baseline(search);
 	return own_s > baseline_s ? (struct variant_pair){.slow = own, .fast = base}
 				  : (struct variant_pair){.slow = base, .fast = own};
 }
@@ -136,7 +137,7 @@ double search_wall_pct(const struct search *search, double seconds)
 
 bool has_right_answer(const struct search *search)
 {
-	return !search->table->variants->items[search->variant].wrong_answer;
+	return !variant_is_faulty(&search->table->variants->items[search->variant]);
 }
 
 bool is_worth_tuning(const struct search *search)
@@ -151,6 +152,6 @@ bool has_paths_to_tune(const struct search *search)
 
 bool differs_from_baseline(const struct search *search)
 {
-	return search->variant != search->table->baseline &&
+	return search->variant != search_baseline(search) &&
 	       table_difference_holds(search->table, search->variant);
 }

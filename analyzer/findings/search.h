@@ -49,6 +49,11 @@ void search_offer_in(struct search *search, const void *subject, const struct ta
 /** The finding of an earlier kind that explains a difference by @subject, or NULL. */
 const struct finding *search_explanation(const struct search *search, const void *subject);
 
+static inline uint32_t search_baseline(const struct search *search)
+{
+	return search->table->outcomes[search->variant].baseline;
+}
+
 /** The search's variant and the baseline, as the slower and the faster in some respect. */
 struct variant_pair {
 	uint32_t slow;

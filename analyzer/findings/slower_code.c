@@ -73,7 +73,7 @@ static char *describe(const struct mix *mix, const struct mix *other)
 static void find_in_loop(struct search *search, const struct hotspot *loop)
 {
 	const struct table *table = search->table;
-	const struct hotspot_cell *base = &loop->cells[table->baseline],
+	const struct hotspot_cell *base = &loop->cells[search_baseline(search)],
 				  *own = &loop->cells[search->variant];
 	if (!base->build_id || !own->build_id || strcmp(base->build_id, own->build_id) == 0 ||
 	    !(moved_pct(&base->mix, &own->mix) >= MIN_MOVED_PCT))
@@ -89,9 +89,9 @@ static void find_in_loop(struct search *search, const struct hotspot *loop)
 	bool clear = search_is_clear(search, pair.slow, loss.seconds, 0) &&
 		     slow->time_s >= MIN_SLOWDOWN * fast->time_s &&
 		     slow->cpu_s - fast->cpu_s >= MIN_STANDARD_ERRORS * error_s;
-	if (loop->row)
-		clear &= function_agrees(loop, loss) &&
-			 loop->row->cells[search->variant].change.verdict != VERDICT_INCONCLUSIVE;
+	clear &= loop->row ? function_agrees(loop, loss) &&
+				     table_row_difference_holds(table, loop->row, search->variant)
+			   : table_difference_holds(table, search->variant);
 	if (!clear)
 		return;
 	AUTO_FREE char *there = describe(&slow->mix, &fast->mix);
@@ -107,7 +107,7 @@ static void find_in_loop(struct search *search, const struct hotspot *loop)
 
 void find_vector_width(struct search *search)
 {
-	if (ran_alike(search->table, search->table->baseline, search->variant))
+	if (ran_alike(search->table, search_baseline(search), search->variant))
 		ARRAY_EACH(loop, &search->measures->loops.all)
 			find_in_loop(search, loop);
 }
@@ -174,7 +174,7 @@ static bool function_loses(const struct table *table, const struct hotspot *code
 	if (!code->row || !code->row->id.is_own || !slow->build_id || !fast->build_id ||
 	    strcmp(slow->build_id, fast->build_id) == 0 || !(pair.seconds > 0))
 		return false;
-	uint32_t other = pair.slow == table->baseline ? pair.fast : pair.slow;
+	uint32_t other = pair.slow == table->outcomes[pair.slow].baseline ? pair.fast : pair.slow;
 	double errors =
 		(slow->cpu_s - fast->cpu_s) / sqrt(sampling_variance(table, code, pair.slow) +
 						   sampling_variance(table, code, pair.fast));
@@ -186,8 +186,8 @@ static bool function_loses(const struct table *table, const struct hotspot *code
 	AUTO_FREE char *difference = what_differs(pair);
 	const struct change *change = &code->row->cells[other].change;
 	if (table->outcomes[other].wall_change.verdict != VERDICT_UNTESTED)
-		return change_is_clear(change) || (is_whole_slower && errors >= 2) ||
-		       (difference && change->low_pct * change->high_pct > 0);
+		return change_is_clear(change) ||
+		       (is_whole_slower && change->low_pct * change->high_pct > 0);
 	// Between single runs, noise slows all functions alike.
 	double ratio = slow->time_s / fast->time_s;
 	return ratio >= MIN_SLOWDOWN &&
@@ -294,8 +294,13 @@ bool is_best_rival(const struct search *search)
 {
 	// The user's choice is between the baseline and the best of the others.
 	const struct table *table = search->table;
-	uint32_t base = table->baseline, rival = search->variant;
-	return table->variants->count > 1 && rival == table->ranking[table->ranking[0] == base] &&
+	uint32_t base = search_baseline(search), rival = search->variant;
+	uint32_t position = 0;
+	while (position < table->variants->count &&
+	       (table->ranking[position] == base ||
+		table->outcomes[table->ranking[position]].baseline != base))
+		position++;
+	return position < table->variants->count && rival == table->ranking[position] &&
 	       table->outcomes[rival].wall_change.exists && !table->outcomes[rival].obstacle &&
 	       !variant_run(table->variants, rival)->imported &&
 	       !variant_run(table->variants, base)->imported && has_right_answer(search) &&
@@ -304,6 +309,6 @@ bool is_best_rival(const struct search *search)
 
 void find_slower_loops(struct search *search)
 {
-	find_difference(search, search->table->baseline, search->variant);
-	find_difference(search, search->variant, search->table->baseline);
+	find_difference(search, search_baseline(search), search->variant);
+	find_difference(search, search->variant, search_baseline(search));
 }

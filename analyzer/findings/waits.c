@@ -40,7 +40,7 @@ void find_unnamed_waits(struct search *search)
 void find_wait_differences(struct search *search)
 {
 	const struct waits *waits = &search->measures->waits;
-	uint32_t variant = search->variant, base = search->table->baseline;
+	uint32_t variant = search->variant, base = search_baseline(search);
 	if (!waits->is_recorded[variant] || !waits->is_recorded[base])
 		return;
 	ARRAY_EACH(row, &waits->rows) {

@@ -98,7 +98,7 @@ static uint32_t reference_of(const struct table *table, const double *workers,
 	bool several = false;
 	for (uint32_t other = 0; other < table->variants->count; other++) {
 		if (!same_build(table, variant, other) || problems[other] != problems[variant] ||
-		    table->variants->items[other].wrong_answer)
+		    variant_is_faulty(&table->variants->items[other]))
 			continue;
 		if (other == table->baseline)
 			return other;
@@ -107,7 +107,7 @@ static uint32_t reference_of(const struct table *table, const double *workers,
 		    (other == variant && workers[other] == workers[reference]))
 			reference = other;
 	}
-	return several ? reference : table->baseline;
+	return several ? reference : table->outcomes[variant].baseline;
 }
 
 void scaling_init(struct scaling *scaling, const struct table *table)

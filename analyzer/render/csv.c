@@ -67,6 +67,7 @@ struct sheet {
 	bool names_views;
 	bool has_places;
 	bool flags_answers;
+	bool flags_failures;
 	const struct outcome *outcomes; // if the source of GFLOP/s has a column; else NULL
 	struct buffer *out;
 };
@@ -89,6 +90,7 @@ static void add_header(const struct sheet *sheet)
 	}
 	buffer_add(out, sheet->flags_answers ? "wrong_answer," : "");
 	buffer_add(out, sheet->outcomes ? "gflops_source,gflops_bound," : "");
+	buffer_add(out, sheet->flags_failures ? "failed_runs," : "");
 	end_line(out);
 }
 
@@ -134,6 +136,8 @@ static void add_line(const struct sheet *sheet, const struct view *view, const s
 		enum bound bound = view_value(row, variant, COLUMN_GFLOPS).bound;
 		add_text(out, bound ? bound_names[bound] : "NA");
 	}
+	if (sheet->flags_failures)
+		add_number(out, own->failed_runs.count);
 	end_line(out);
 }
 
@@ -156,8 +160,10 @@ void render_csv(const struct report *report, const struct render_options *option
 			      .names_views = report->views.count > 2,
 			      .has_places = report->shows_functions,
 			      .out = out};
-	ARRAY_EACH(variant, report->table.variants)
+	ARRAY_EACH(variant, report->table.variants) {
 		sheet.flags_answers |= variant->wrong_answer != NULL;
+		sheet.flags_failures |= variant->failed_runs.count > 0;
+	}
 	if (report->shows_functions && table_has_counts(&report->table))
 		sheet.outcomes = report->table.outcomes;
 	list_columns(sheet.shape, &sheet.columns);

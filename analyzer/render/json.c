@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "compare/preemption.h"
+#include "compare/stats/ranking.h"
 #include "findings/causes.h"
 #include "measures/limit.h"
 #include "render/annotation.h"
@@ -73,6 +74,9 @@ static json_t *variant_json(const struct table *table, uint32_t index)
 	const struct profile_summary *summary = &first->profile.summary;
 	bool recorded = !first->imported;
 	json_t *walls = json_array(), *numbers = json_array(), *disturbed = json_array();
+	json_t *failed = json_array();
+	ARRAY_EACH(number, &variant->failed_runs)
+		json_array_append_new(failed, json_integer(*number));
 	uint64_t samples = 0;
 	double path_ns = 0, complete_path_ns = 0, preempted_s = preemption_seconds(table, index);
 	for (const struct run *run = first; recorded && run < first + variant->runs; run++) {
@@ -105,6 +109,13 @@ static json_t *variant_json(const struct table *table, uint32_t index)
 		{"metric", real_or_null(outcome->metric)},
 		{"metric_change", change_json(&outcome->metric_change, "delta")},
 		{"wrong_answer", text_or_null(variant->wrong_answer)},
+		{"failed_runs", failed},
+		{"erratic", json_boolean(outcome->is_erratic)},
+		{"problem", text_or_null(variant->problem)},
+		{"baseline", text_or_null(table->variants->items[outcome->baseline].name)},
+		{"same_build_as",
+		 text_or_null(outcome->twin == NONE ? NULL
+						    : table->variants->items[outcome->twin].name)},
 		{"workers", count_if(recorded, summary->workers)},
 		{"imported", json_boolean(!recorded)},
 		{"command", text_or_null(summary->command)},
@@ -253,14 +264,16 @@ static json_t *failed_json(const variant_list *variants)
 
 static json_t *lead_json(const struct table *table)
 {
-	if (!table->lead.exists)
+	uint32_t rival = ranking_closest_rival(table, 0);
+	if (rival == NONE)
 		return json_null();
+	const struct change *weakest = &table->outcomes[rival].lead;
 	const struct variant *variants = table->variants->items;
 	return json_pack("{s:o, s:o, s:b, s:o}", "first",
 			 text_or_null(variants[table->ranking[0]].name), "second",
 			 text_or_null(variants[table->ranking[1]].name), "clear",
-			 table->lead.verdict == VERDICT_FASTER && !table->lead.same, "change",
-			 change_json(&table->lead, "delta"));
+			 weakest->verdict == VERDICT_FASTER && !weakest->same, "change",
+			 change_json(&table->outcomes[table->ranking[1]].lead, "delta"));
 }
 
 static json_t *finding_json(const struct finding *finding)

@@ -53,7 +53,21 @@ const char *render_verdict(const struct change *change)
 
 char *render_variant_label(const struct variant *variant)
 {
-	return xformat("%s%s", variant->name, variant->wrong_answer ? " (WRONG)" : "");
+	return xformat("%s%s", variant->name,
+		       variant->wrong_answer        ? " (WRONG)"
+		       : variant->failed_runs.count ? " (FAILED)"
+						    : "");
+}
+
+char *render_flag(const struct table *table, uint32_t index)
+{
+	const struct variant *variant = &table->variants->items[index];
+	uint32_t failures = variant->failed_runs.count;
+	if (variant->wrong_answer)
+		return xstrdup("WRONG ANSWER");
+	if (failures)
+		return xformat("FAILED in %u run%s", failures, plural(failures));
+	return table->outcomes[index].is_erratic ? xstrdup("erratic") : NULL;
 }
 
 string_list render_short_names(const variant_list *variants, size_t columns)
@@ -88,6 +102,9 @@ char *render_whole_change(const struct change *change)
 	char pct[NUMBER_SIZE], interval[NUMBER_SIZE];
 	if (!*render_change(change, pct))
 		return xstrdup("");
+	// A metric of 0 is no base for a percentage.
+	if (isnan(change->pct))
+		snprintf(pct, sizeof pct, "%+.5g", change->delta);
 	render_interval(change, interval);
 	return xformat("%s%s%s %s", pct, *interval ? " " : "", interval, render_verdict(change));
 }

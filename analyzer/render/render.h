@@ -69,6 +69,9 @@ string_list render_short_names(const variant_list *variants, size_t columns);
 /** The name that stands above @variant's numbers, flagged if its answer is wrong. */
 char *render_variant_label(const struct variant *variant);
 
+/** "WRONG ANSWER", "FAILED in 2 runs", "erratic" or NULL. The caller frees it. */
+char *render_flag(const struct table *table, uint32_t variant);
+
 /** The wall time of each of @variant's runs, with a * for those that were disturbed. */
 char *render_run_times(const struct table *table, uint32_t variant);
 

@@ -80,7 +80,8 @@ static char *legend_of(const struct table *table)
 			  "and Dev are over threads.");
 	if (table->variants->count > 1)
 		buffer_format(&text, " Change is in Time against %s%s",
-			      table->variants->items[table->baseline].name,
+			      table->has_problems ? "the baseline of each problem"
+						  : table->variants->items[table->baseline].name,
 			      table->has_repeats ? ". Its interval allows for all the comparisons "
 						   "made, and is given above 0.5% coverage."
 						 : ".");

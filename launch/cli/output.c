@@ -5,7 +5,7 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "compare/notes.h"
-#include "compare/stats/ranking.h"
+#include "compare/stats/gate.h"
 #include "compare/table_build.h"
 #include "compare/variants/load.h"
 #include "compare/variants/stretch.h"
@@ -79,6 +79,9 @@ static struct error *check_gate(const struct request *request, const variant_lis
 	// A variant that failed fails the gate, whatever the others show.
 	if (isnan(request->slower_pct) || variants->failed.count)
 		return NULL;
+	ARRAY_EACH(variant, variants)
+		if (variant_is_faulty(variant))
+			return NULL;
 	if (variants->count < 2)
 		return error_advise(
 			error_new("--fail-if-slower needs a baseline and another variant"),
@@ -152,7 +155,7 @@ static int apply_gate(const struct request *request, const variant_list *variant
 	if (error)
 		return report_error(error, STATUS_FAILED);
 	AUTO(string_list_fini) string_list slowdowns = {0};
-	ranking_list_slowdowns(&table, request->slower_pct, &slowdowns);
+	gate_list_failures(&table, request->slower_pct, &slowdowns);
 	ARRAY_EACH(sentence, &slowdowns)
 		say("crossprof: --fail-if-slower %g: %s", request->slower_pct, *sentence);
 	return slowdowns.count ? STATUS_SLOWER : STATUS_DONE;

@@ -1,6 +1,6 @@
 #include "sweep/undecided.h"
 
-#include "compare/table.h"
+#include "compare/stats/ranking.h"
 #include "compare/table_build.h"
 #include "compare/variants/load.h"
 #include "job/variants.h"
@@ -13,7 +13,7 @@ static bool is_undecided(const struct table *table, const char *name)
 		const struct change *change = table_ranked_change(table, variant);
 		bool has_too_few = change->exists && change->verdict == VERDICT_UNTESTED &&
 				   !table->outcomes[variant].obstacle;
-		return has_too_few || change_is_undecided(change);
+		return has_too_few || ranking_needs_rounds(table, variant);
 	}
 	return false;
 }

@@ -1,6 +1,7 @@
 """Running `crossprof sweep` on a file s.yaml, and reading what it leaves."""
 
 import json
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -36,3 +37,30 @@ def variants_of(folder: Path) -> dict[str, Json]:
 
 def runs_of(folder: Path) -> dict[str, int]:
     return {name: variant["runs"] for name, variant in variants_of(folder).items()}
+
+
+# The metric is word number SWEEP_REPEAT of TIMES, which starts again at its end, times `speed`.
+TIMED = f"""
+run: |
+  {WORK}
+  echo $TIMES | awk -v n=$SWEEP_REPEAT -v speed=$(cat speed || echo 1) \\
+    '{{ print "time", speed * $((n - 1) % NF + 1) }}'
+metric: grep time "$RUN_STDOUT"
+metric-is-better: lower
+"""
+STEADY = "10.01 9.99 10.02 9.98"
+
+
+def timed(**times: str) -> str:
+    return TIMED + "variants:\n" + "".join(f"  {name}: {{TIMES: {text}}}\n"
+                                           for name, text in times.items())
+
+
+def ran(project: Path) -> dict[str, int]:
+    """The number of runs of each variant since the last call."""
+    return dict(Counter(line.split(".")[0] for line in take(project / "runs")))
+
+
+def verdicts(project: Path) -> dict[str, str]:
+    return {name: variant["metric_change"]["verdict"]
+            for name, variant in variants_of(project).items() if variant["metric_change"]}

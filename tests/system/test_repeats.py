@@ -75,9 +75,8 @@ def test_runs_that_do_not_interleave_keep_their_verdict_with_a_warning(repeats: 
 def test_an_imported_table_without_time_is_not_ranked(repeats: Path) -> None:
     (repeats / "table.md").write_text(
         "| Name | Module | Coverage (%) |\n| | | old |\n| steady | binary | 100 |\n")
-    variant = compare(repeats, "base", "table.md").data["variants"][1]
-    assert variant["place"] is None
-    assert re.search(r"^ +old +NA +no times",
+    assert not any(each["place"] for each in compare(repeats, "base", "table.md").data["variants"])
+    assert re.search(r"^old +NA +no times",
                      run(["crossprof", "compare", "base", "table.md"], repeats).out, re.M)
 
 

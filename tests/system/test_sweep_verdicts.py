@@ -2,39 +2,13 @@
 
 import re
 import shutil
-from collections import Counter
 from pathlib import Path
 
 import pytest
 
 from harness import GOLDEN, build, compare, run
-from sweeps import OUT, WORK, runs_of, saved, sweep, take, variants_of
-
-# The metric is word number SWEEP_REPEAT of TIMES, which starts again at its end, times `speed`.
-TIMED = f"""
-run: |
-  {WORK}
-  echo $TIMES | awk -v n=$SWEEP_REPEAT -v speed=$(cat speed || echo 1) \\
-    '{{ print "time", speed * $((n - 1) % NF + 1) }}'
-metric: grep time "$RUN_STDOUT"
-metric-is-better: lower
-"""
-STEADY = "10.01 9.99 10.02 9.98"
-
-
-def timed(**times: str) -> str:
-    return TIMED + "variants:\n" + "".join(f"  {name}: {{TIMES: {text}}}\n"
-                                           for name, text in times.items())
-
-
-def ran(project: Path) -> dict[str, int]:
-    """The number of runs of each variant since the last call."""
-    return dict(Counter(line.split(".")[0] for line in take(project / "runs")))
-
-
-def verdicts(project: Path) -> dict[str, str]:
-    return {name: variant["metric_change"]["verdict"]
-            for name, variant in variants_of(project).items() if variant["metric_change"]}
+from sweeps import (OUT, STEADY, WORK, ran, runs_of, saved, sweep, take, timed, variants_of,
+                    verdicts)
 
 
 def test_order_varies_and_is_the_same_each_time(project: Path) -> None:
@@ -95,7 +69,10 @@ def test_the_baseline_runs_again_beside_a_variant_that_joins(project: Path) -> N
     sweep(project, text)
     assert ran(project) == {"base": 5, "new": 5}
     assert verdicts(project) == {"old": "faster", "new": "inconclusive"}
-    assert variants_of(project)["old"]["place"] == 1
+    variants = variants_of(project)
+    assert variants["old"]["place"] == 1
+    # Each mean stands for all ten rounds.
+    assert [each["metric"] for each in variants.values()] == pytest.approx([7.5, 6.75, 7.5], 0.01)
 
     table = compare(project, OUT, "--baseline", "old")
     assert table.data["variants"][2]["metric_change"]["verdict"] == "untested"
@@ -120,10 +97,12 @@ def test_a_variant_that_cannot_run_costs_the_others_nothing(project: Path) -> No
         assert reason in " ".join(gate.out.split()) and reason in gate.err
 
 
-def test_a_disturbed_run_is_named_and_shown(project: Path) -> None:
+def test_a_disturbed_run_is_named_and_counts(project: Path) -> None:
     out = sweep(project, timed(base=STEADY, fast="8.01 7.99 19.0 8.02 7.98 8.0") + "repeats: 6").out
-    assert 3 in variants_of(project)["fast"]["disturbed_runs"]
-    assert verdicts(project) == {"fast": "faster"}
+    fast = variants_of(project)["fast"]
+    assert 3 in fast["disturbed_runs"] and not fast["erratic"]
+    assert fast["metric_change"]["pct"] == pytest.approx(-1.67, abs=0.05)
+    assert verdicts(project) == {"fast": "inconclusive"}
     assert re.search(r"Disturbed \(\*\): .*3[, \d]* of fast", " ".join(out.split()))
     assert re.search(r"fast +(\S+ +){2}\S+\* ", out)
 

@@ -70,7 +70,7 @@ def test_stretches_of_one_length_get_no_verdict() -> None:
     runs = [recorded("phases") / "run", recorded("steady") / "run"]
     table = compare(new_folder(), *runs, "--to", 1)
     assert table.variant["place"] is None and "fixed length" in table.warnings
-    assert compare(new_folder(), *runs, "--from", 1).variant["place"]
+    assert compare(new_folder(), runs[0], runs[0], "--from", 1).variant["place"]
 
 
 def test_a_stretch_that_cannot_be_had_is_an_error() -> None:

@@ -36,10 +36,29 @@ TEST(distributions_match_published_tables)
 	((struct series){(double[]){__VA_ARGS__},                                                  \
 			 sizeof((double[]){__VA_ARGS__}) / sizeof(double), resolution})
 
+static double mean_of(struct series series)
+{
+	double sum = 0;
+	for (uint32_t i = 0; i < series.count; i++)
+		sum += series.values[i];
+	return sum / series.count;
+}
+
+static struct samples samples_of(struct series base, struct series own, bool paired)
+{
+	return (struct samples){.base = base,
+				.own = own,
+				.paired = paired,
+				.base_mean = mean_of(base),
+				.own_mean = mean_of(own)};
+}
+
+static const struct criteria usual = {.alpha = 0.03, .precision_pct = DEFAULT_PRECISION_PCT};
+
 static struct change judge(struct series base, struct series own, bool paired)
 {
-	return change_between(&(struct samples){base, own, paired, NULL},
-			      (struct criteria){0.03, DEFAULT_PRECISION_PCT, false});
+	struct samples samples = samples_of(base, own, paired);
+	return change_between(&samples, usual);
 }
 
 TEST(single_runs_are_untested)
@@ -81,14 +100,50 @@ TEST(pairing_sees_through_a_drift)
 		    change.high_pct < change.joint_high_pct);
 }
 
-TEST(one_very_slow_run_does_not_blind_the_test)
+TEST(no_verdict_goes_against_the_plain_mean)
 {
-	struct samples samples = {SERIES(0.001, 1, 1.01, 0.99, 1.02, 1, 0.98),
-				  SERIES(0.001, 0.8, 0.8, 0.8, 2.5, 0.81, 0.79), true,
-				  (bool[6]){[3] = true}};
-	struct change change = change_between(&samples, (struct criteria){.alpha = 0.03});
-	assert_int_equal(change.verdict, VERDICT_FASTER);
-	assert_within(change.pct, -20, -19);
+	// In logarithms, this is clearly the quicker.
+	double base[40], own[40];
+	for (size_t i = 0; i < COUNT_OF(base); i++) {
+		base[i] = 1;
+		own[i] = i ? 0.7 : 20;
+	}
+	struct change change = judge((struct series){base, COUNT_OF(base), 0.001},
+				     (struct series){own, COUNT_OF(own), 0.001}, true);
+	assert_near(change.pct, 18.25);
+	assert_true(change.verdict == VERDICT_INCONCLUSIVE && !change.same);
+}
+
+TEST(a_negative_metric_has_a_percentage)
+{
+	struct change change =
+		judge(SERIES(0.01, -10, -10.1, -9.9), SERIES(0.01, -5, -5.1, -4.9), true);
+	assert_near(change.pct, 50);
+	assert_true(change.verdict == VERDICT_SLOWER && change.joint_low_pct > 40);
+}
+
+TEST(pooling_gives_the_residual_variance_of_a_block_design)
+{
+	// The residuals form a Latin square, so the variances are alike. Their squares add up to 6.
+	const double *const variants[] = {(double[]){11, 19, 30}, (double[]){12, 23, 31},
+					  (double[]){4, 15, 26}};
+	struct variance variance = pooled_variance(variants, 3, 3);
+	assert_near(variance.degrees_of_freedom, 4);
+	assert_near(variance.value, 2 * 6.0 / 4);
+}
+
+TEST(other_variants_narrow_an_interval_unless_they_are_erratic)
+{
+	struct samples samples =
+		samples_of(SERIES(0.001, 1.04, 0.95, 1.01), SERIES(0.001, 0.57, 0.62, 0.60), true);
+	struct change alone = change_between(&samples, usual);
+	samples.others[samples.other_count++] = (double[]){0.63, 0.58, 0.57};
+	samples.others[samples.other_count++] = (double[]){0.59, 0.56, 0.64};
+	struct change pooled = change_between(&samples, usual);
+	assert_near(pooled.degrees_of_freedom, 6);
+	assert_true(pooled.joint_high_pct < alone.joint_high_pct - 10);
+	samples.others[samples.other_count++] = (double[]){0.6, 1.9, 0.6};
+	assert_near(change_between(&samples, usual).joint_high_pct, pooled.joint_high_pct);
 }
 
 TEST(no_interval_of_a_time_passes_minus_100_percent)
@@ -104,12 +159,11 @@ TEST(a_change_is_the_same_or_has_rounds_to_go)
 	struct series base = SERIES(0.001, 10, 10, 10, 10);
 	struct change same = judge(base, SERIES(0.001, 10.01, 9.98, 10.02, 10), true);
 	assert_true(same.same && !change_is_undecided(&same));
-	struct criteria criteria = {0.03, DEFAULT_PRECISION_PCT, false};
 	struct change near = judge(base, SERIES(0.001, 9, 9.9, 8.6, 9.5), true),
 		      far = judge(base, SERIES(0.001, 9.5, 10.4, 9.1, 10), true);
 	assert_true(change_is_undecided(&near) && change_is_undecided(&far));
-	assert_within(change_rounds_needed(&near, 4, criteria), 2, 8);
-	assert_within(change_rounds_needed(&far, 4, criteria), 25, 70);
+	assert_within(change_rounds_needed(&near, 4, usual), 2, 8);
+	assert_within(change_rounds_needed(&far, 4, usual), 25, 70);
 }
 
 /** How many pairs the runs make that started in the order of @turns, such as "abab". */
@@ -158,7 +212,9 @@ TEST(interim_tests_never_spend_the_whole_error_rate)
 RUN_TESTS(CASE(distributions_match_published_tables), CASE(single_runs_are_untested),
 	  CASE(a_new_function_has_a_verdict_and_no_percentage),
 	  CASE(one_more_sample_in_every_run_is_no_evidence), CASE(pairing_sees_through_a_drift),
-	  CASE(one_very_slow_run_does_not_blind_the_test),
+	  CASE(no_verdict_goes_against_the_plain_mean), CASE(a_negative_metric_has_a_percentage),
+	  CASE(pooling_gives_the_residual_variance_of_a_block_design),
+	  CASE(other_variants_narrow_an_interval_unless_they_are_erratic),
 	  CASE(no_interval_of_a_time_passes_minus_100_percent),
 	  CASE(a_change_is_the_same_or_has_rounds_to_go),
 	  CASE(runs_pair_up_only_if_they_take_turns), CASE(only_slow_runs_are_disturbed),

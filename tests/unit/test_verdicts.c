@@ -118,7 +118,7 @@ struct rates {
 	double covered;
 	double found;
 	double clear_leads;
-	double rounds;
+	double erratic;
 };
 
 /** The functions' times fall off as 1/n. */
@@ -203,121 +203,200 @@ TEST(unequal_noise_and_repeats_keep_the_guarantees)
 	assert_within(rates.any_false_verdict, 0, MOST_FALSE);
 }
 
-TEST(other_functions_reveal_the_luck_of_a_run)
-{
-	struct design design = {{8, 8}, {0.02, 0.02}, -0.2, .rounds = &demo_noise, .functions = 6};
-	struct rates rates = simulate(design);
-	assert_within(rates.any_false_verdict, 0, MOST_FALSE);
-	// With one other function there are no anchors, which shows what they add.
-	design.functions = 2;
-	assert_within(rates.found - simulate(design).found, at_least(0.3), 1);
-	design.functions = 6;
-	design.slowdown = 0;
-	assert_within(simulate(design).any_false_verdict, 0, MOST_FALSE);
-}
-
 TEST(a_change_common_to_all_functions_is_not_hidden)
 {
-	struct design design = {{12, 12}, {0.02, 0.02}, 0, -0.5, &demo_noise, 6};
+	struct design design = {{12, 12}, {0.02, 0.02}, 0, -0.5, &busy_demo_noise, 6};
 	assert_within(simulate(design).found, at_least(0.95), 1);
 	// Nor is the one function that stays as it was taken to have changed.
 	design.slowdown = 0.5;
 	assert_within(simulate(design).any_false_verdict, 0, MOST_FALSE);
 }
 
+/** A sweep of four variants, of which the second and fourth have a gain. */
+struct replay {
+	const struct noise *noise; // NULL for Gaussian noise of 5%
+	double gain;
+	uint32_t functions;
+	uint32_t least_rounds;
+	uint32_t most_rounds;
+	// One variant may have more noise of its own, or be three times slower in a share of its
+	// runs.
+	uint32_t odd_variant;
+	double odd_noise;
+	double odd_slow_share;
+};
+
 /** Add rounds as a sweep does, and leave the result in @comparison. */
-static void run_until_decided(struct experiment *experiment, struct comparison *comparison)
+static void run_until_decided(const struct replay *replay, struct experiment *experiment,
+			      struct comparison *comparison)
 {
-	const uint32_t least = 5;
+	uint32_t least = replay->least_rounds, most = replay->most_rounds;
 	bool is_open[MOST_VARIANTS] = {true, true, true, true};
 	double spent = 0;
-	for (uint32_t tested_rounds = least;;
-	     tested_rounds = interim_test_after(tested_rounds, least, MOST_ROUNDS)) {
-		double share = interim_test_share(tested_rounds, least, MOST_ROUNDS, spent);
+	for (uint32_t rounds = least;; rounds = interim_test_after(rounds, least, most)) {
+		double share = interim_test_share(rounds, least, most, spent);
 		spent += share;
 		for (uint32_t variant = 0; variant < MOST_VARIANTS; variant++) {
-			if (is_open[variant]) {
-				experiment->runs[variant] = tested_rounds;
-				experiment->error_shares[variant] = variant ? share : 0;
+			if (is_open[variant] || !variant) {
+				experiment->runs[variant] = rounds;
+				experiment->error_shares[variant] = share;
 			}
 		}
 		comparison_init(comparison, experiment);
 		bool any_open = false;
-		for (uint32_t variant = 1; variant < MOST_VARIANTS; variant++)
-			any_open |= is_open[variant] = change_is_undecided(
-				table_ranked_change(&comparison->table, variant));
-		if (!any_open || tested_rounds == MOST_ROUNDS)
+		for (uint32_t variant = 0; variant < MOST_VARIANTS; variant++)
+			any_open |= is_open[variant] =
+				ranking_needs_rounds(&comparison->table, variant);
+		if (!any_open || rounds == most)
 			return;
 		comparison_fini(comparison);
 	}
 }
 
-/** Sweeps of four variants under @noise, of which the second and fourth have a @gain. */
-static struct rates replay(const struct noise *noise, double gain, uint32_t functions)
+static void draw_sweep(const struct replay *replay, uint64_t *seed, struct experiment *experiment)
+{
+	uint32_t functions = replay->functions ? replay->functions : 1;
+	*experiment = (struct experiment){MOST_VARIANTS, functions, .has_rounds = true};
+	for (uint32_t round = 0; round < replay->most_rounds; round++) {
+		double luck[NOISE_RUNS];
+		for (uint32_t variant = 0; variant < MOST_VARIANTS; variant++)
+			luck[variant] = exp(0.05 * normal(seed));
+		if (replay->noise)
+			draw_round(replay->noise, seed, luck);
+		luck[replay->odd_variant] *= exp(replay->odd_noise * normal(seed));
+		if (random_below(seed, 1000) < 1000 * replay->odd_slow_share)
+			luck[replay->odd_variant] *= 3;
+		for (uint32_t variant = 0; variant < MOST_VARIANTS; variant++)
+			for (uint32_t function = 0; function < functions; function++)
+				experiment->times_s[variant][round][function] =
+					10.0 / (function + 1) * luck[variant] *
+					(1 - variant % 2 * replay->gain) *
+					(functions > 1 ? 1 + 0.02 * normal(seed) : 1);
+	}
+}
+
+/** Whether @variant, whose true change has the sign of @truth, or a function of it is misjudged. */
+static bool is_misjudged(const struct table *table, uint32_t variant, double truth)
+{
+	enum verdict right = truth > 0   ? VERDICT_SLOWER
+			     : truth < 0 ? VERDICT_FASTER
+					 : VERDICT_UNTESTED;
+	const struct change *whole = table_ranked_change(table, variant);
+	bool is_wrong = change_is_clear(whole) && whole->verdict != right;
+	ARRAY_EACH(row, &table->rows)
+		is_wrong |= change_is_clear(&row->cells[variant].change) &&
+			    row->cells[variant].change.verdict != right;
+	return is_wrong;
+}
+
+static struct rates replay(struct replay replay)
 {
 	static struct experiment experiment;
 	uint64_t seed = 11;
 	struct rates rates = {0};
 	for (int trial = 0; trial < TRIALS; trial++) {
-		experiment = (struct experiment){MOST_VARIANTS, functions, .has_rounds = true};
-		for (uint32_t round = 0; round < MOST_ROUNDS; round++) {
-			double luck[NOISE_RUNS];
-			draw_round(noise, &seed, luck);
-			for (uint32_t variant = 0; variant < MOST_VARIANTS; variant++)
-				for (uint32_t function = 0; function < functions; function++)
-					experiment.times_s[variant][round][function] =
-						10.0 / (function + 1) * luck[variant] *
-						(1 - variant % 2 * gain) *
-						(functions > 1 ? 1 + 0.02 * normal(&seed) : 1);
-		}
+		draw_sweep(&replay, &seed, &experiment);
 		AUTO(comparison_fini) struct comparison comparison;
-		run_until_decided(&experiment, &comparison);
-		bool any = false;
+		run_until_decided(&replay, &experiment, &comparison);
+		const struct table *table = &comparison.table;
+		bool any = false, is_erratic = table->outcomes[0].is_erratic;
 		for (uint32_t variant = 1; variant < MOST_VARIANTS; variant++) {
-			const struct change *change =
-				table_ranked_change(&comparison.table, variant);
-			if (variant % 2 && gain > 0) {
-				rates.found += (change->verdict == VERDICT_FASTER) / (2.0 * TRIALS);
-				continue;
-			}
-			any |= change_is_clear(change);
-			ARRAY_EACH(row, &comparison.table.rows)
-				any |= change_is_clear(&row->cells[variant].change);
+			double truth = -replay.gain * (variant % 2);
+			// Over many rounds, slow runs do make a variant slower.
+			if (replay.odd_slow_share && replay.most_rounds > replay.least_rounds)
+				truth +=
+					(variant == replay.odd_variant) - (0 == replay.odd_variant);
+			any |= is_misjudged(table, variant, truth);
+			is_erratic |= table->outcomes[variant].is_erratic;
+			if (variant % 2)
+				rates.found += (table_ranked_change(table, variant)->verdict ==
+						VERDICT_FASTER) /
+					       (2.0 * TRIALS);
 		}
+		const struct change *lead = &table->outcomes[ranking_closest_rival(table, 0)].lead;
 		rates.any_false_verdict += any / (double)TRIALS;
-		rates.clear_leads += change_is_clear(&comparison.table.lead) / (double)TRIALS;
-		rates.rounds += experiment.runs[1] / (double)TRIALS;
+		rates.clear_leads += change_is_clear(lead) / (double)TRIALS;
+		rates.erratic += is_erratic / (double)TRIALS;
 	}
-	print_message("gain %.2f: false verdicts %.3f, found %.3f, %.1f rounds\n", gain,
-		      rates.any_false_verdict, rates.found, rates.rounds);
+	print_message(
+		"%s, gain %.2f, %u to %u rounds: false verdicts %.3f, found %.3f, erratic %.3f\n",
+		replay.noise ? replay.noise->name : "Gaussian", replay.gain, replay.least_rounds,
+		replay.most_rounds, rates.any_false_verdict, rates.found, rates.erratic);
 	return rates;
 }
 
+static const struct noise *const real_noises[] = {&comd_noise, &lulesh_noise, &busy_demo_noise,
+						  &busy_lulesh_noise};
+
+// The target itself is 5%.
+#define MOST_FALSE_SWEEPS (TRIALS < 100 ? MOST_FALSE : 0.05)
+
 TEST(sweeps_of_equal_builds_seldom_get_a_verdict_under_real_noise)
 {
-	assert_within(replay(&demo_noise, 0, 6).any_false_verdict, 0,
-		      TRIALS < 100 ? MOST_FALSE : 0.05);
+	for (size_t i = 0; i < COUNT_OF(real_noises); i++) {
+		struct rates rates = replay((struct replay){.noise = real_noises[i],
+							    .functions = 6,
+							    .least_rounds = 5,
+							    .most_rounds = 20});
+		assert_within(rates.any_false_verdict, 0, MOST_FALSE_SWEEPS);
+		assert_within(rates.clear_leads, 0, MOST_FALSE_SWEEPS);
+		assert_within(rates.erratic, 0, MOST_FALSE_SWEEPS);
+	}
 }
 
-TEST(sweeps_find_a_gain_under_real_noise)
+TEST(one_odd_variant_does_not_raise_the_error_rate)
 {
-	struct rates rates = replay(&demo_noise, 0.23, 1);
+	const struct replay oddities[] = {
+		{.odd_noise = 0.1}, {.odd_noise = 0.3}, {.odd_slow_share = 0.2}};
+	const uint32_t rounds[][2] = {{3, 3}, {5, 5}, {5, 20}};
+	for (size_t i = 0; i < 2 * COUNT_OF(oddities) * COUNT_OF(rounds); i++) {
+		struct replay sweep = oddities[i % COUNT_OF(oddities)];
+		sweep.odd_variant = i / COUNT_OF(oddities) % 2;
+		sweep.least_rounds = rounds[i / COUNT_OF(oddities) / 2][0];
+		sweep.most_rounds = rounds[i / COUNT_OF(oddities) / 2][1];
+		sweep.functions = 4;
+		assert_within(replay(sweep).any_false_verdict, 0, MOST_FALSE_SWEEPS);
+	}
+}
+
+TEST(few_rounds_find_a_gain_under_real_noise)
+{
+	const struct replay sweeps[] = {{.gain = 0.23, .least_rounds = 5, .most_rounds = 5},
+					{.gain = 0.23, .least_rounds = 3, .most_rounds = 3},
+					{.gain = 0.1, .least_rounds = 5, .most_rounds = 5},
+					{.gain = 0.1, .least_rounds = 3, .most_rounds = 3},
+					{.gain = 0.23, .least_rounds = 5, .most_rounds = 20}};
+	const double least_found[][COUNT_OF(sweeps)] = {{0.5, 0.1, 0.05, 0, 0.95},
+							{0.5, 0.1, 0.05, 0, 0.95},
+							{0.3, 0.1, 0, 0, 0.9},
+							{0.15, 0.05, 0, 0, 0.4}};
+	for (size_t i = 0; i < COUNT_OF(real_noises) * COUNT_OF(sweeps); i++) {
+		struct replay sweep = sweeps[i % COUNT_OF(sweeps)];
+		sweep.noise = real_noises[i / COUNT_OF(sweeps)];
+		struct rates rates = replay(sweep);
+		assert_within(rates.found,
+			      at_least(least_found[i / COUNT_OF(sweeps)][i % COUNT_OF(sweeps)]), 1);
+		assert_within(rates.any_false_verdict, 0, MOST_FALSE_SWEEPS);
+		assert_within(rates.clear_leads, 0, MOST_FALSE_SWEEPS); // The two best are equal.
+	}
+}
+
+TEST(an_erratic_variant_is_named_and_does_not_blind_the_others)
+{
+	struct replay sweep = {.gain = 0.23,
+			       .least_rounds = 10,
+			       .most_rounds = 10,
+			       .odd_variant = 2,
+			       .odd_slow_share = 0.3};
+	struct rates rates = replay(sweep);
 	assert_within(rates.found, at_least(0.95), 1);
-	assert_within(rates.clear_leads, 0, MOST_FALSE); // The two best are equal.
+	assert_within(rates.erratic, at_least(0.6), 1);
 }
 
-TEST(the_error_rate_holds_under_harsher_noise)
-{
-	assert_within(replay(&lulesh_noise, 0, 6).any_false_verdict, 0, MOST_FALSE);
-	struct rates small = replay(&lulesh_noise, 0.1, 1), large = replay(&lulesh_noise, 0.23, 1);
-	assert_within(small.any_false_verdict, 0, MOST_FALSE);
-	assert_within(large.found, small.found, 1);
-}
-
-RUN_TESTS(CASE(the_error_rate_holds_under_harsher_noise),
-	  CASE(equal_builds_seldom_get_a_verdict_and_intervals_cover_the_truth),
+RUN_TESTS(CASE(equal_builds_seldom_get_a_verdict_and_intervals_cover_the_truth),
 	  CASE(a_slowdown_of_a_tenth_is_found), CASE(unequal_noise_and_repeats_keep_the_guarantees),
-	  CASE(other_functions_reveal_the_luck_of_a_run),
 	  CASE(a_change_common_to_all_functions_is_not_hidden),
 	  CASE(sweeps_of_equal_builds_seldom_get_a_verdict_under_real_noise),
-	  CASE(sweeps_find_a_gain_under_real_noise))
+	  CASE(one_odd_variant_does_not_raise_the_error_rate),
+	  CASE(few_rounds_find_a_gain_under_real_noise),
+	  CASE(an_erratic_variant_is_named_and_does_not_blind_the_others))

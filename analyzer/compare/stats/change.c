@@ -7,31 +7,15 @@
 #define INTERVAL_ALPHA 0.05
 // Two spreads count as different when their ratio is this unlikely, in the one direction.
 #define SPREADS_ALPHA 0.01
-// One pair in this many is trimmed at each end.
-#define TRIMMED_ONE_IN 5
 
 const char *const verdict_names[] = {"untested", "inconclusive", "faster", "slower"};
 
-static double mean_of(struct series series, const bool *left_out)
+static double mean_of(struct series series)
 {
-	double sum = 0, count = 0;
-	for (uint32_t i = 0; i < series.count; i++) {
-		if (!left_out || !left_out[i]) {
-			sum += series.values[i];
-			count++;
-		}
-	}
-	return sum / count;
-}
-
-double samples_base_mean(const struct samples *samples)
-{
-	return mean_of(samples->base, samples->left_out);
-}
-
-double samples_own_mean(const struct samples *samples)
-{
-	return mean_of(samples->own, samples->left_out);
+	double sum = 0;
+	for (uint32_t i = 0; i < series.count; i++)
+		sum += series.values[i];
+	return sum / series.count;
 }
 
 static double least_of(struct series series)
@@ -45,7 +29,7 @@ static double least_of(struct series series)
 /** Values that happen to be equal show no more than that the noise is below their resolution. */
 static double least_variance(struct series series, bool of_logarithms)
 {
-	return pow(series.resolution / 2 / (of_logarithms ? mean_of(series, NULL) : 1), 2);
+	return pow(series.resolution / 2 / (of_logarithms ? mean_of(series) : 1), 2);
 }
 
 static double variance_of(struct series series, bool of_logarithms)
@@ -78,7 +62,7 @@ static bool can_pool(double a, double a_count, double b, double b_count)
 
 static struct estimate estimate_unpaired(const struct samples *samples, bool logarithms)
 {
-	double from = samples_base_mean(samples), to = samples_own_mean(samples);
+	double from = mean_of(samples->base), to = mean_of(samples->own);
 	double centre = logarithms ? log(to / from) : to - from;
 	double a = fmax(variance_of(samples->base, logarithms),
 			least_variance(samples->base, logarithms));
@@ -107,42 +91,32 @@ static struct estimate estimate_unpaired(const struct samples *samples, bool log
 	};
 }
 
-/** The mean of the sorted @differences without @trimmed at each end, which are overwritten. */
-static struct estimate trimmed_mean(double *differences, uint32_t count, uint32_t trimmed,
-				    double least)
+static struct estimate estimate_paired(const struct samples *samples, bool logarithms)
 {
-	for (uint32_t i = 0; i < trimmed; i++) {
-		differences[i] = differences[trimmed];
-		differences[count - 1 - i] = differences[count - 1 - trimmed];
+	uint32_t rounds = samples->base.count, count = 0;
+	AUTO_FREE double *values =
+		xcalloc((size_t)(2 + samples->other_count) * rounds, sizeof *values);
+	const double *variants[MAX_POOLED_VARIANTS];
+	for (uint32_t i = 0; i < 2 + samples->other_count; i++) {
+		const double *plain = i == 0   ? samples->base.values
+				      : i == 1 ? samples->own.values
+					       : samples->others[i - 2];
+		// Only in logarithms is one variant's noise like another's.
+		if (i >= 2 && !(logarithms && least_of((struct series){plain, rounds, 0}) > 0))
+			continue;
+		double *own = values + (size_t)count * rounds;
+		for (uint32_t round = 0; round < rounds; round++)
+			own[round] = logarithms ? log(plain[round]) : plain[round];
+		variants[count++] = own;
 	}
-	uint32_t kept = count - 2 * trimmed;
-	double variance = fmax(
-		variance_of((struct series){.values = differences, .count = count}, false), least);
-	return (struct estimate){
-		.centre = mean_of((struct series){.values = differences + trimmed, .count = kept},
-				  NULL),
-		.error = sqrt(variance * (count - 1) / kept / (kept - 1)),
-		.degrees_of_freedom = kept - 1,
-		.tail_degrees_of_freedom = kept - 1,
-	};
-}
-
-/** Estimate the difference from the mean, and from the trimmed mean. Returns how many count. */
-static uint32_t estimate_paired(const struct samples *samples, bool logarithms,
-				struct estimate estimates[2])
-{
-	uint32_t count = samples->base.count;
-	AUTO_FREE double *differences = xcalloc(count, sizeof *differences);
-	for (uint32_t i = 0; i < count; i++) {
-		double base = samples->base.values[i], own = samples->own.values[i];
-		differences[i] = logarithms ? log(own / base) : own - base;
-	}
-	qsort(differences, count, sizeof *differences, compare_doubles);
+	struct variance variance = pooled_variance(variants, count, rounds);
 	double least = least_variance(samples->base, logarithms) +
 		       least_variance(samples->own, logarithms);
-	estimates[0] = trimmed_mean(differences, count, 0, least);
-	estimates[1] = trimmed_mean(differences, count, count / TRIMMED_ONE_IN, least);
-	return count < TRIMMED_ONE_IN ? 1 : 2;
+	return (struct estimate){.centre = mean_of((struct series){variants[1], rounds, 0}) -
+					   mean_of((struct series){variants[0], rounds, 0}),
+				 .error = sqrt(fmax(variance.value, least) / rounds),
+				 .degrees_of_freedom = variance.degrees_of_freedom,
+				 .tail_degrees_of_freedom = variance.degrees_of_freedom};
 }
 
 struct interval {
@@ -150,24 +124,13 @@ struct interval {
 	double high;
 };
 
-/**
- * What the intervals of all @estimates have in common, where each has an equal part of @alpha. It
- * is widened to hold @shown, the difference between the means, so that no verdict contradicts that.
- */
-static struct interval interval_of(const struct estimate *estimates, uint32_t count, double alpha,
-				   bool for_verdict, double shown)
+/** The interval is widened to hold @shown, the difference between the means. */
+static struct interval interval_of(struct estimate estimate, double alpha,
+				   double degrees_of_freedom, double shown)
 {
-	double low = -INFINITY, high = INFINITY;
-	for (const struct estimate *estimate = estimates; estimate < estimates + count;
-	     estimate++) {
-		double margin = estimate->error *
-				student_critical(alpha / count,
-						 for_verdict ? estimate->tail_degrees_of_freedom
-							     : estimate->degrees_of_freedom);
-		low = fmax(low, estimate->centre - margin);
-		high = fmin(high, estimate->centre + margin);
-	}
-	return (struct interval){fmin(fmin(low, high), shown), fmax(fmax(low, high), shown)};
+	double margin = estimate.error * student_critical(alpha, degrees_of_freedom);
+	return (struct interval){fmin(estimate.centre - margin, shown),
+				 fmax(estimate.centre + margin, shown)};
 }
 
 /** A @difference as a percentage of @from. What cannot be negative cannot fall by over 100%. */
@@ -175,19 +138,20 @@ static double pct_of(double difference, double from, double least_value)
 {
 	if (least_value > 0)
 		return fmin(100 * expm1(difference), 1e300);
-	return from > 0 ? fmax(100 * difference / from, least_value == 0 ? -100 : -INFINITY) : NAN;
+	return from ? fmax(100 * difference / fabs(from), least_value == 0 ? -100 : -INFINITY)
+		    : NAN;
 }
 
 struct change change_between(const struct samples *samples, struct criteria criteria)
 {
-	double from = samples_base_mean(samples), to = samples_own_mean(samples);
+	double from = samples->base_mean, to = samples->own_mean;
 	if (isnan(from) || isnan(to))
 		return (struct change){0};
 	struct change change = {
 		.exists = true,
 		.paired = samples->paired,
 		.delta = to - from,
-		.pct = from > 0 ? 100 * (to - from) / from : NAN,
+		.pct = from ? 100 * (to - from) / fabs(from) : NAN,
 		.low_pct = NAN,
 		.high_pct = NAN,
 	};
@@ -195,25 +159,26 @@ struct change change_between(const struct samples *samples, struct criteria crit
 	if (samples->base.count < 2 || samples->own.count < 2)
 		return change;
 
-	double least = fmin(least_of(samples->base), least_of(samples->own));
+	double least = fmin(fmin(least_of(samples->base), least_of(samples->own)), fmin(from, to));
 	bool logarithms = least > 0;
-	struct estimate estimates[2];
-	uint32_t count = samples->paired ? estimate_paired(samples, logarithms, estimates) : 1;
-	if (!samples->paired)
-		estimates[0] = estimate_unpaired(samples, logarithms);
+	struct estimate estimate = samples->paired ? estimate_paired(samples, logarithms)
+						   : estimate_unpaired(samples, logarithms);
 	change.verdict = criteria.alpha > 0 ? VERDICT_INCONCLUSIVE : VERDICT_UNTESTED;
 	// Values that never vary show nothing of their noise.
-	if (!(estimates[count - 1].error > 0 && isfinite(estimates[0].error)))
+	if (!(estimate.error > 0 && isfinite(estimate.error)))
 		return change;
 
 	double shown = logarithms ? log(to / from) : to - from;
-	struct interval own = interval_of(estimates, count, INTERVAL_ALPHA, false, shown);
+	struct interval own =
+		interval_of(estimate, INTERVAL_ALPHA, estimate.degrees_of_freedom, shown);
 	change.low_pct = pct_of(own.low, from, least);
 	change.high_pct = pct_of(own.high, from, least);
 	if (change.verdict == VERDICT_UNTESTED)
 		return change;
 
-	struct interval joint = interval_of(estimates, count, criteria.alpha, true, shown);
+	change.degrees_of_freedom = estimate.tail_degrees_of_freedom;
+	struct interval joint =
+		interval_of(estimate, criteria.alpha, change.degrees_of_freedom, shown);
 	change.joint_low_pct = pct_of(joint.low, from, least);
 	change.joint_high_pct = pct_of(joint.high, from, least);
 	change.same = change.joint_low_pct >= -criteria.precision_pct &&
@@ -240,13 +205,17 @@ uint32_t change_rounds_needed(const struct change *change, uint32_t rounds,
 	double size = fabs(low + high) / 2, margin = (high - low) / 2;
 	if (!change_is_undecided(change) || !isfinite(margin) || rounds < 2)
 		return 0;
-	double noise = margin * sqrt(rounds) / student_critical(criteria.alpha, rounds - 1);
+	double noise = margin * sqrt(rounds) /
+		       student_critical(criteria.alpha, change->degrees_of_freedom);
+	double degrees_per_round = change->degrees_of_freedom / (rounds - 1);
 	double wanted = fmax(size, log1p(criteria.precision_pct / 100) - size);
 	// A later interim test has a smaller part of the error rate.
 	double alpha = criteria.alpha / 4;
 	uint32_t more = 1;
 	while (more < MOST_ROUNDS_FORESEEN &&
-	       noise * student_critical(alpha, rounds + more - 1) / sqrt(rounds + more) > wanted)
+	       noise * student_critical(alpha, degrees_per_round * (rounds + more - 1)) /
+			       sqrt(rounds + more) >
+		       wanted)
 		more += more < 10 ? 1 : more < 50 ? 5 : more < 200 ? 25 : 100;
 	return more;
 }

@@ -2,12 +2,12 @@
 // docs/statistics.md gives the reasons for these tests, and what they achieve.
 //
 // Run times vary in proportion to their size, so the tests are on logarithms, or on plain values
-// where one is not above 0. Paired runs get Student's t-test on their differences, and from five
-// pairs on also Tukey and McLaughlin's test of the trimmed mean, which a long tail does not blind.
-// Unpaired runs get the two-sample t-test, or Welch's where the sets differ in size or spread.
+// where one is not above 0. Paired runs get a t-test of their differences, with the variance of
+// pooling.h. Unpaired runs get the two-sample t-test, or Welch's where the sets differ in size or
+// spread. An interval is widened to hold the change that is shown, so no verdict contradicts that.
 #pragma once
 
-#include "base/memory.h"
+#include "compare/stats/pooling.h"
 
 enum verdict {
 	VERDICT_UNTESTED,
@@ -25,11 +25,12 @@ struct change {
 	bool same; // The joint interval lies within the precision.
 	enum verdict verdict;
 	double delta;
-	double pct;     // NAN where the baseline is not above 0
+	double pct;     // of the size of the baseline's value; NAN where that is 0
 	double low_pct; // The change's own 95% interval is NAN also without repeats.
 	double high_pct;
 	double joint_low_pct; // The interval behind the verdict is NAN also if it is untested.
 	double joint_high_pct;
+	double degrees_of_freedom; // of the joint interval
 };
 
 /** A series has one value for each run. */
@@ -44,7 +45,12 @@ struct samples {
 	struct series base;
 	struct series own;
 	bool paired;
-	const bool *left_out; // Pairs marked here are tested, but not averaged. It may be NULL.
+	// These are other variants' values in the same rounds, which help to estimate the noise.
+	const double *others[MAX_POOLED_VARIANTS - 2];
+	uint32_t other_count;
+	// The change is between these two means, which are the ones that the user sees.
+	double base_mean;
+	double own_mean;
 };
 
 #define DEFAULT_PRECISION_PCT 2.0
@@ -54,10 +60,6 @@ struct criteria {
 	double precision_pct;
 	bool more_is_faster;
 };
-
-/** The means that a change is between. */
-double samples_base_mean(const struct samples *samples);
-double samples_own_mean(const struct samples *samples);
 
 struct change change_between(const struct samples *samples, struct criteria criteria);
 

@@ -67,3 +67,12 @@ double median_of(double *values, size_t count)
 	qsort(values, count, sizeof *values, compare_doubles);
 	return (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
+
+double robust_deviation(double *values, size_t count)
+{
+	const double deviations_per_mad = 1.4826; // in a normal distribution
+	double median = median_of(values, count);
+	for (size_t i = 0; i < count; i++)
+		values[i] = fabs(values[i] - median);
+	return deviations_per_mad * median_of(values, count);
+}

@@ -18,3 +18,6 @@ int compare_doubles(const void *a, const void *b);
 
 /** The median of @values, of which there is at least one. They are left sorted. */
 double median_of(double *values, size_t count);
+
+/** The standard deviation that the median absolute deviation implies. This overwrites @values. */
+double robust_deviation(double *values, size_t count);

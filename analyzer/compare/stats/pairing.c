@@ -1,8 +1,11 @@
 #include "compare/stats/pairing.h"
 
+#include "base/map.h"
+
 #include <math.h>
 
-#define LEAST_KEPT_SHARE 0.6
+// The search for variants to pool with ends after this many, so that its cost stays linear.
+#define MAX_TRIED_VARIANTS (4 * MAX_POOLED_VARIANTS)
 
 static struct run_stamp *list_stamps(const variant_list *variants, uint32_t variant)
 {
@@ -36,15 +39,18 @@ void pairing_init(struct pairing *pairing, const variant_list *variants, uint32_
 	AUTO_ARRAY pair_list pairs = {0};
 	rounds_pair(base_stamps, first->runs, own_stamps, second->runs, &pairs);
 
-	double own_share = error_share_of(variants, own);
+	// The test is that after which the one with fewer runs stopped.
+	double share = error_share_of(variants, first->runs < second->runs ? base : own);
 	bool one_sweep = first->sweep && first->sweep == second->sweep;
 	bool repeated = first->runs > 1 && second->runs > 1;
 	*pairing = (struct pairing){
 		.paired = pairs.count > 1 ||
 			  (pairs.count && one_sweep && first->runs + second->runs > 2),
-		.error_share = own_share < 1 ? own_share : error_share_of(variants, base),
+		.error_share = share < 1 ? share
+					 : fmin(error_share_of(variants, base),
+						error_share_of(variants, own)),
 	};
-	pairing->obstacle = first->wrong_answer || second->wrong_answer ? OBSTACLE_WRONG_ANSWER
+	pairing->obstacle = variant_is_faulty(first) || variant_is_faulty(second) ? OBSTACLE_FAULTY
 			    : first->shares_file || second->shares_file ? OBSTACLE_SHARED_FILE
 			    : variants->stretch.clips                   ? OBSTACLE_FIXED_STRETCH
 			    : one_sweep && repeated && !pairing->paired ? OBSTACLE_NO_COMMON_ROUND
@@ -66,38 +72,71 @@ void pairing_fini(struct pairing *pairing)
 {
 	free(pairing->base.items);
 	free(pairing->own.items);
+	free(pairing->others.items);
+}
+
+static void add_other(struct pairing *pairing, const variant_list *variants, uint32_t base,
+		      uint32_t other)
+{
+	AUTO(pairing_fini) struct pairing beside;
+	pairing_init(&beside, variants, base, other);
+	AUTO_MAP struct map by_base_run = {0};
+	for (uint32_t i = 0; beside.paired && i < beside.base.count; i++)
+		*map_at(&by_base_run, beside.base.items[i]) = beside.own.items[i];
+	ARRAY_EACH(run, &pairing->base)
+		if (map_get(&by_base_run, *run) == NONE)
+			return;
+	ARRAY_EACH(run, &pairing->base)
+		ARRAY_PUSH(&pairing->others, map_get(&by_base_run, *run));
+}
+
+void pairing_add_others(struct pairing *pairing, const variant_list *variants, uint32_t base,
+			uint32_t own)
+{
+	uint32_t most = pairing->paired ? (MAX_POOLED_VARIANTS - 2) * pairing->own.count : 0;
+	for (uint32_t step = 1;
+	     step < variants->count && step <= MAX_TRIED_VARIANTS && pairing->others.count < most;
+	     step++) {
+		uint32_t other = (own + step) % variants->count;
+		if (other != base)
+			add_other(pairing, variants, base, other);
+	}
 }
 
 void sample_store_fini(struct sample_store *store)
 {
 	free(store->base.items);
 	free(store->own.items);
-	free(store->left_out.items);
+	free(store->others.items);
 }
 
-/** Store the values of each pair. True if enough are undisturbed for the rest to be left out. */
-static bool store_pairs(const struct pairing *pairing, const struct quantity *quantity,
-			struct sample_store *store)
+/** Store the rounds in which both variants of the pair have a value. */
+static void store_rounds(const struct pairing *pairing, const double *values,
+			 struct sample_store *store)
 {
-	uint32_t kept = 0;
-	for (uint32_t i = 0; i < pairing->base.count; i++) {
-		uint32_t base = pairing->base.items[i], own = pairing->own.items[i];
-		if (isnan(quantity->values[base]) || isnan(quantity->values[own]))
+	uint32_t rounds = pairing->own.count;
+	for (uint32_t i = 0; i < rounds + pairing->others.count; i++) {
+		double base = values[pairing->base.items[i % rounds]],
+		       own = values[pairing->own.items[i % rounds]];
+		if (isnan(base) || isnan(own))
 			continue;
-		bool disturbed = quantity->disturbed[base] || quantity->disturbed[own];
-		ARRAY_PUSH(&store->base, quantity->values[base]);
-		ARRAY_PUSH(&store->own, quantity->values[own]);
-		ARRAY_PUSH(&store->left_out, disturbed);
-		kept += !disturbed;
+		if (i < rounds) {
+			ARRAY_PUSH(&store->base, base);
+			ARRAY_PUSH(&store->own, own);
+		} else {
+			// A value that is missing keeps its variant out of the pool, as 0 does.
+			ARRAY_PUSH(&store->others,
+				   fmax(values[pairing->others.items[i - rounds]], 0));
+		}
 	}
-	return kept >= LEAST_KEPT_SHARE * store->base.count;
 }
 
 const struct samples *pairing_samples(const struct pairing *pairing,
 				      const struct quantity *quantity, struct sample_store *store)
 {
-	store->base.count = store->own.count = store->left_out.count = 0;
-	bool leaves_out = pairing->paired && store_pairs(pairing, quantity, store);
+	store->base.count = store->own.count = store->others.count = 0;
+	if (pairing->paired)
+		store_rounds(pairing, quantity->values, store);
 	bool paired = store->base.count > 0;
 	for (uint32_t i = 0; !paired && i < pairing->base.count; i++)
 		if (!isnan(quantity->values[pairing->base.items[i]]))
@@ -113,7 +152,10 @@ const struct samples *pairing_samples(const struct pairing *pairing,
 			.count = store->own.count,
 			.resolution = quantity->own_resolution},
 		.paired = paired,
-		.left_out = paired && leaves_out ? store->left_out.items : NULL,
+		.base_mean = quantity->base_mean,
+		.own_mean = quantity->own_mean,
 	};
+	for (uint32_t first = 0; first < store->others.count; first += store->own.count)
+		store->samples.others[store->samples.other_count++] = store->others.items + first;
 	return &store->samples;
 }

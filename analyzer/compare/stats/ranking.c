@@ -1,57 +1,137 @@
 #include "compare/stats/ranking.h"
 
 #include "base/text.h"
+#include "compare/stats/means.h"
 #include "compare/stats/verdicts.h"
 
 #include <math.h>
-
-// The coverage, in either variant, above which a function can fail a gate.
-#define GATED_PCT 1.0
 
 #define MAX_REASONS 3
 #define EXPLAINED_SHARE 0.8
 #define LEAST_REASON_SHARE 0.1
 
-/**
- * The score by which @variant is placed: lower is better, and NAN cannot be ranked. Variants may
- * have run in different rounds, at different speeds of the machine, so each is placed by its change
- * against the baseline's runs beside it.
+static uint32_t count_common_variables(const struct variant *one, const struct variant *other)
+{
+	uint32_t count = 0;
+	ARRAY_EACH(first, &one->variables)
+		ARRAY_EACH(second, &other->variables)
+			count += strcmp(*first, *second) == 0;
+	return count;
+}
+
+/** The variant of @problem that is most like the table's baseline, and is sound if any is. */
+static uint32_t baseline_of_problem(const struct table *table, const char *problem)
+{
+	const struct variant *variants = table->variants->items;
+	uint32_t best = NONE, best_merit = 0;
+	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
+		if (compare_optional(variants[variant].problem, problem) != 0)
+			continue;
+		uint32_t merit = variant_is_faulty(&variants[variant])
+					 ? 1
+					 : 2 + count_common_variables(&variants[variant],
+								      &variants[table->baseline]);
+		best = merit > best_merit ? variant : best;
+		best_merit = merit > best_merit ? merit : best_merit;
+	}
+	return best;
+}
+
+/** A variant that names no problem is taken to solve the baseline's, or else the first one named.
  */
+static void choose_baselines(struct table *table)
+{
+	const variant_list *variants = table->variants;
+	const char *usual = variants->items[table->baseline].problem;
+	ARRAY_EACH(variant, variants)
+		usual = usual ? usual : variant->problem;
+	AUTO_INTERNER struct interner problems = {0};
+	AUTO_ARRAY index_list baselines = {0};
+	for (uint32_t variant = 0; variant < variants->count; variant++) {
+		const char *problem = variants->items[variant].problem;
+		table->outcomes[variant].baseline = table->baseline;
+		if (!problem || strcmp(problem, usual) == 0)
+			continue;
+		uint32_t number = interner_number(&problems, problem);
+		if (number == baselines.count)
+			ARRAY_PUSH(&baselines, baseline_of_problem(table, problem));
+		table->outcomes[variant].baseline = baselines.items[number];
+	}
+	table->has_problems = baselines.count > 0;
+}
+
+/** Of the variants with one build and one run, the baseline stands for all; or else the first. */
+static void find_twins(struct table *table)
+{
+	const struct variant *variants = table->variants->items;
+	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
+		struct outcome *outcome = &table->outcomes[variant];
+		uint32_t twin = outcome->baseline;
+		for (uint32_t other = 0;
+		     twin != variant && !variants_are_twins(&variants[variant], &variants[twin]);)
+			twin = other++;
+		outcome->twin = twin == variant ? NONE : twin;
+	}
+}
+
+/** Whether nothing keeps the variants that can be judged from having places. */
+static bool allows_places(const struct table *table)
+{
+	for (uint32_t variant = 0; variant < table->variants->count; variant++)
+		if (variant_run(table->variants, variant)->imported ||
+		    table->outcomes[variant].obstacle == OBSTACLE_OTHER_START)
+			return false;
+	return !table->variants->stretch.clips;
+}
+
+/** The score by which @variant is placed: lower is better, and NAN cannot be ranked. */
 static double score_of(const struct table *table, uint32_t variant)
 {
 	const struct variant *own = &table->variants->items[variant];
-	const struct outcome *outcome = &table->outcomes[variant],
-			     *base = &table->outcomes[table->baseline];
-	if (own->wrong_answer || own->shares_file ||
-	    outcome->obstacle == OBSTACLE_NO_COMMON_ROUND || table->variants->stretch.clips)
+	const struct outcome *outcome = &table->outcomes[variant];
+	if (variant_is_faulty(own) || own->shares_file || outcome->twin != NONE ||
+	    outcome->obstacle == OBSTACLE_NO_COMMON_ROUND)
 		return NAN;
-	const struct change *change = table_ranked_change(table, variant);
-	double score = table->ranked_by_metric ? outcome->metric : outcome->wall_s;
-	double from = table->ranked_by_metric ? base->metric : base->wall_s;
-	if (change->paired)
-		score = isnan(change->pct) ? from + change->delta : from * (1 + change->pct / 100);
-	return table->ranked_by_metric && own->more_metric_is_better ? -score : score;
+	if (!table->ranked_by_metric)
+		return outcome->wall_s;
+	return own->more_metric_is_better ? -outcome->metric : outcome->metric;
 }
 
-static int compare_scores(const void *a, const void *b, void *table)
+struct entry {
+	uint32_t variant;
+	uint32_t problem; // The problem of the table's baseline is 0, and so comes first.
+	double score;
+};
+
+static int compare_entries(const void *a, const void *b)
 {
-	uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-	double first = score_of(table, left), second = score_of(table, right);
-	int order = isnan(first) || isnan(second) ? ORDER(isnan(first) != 0, isnan(second) != 0)
-						  : ORDER(first, second);
-	return order ? order : ORDER(left, right);
+	const struct entry *left = a, *right = b;
+	if (left->problem != right->problem)
+		return ORDER(left->problem, right->problem);
+	int order = isnan(left->score) || isnan(right->score)
+			    ? ORDER(isnan(left->score) != 0, isnan(right->score) != 0)
+			    : ORDER(left->score, right->score);
+	return order ? order : ORDER(left->variant, right->variant);
 }
 
 static void rank(struct table *table)
 {
-	const variant_list *variants = table->variants;
-	table->ranking = xcalloc(variants->count, sizeof *table->ranking);
-	for (uint32_t variant = 0; variant < variants->count; variant++)
-		table->ranking[variant] = variant;
-	qsort_r(table->ranking, variants->count, sizeof *table->ranking, compare_scores, table);
-	for (uint32_t place = 0;
-	     place < variants->count && !isnan(score_of(table, table->ranking[place])); place++)
-		table->outcomes[table->ranking[place]].place = place + 1;
+	bool has_places = allows_places(table);
+	AUTO_ARRAY ARRAY(struct entry) entries = {0};
+	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
+		uint32_t baseline = table->outcomes[variant].baseline;
+		ARRAY_PUSH(&entries,
+			   (struct entry){variant, baseline == table->baseline ? 0 : baseline + 1,
+					  has_places ? score_of(table, variant) : NAN});
+	}
+	ARRAY_SORT(&entries, compare_entries);
+	table->ranking = xcalloc(entries.count, sizeof *table->ranking);
+	for (uint32_t i = 0, first = 0; i < entries.count; i++) {
+		const struct entry *entry = &entries.items[i];
+		first = entry->problem == entries.items[first].problem ? first : i;
+		table->ranking[i] = entry->variant;
+		table->outcomes[entry->variant].place = isnan(entry->score) ? 0 : i - first + 1;
+	}
 }
 
 static int compare_reasons(const void *a, const void *b)
@@ -91,69 +171,77 @@ static void explain(struct table *table, uint32_t variant)
 }
 
 /**
- * The two best are picked after the fact, from all pairs of variants. Their test counts only if one
- * of them has a verdict, so it adds nothing to the probability that equal builds get one.
+ * A first place is wrong only if it beats the variant that is truly best. So testing it against
+ * each rival, at the level of a test against the baseline, keeps the error rate. Such a test counts
+ * only if one of the two has a verdict, so it adds nothing to the probability that equal builds get
+ * one.
  */
-static void judge_lead(struct table *table)
+static struct change judge_lead(const struct table *table, uint32_t first, uint32_t rival)
 {
-	uint32_t count = table->variants->count;
-	if (count < 2 || table->outcomes[table->ranking[1]].place != 2)
-		return;
-	uint32_t first = table->ranking[0], second = table->ranking[1];
-	table->lead = verdicts_between(table, second, first);
-	if (!change_is_clear(&table->lead) || change_is_clear(table_ranked_change(table, first)) ||
-	    change_is_clear(table_ranked_change(table, second)))
-		return;
-	table->lead.verdict = VERDICT_INCONCLUSIVE;
-	table->lead.joint_low_pct = fmin(table->lead.joint_low_pct, 0);
-	table->lead.joint_high_pct = fmax(table->lead.joint_high_pct, 0);
+	struct change lead = verdicts_between(table, rival, first);
+	if (!change_is_clear(&lead) || change_is_clear(table_ranked_change(table, first)) ||
+	    change_is_clear(table_ranked_change(table, rival)))
+		return lead;
+	lead.verdict = VERDICT_INCONCLUSIVE;
+	lead.joint_low_pct = fmin(lead.joint_low_pct, 0);
+	lead.joint_high_pct = fmax(lead.joint_high_pct, 0);
+	return lead;
 }
 
-void ranking_set_baseline(struct table *table, uint32_t baseline)
+static void judge_leads(struct table *table)
 {
-	table->baseline = baseline;
+	for (uint32_t i = 0; i < table->variants->count; i++) {
+		struct outcome *outcome = &table->outcomes[table->ranking[i]];
+		if (outcome->place < 2)
+			continue;
+		uint32_t first = table->ranking[i + 1 - outcome->place];
+		outcome->lead = judge_lead(table, first, table->ranking[i]);
+		table->outcomes[first].has_contender |= change_is_undecided(&outcome->lead);
+	}
+}
+
+static void judge(struct table *table)
+{
 	verdicts_compute(table);
 	for (uint32_t variant = 0; variant < table->variants->count; variant++)
 		explain(table, variant);
 }
 
+void ranking_set_baseline(struct table *table, uint32_t baseline)
+{
+	table->baseline = baseline;
+	choose_baselines(table);
+	judge(table);
+}
+
 void ranking_compute(struct table *table)
 {
-	verdicts_prepare(table);
-	ranking_set_baseline(table, table->baseline);
+	choose_baselines(table);
+	find_twins(table);
+	means_compute(table);
+	judge(table);
 	rank(table);
-	judge_lead(table);
+	judge_leads(table);
 }
 
-static void note_slowdown(const struct table *table, uint32_t variant, const char *what,
-			  const struct change *change, double limit_pct, string_list *sentences)
+uint32_t ranking_closest_rival(const struct table *table, uint32_t position)
 {
-	if (change->verdict != VERDICT_SLOWER || change->pct <= limit_pct)
-		return;
-	const char *name = table->variants->items[variant].name,
-		   *base = table->variants->items[table->baseline].name;
-	ARRAY_PUSH(sentences, isnan(change->pct)
-				      ? xformat("%s spends %.2f s in %s, which %s lacks", name,
-						change->delta, what, base)
-				      : xformat("%s is %.1f%% slower than %s in %s (%+.2f s)", name,
-						change->pct, base, what, change->delta));
-}
-
-void ranking_list_slowdowns(const struct table *table, double limit_pct, string_list *sentences)
-{
-	ARRAY_EACH(failed, &table->variants->failed)
-		ARRAY_PUSH(sentences,
-			   xformat("%s has no usable run: %s", failed->name, failed->reason));
-	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
-		if (table->outcomes[variant].obstacle > OBSTACLE_WRONG_ANSWER)
-			ARRAY_PUSH(sentences, xformat("%s cannot be judged; see the warnings",
-						      table->variants->items[variant].name));
-		note_slowdown(table, variant, "wall time", &table->outcomes[variant].wall_change,
-			      limit_pct, sentences);
-		ARRAY_EACH(row, &table->rows)
-			if (fmax(table_value(row, variant, COLUMN_COVERAGE),
-				 table_value(row, table->baseline, COLUMN_COVERAGE)) > GATED_PCT)
-				note_slowdown(table, variant, row->label,
-					      &row->cells[variant].change, limit_pct, sentences);
+	uint32_t closest = NONE;
+	for (uint32_t i = position + 1;
+	     i < table->variants->count && table->outcomes[table->ranking[i]].place > 1; i++) {
+		const struct change *lead = &table->outcomes[table->ranking[i]].lead;
+		if (lead->verdict != VERDICT_FASTER && !lead->same)
+			return table->ranking[i];
+		if (closest == NONE || (lead->same && !table->outcomes[closest].lead.same))
+			closest = table->ranking[i];
 	}
+	return closest;
+}
+
+bool ranking_needs_rounds(const struct table *table, uint32_t variant)
+{
+	const struct outcome *outcome = &table->outcomes[variant];
+	return outcome->twin == NONE &&
+	       (change_is_undecided(table_ranked_change(table, variant)) ||
+		change_is_undecided(&outcome->lead) || outcome->has_contender);
 }

@@ -11,7 +11,10 @@ void ranking_compute(struct table *table);
 void ranking_set_baseline(struct table *table, uint32_t baseline);
 
 /**
- * Add a sentence for each clear slowdown of over @limit_pct, in wall time or in a hot function, and
- * for each variant that could hide one, having failed or having no verdict.
+ * The rival that decides how clear the first place at @position of the ranking is: the best that is
+ * undecided against it, or else the best that is the same, or else the second. NONE without rivals.
  */
-void ranking_list_slowdowns(const struct table *table, double limit_pct, string_list *sentences);
+uint32_t ranking_closest_rival(const struct table *table, uint32_t position);
+
+/** Whether @variant is undecided against its baseline, or first place is undecided for its sake. */
+bool ranking_needs_rounds(const struct table *table, uint32_t variant);

@@ -10,7 +10,6 @@
 #define DISTURBED_DEVIATIONS 3.5
 #define DISTURBED_RESOLUTIONS 10
 #define LEAST_RUNS_TO_TELL 4
-#define DEVIATIONS_PER_MAD 1.4826
 
 #define INTERIM_TEST_GROWTH 1.6
 // What is held back for a later extension, as a share of the last interim test's weight.
@@ -88,9 +87,7 @@ void rounds_find_disturbed(const double *values, uint32_t count, double resoluti
 	if (logarithms.count < LEAST_RUNS_TO_TELL)
 		return;
 	double median = median_of(logarithms.items, logarithms.count);
-	ARRAY_EACH(logarithm, &logarithms)
-		*logarithm = fabs(*logarithm - median);
-	double deviation = DEVIATIONS_PER_MAD * median_of(logarithms.items, logarithms.count);
+	double deviation = robust_deviation(logarithms.items, logarithms.count);
 	double limit = fmax(log(DISTURBED_RATIO), DISTURBED_DEVIATIONS * deviation);
 	for (uint32_t i = 0; i < count; i++)
 		disturbed[i] = (more_is_faster ? -1 : 1) * (log(values[i]) - median) > limit &&

@@ -7,11 +7,8 @@
 
 #include "compare/table.h"
 
-/** Find the means of wall time and metric, and the disturbed runs. The table must have cells. */
-void verdicts_prepare(struct table *table);
-
-/** Work out every change against the table's baseline. */
+/** Work out every change against each variant's baseline, once the means are known. */
 void verdicts_compute(struct table *table);
 
-/** The change from @base to @own in what the ranking goes by. They may be picked after the fact. */
+/** The change from @base to @own in what the ranking goes by. */
 struct change verdicts_between(const struct table *table, uint32_t base, uint32_t own);

@@ -28,13 +28,16 @@ struct cutting {
 static void cut_frame(uint32_t frame, const double *shares, void *argument)
 {
 	struct cutting *cutting = argument;
-	double share = 0;
+	double share = 0, skipped = 0;
+	for (uint32_t step = 0; step < cutting->run->first_step; step++)
+		skipped += shares[step];
 	for (uint32_t step = cutting->run->first_step; step < cutting->run->end_step; step++) {
 		share += shares[step];
 		cutting->has_time[step] |= shares[step] > 0;
 	}
-	cutting->self_ns[frame] = (uint64_t)llround(
-		share * (double)cutting->run->profile.frames.items[frame].self_ns);
+	double whole_ns = (double)cutting->run->profile.frames.items[frame].self_ns;
+	cutting->self_ns[frame] = (uint64_t)llround(share * whole_ns);
+	cutting->run->skipped_ns[frame] = (uint64_t)llround(skipped * whole_ns);
 }
 
 static struct error *cut_run(struct run *run, const struct stretch *stretch, const char *words)
@@ -46,6 +49,7 @@ static struct error *cut_run(struct run *run, const struct stretch *stretch, con
 	run->first_step = (uint32_t)(stretch->from_ns / summary->step_ns);
 	run->end_step = (uint32_t)((to_ns + summary->step_ns - 1) / summary->step_ns);
 	AUTO_FREE uint64_t *self_ns = xcalloc(profile->frames.count, sizeof *self_ns);
+	run->skipped_ns = xcalloc(profile->frames.count, sizeof *run->skipped_ns);
 	struct cutting cutting = {.run = run, .self_ns = self_ns};
 	TRY(timeline_each_frame(run->path, profile, cut_frame, &cutting));
 	for (uint32_t frame = 0; frame < profile->frames.count; frame++) {

@@ -6,6 +6,7 @@ static void run_fini(struct run *run)
 {
 	free(run->path);
 	free(run->lines.items);
+	free(run->skipped_ns);
 	profile_fini(&run->profile);
 }
 

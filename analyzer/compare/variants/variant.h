@@ -24,6 +24,7 @@ struct run {
 	// If the list is cut, the profile's times are those of these steps; see stretch.h.
 	uint32_t first_step;
 	uint32_t end_step;
+	uint64_t *skipped_ns; // by frame, its time before those steps
 };
 
 struct variant {
@@ -79,6 +80,13 @@ void variant_list_fini(variant_list *variants);
 static inline bool variant_is_faulty(const struct variant *variant)
 {
 	return variant->wrong_answer || variant->failed_runs.count;
+}
+
+/** Whether the two are sound, and have the same machine code and the same run. */
+static inline bool variants_are_twins(const struct variant *one, const struct variant *other)
+{
+	return one->same_build && one->same_build == other->same_build && !variant_is_faulty(one) &&
+	       !variant_is_faulty(other);
 }
 
 /** The first variant that is not faulty, else the first. */

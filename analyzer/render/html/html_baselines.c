@@ -76,8 +76,9 @@ static json_t *tree_deltas_json(const struct report *report, uint32_t variant)
 		if (strcmp(view->key, "call_tree") != 0)
 			continue;
 		ARRAY_EACH(row, &view->rows) {
-			const struct view_value *own = row->cells[variant],
-						*base = row->cells[report->table.baseline];
+			const struct view_value
+				*own = row->cells[variant],
+				*base = row->cells[report->table.outcomes[variant].baseline];
 			json_array_append_new(deltas, html_number((own ? own->number : 0) -
 								  (base ? base->number : 0)));
 		}
@@ -89,13 +90,14 @@ static json_t *against_baseline_json(struct html_names *names, const struct repo
 				     uint32_t variant)
 {
 	const struct table *table = &report->table;
-	if (variant == table->baseline)
+	if (variant == table->outcomes[variant].baseline)
 		return json_null();
 	json_t *functions = json_array();
 	ARRAY_EACH(row, &report->views.items->rows)
 		json_array_append_new(functions,
 				      change_json(&row->function->cells[variant].change));
-	return json_pack("{s:o, s:o, s:o, s:o, s:o}", "wall",
+	return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o}", "against",
+			 (int)table->outcomes[variant].baseline, "wall",
 			 change_json(&table->outcomes[variant].wall_change), "metric",
 			 change_json(&table->outcomes[variant].metric_change), "functions",
 			 functions, "difference", difference_json(names, table, variant),

@@ -117,6 +117,12 @@ json_t *html_variants(const struct table *table, const struct view *functions)
 			json_object_set_new(roofs, roof_keys[kind],
 					    html_number(roof_of_kind(table, index, kind)));
 		json_object_set_new(json_array_get(array, index), "roofs", roofs);
+		AUTO_FREE char *flag = render_flag(table, index);
+		json_object_set_new(json_array_get(array, index), "flag", html_text(flag));
+		json_object_set_new(json_array_get(array, index), "faulty",
+				    json_boolean(variant_is_faulty(variant)));
+		json_object_set_new(json_array_get(array, index), "problem",
+				    html_text(table->has_problems ? variant->problem : NULL));
 		json_object_set_new(json_array_get(array, index), "label",
 				    html_text(labels.items[index]));
 	}

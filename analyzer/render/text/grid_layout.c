@@ -92,7 +92,8 @@ bool grid_shows(const struct grid *grid, const struct grid_column *column, uint3
 	     rival_number(grid->table, variant) + grid->left_out >= grid->view->variants) ||
 	    (column->of_leaders && rival_number(grid->table, variant) > 1))
 		return false;
-	return column->part == GRID_VALUE || grid->stacked || variant != grid->table->baseline;
+	return column->part == GRID_VALUE || grid->stacked ||
+	       variant != grid->table->outcomes[variant].baseline;
 }
 
 size_t grid_margin(const struct grid *grid, uint32_t variant)

@@ -18,7 +18,7 @@ enum part {
 static char *change_or_baseline(const struct table *table, uint32_t variant,
 				const struct change *change)
 {
-	return variant == table->baseline && table->variants->count > 1
+	return variant == table->outcomes[variant].baseline && table->variants->count > 1
 		       ? xstrdup("baseline")
 		       : render_whole_change(change);
 }
@@ -35,7 +35,7 @@ static char *part_text(const struct table *table, uint32_t variant, enum part pa
 	double seconds = isnan(outcome->wall_s) ? outcome->time_sum_s : outcome->wall_s;
 	if (part == PART_WALL)
 		return isnan(seconds) ? xstrdup("NA") : xformat("%.2f s", seconds);
-	return variant == table->baseline && !isnan(outcome->metric)
+	return variant == outcome->baseline && !isnan(outcome->metric)
 		       ? xstrdup("")
 		       : change_or_baseline(table, variant, &outcome->wall_change);
 }
@@ -59,7 +59,8 @@ static size_t add_name(const struct terminal *terminal, const struct table *tabl
 {
 	const variant_list *variants = table->variants;
 	size_t used = 0, width = variant_columns(variants, false);
-	if (variants->count > 1 && table->outcomes[table->ranking[0]].place) {
+	if (variants->count > 1 &&
+	    (table->outcomes[table->ranking[0]].place || table->has_problems)) {
 		int digits = snprintf(NULL, 0, "%u", variants->count);
 		buffer_format(terminal->out, place ? "%*u. " : "%*.0u  ", digits, place);
 		used = (size_t)digits + 2;
@@ -88,14 +89,28 @@ static void add_line(const struct terminal *terminal, const struct table *table,
 			buffer_format(&line, part == PART_WALL ? "%*s  " : "%-*s  ",
 				      (int)widths[part], text);
 	}
-	if (variants->items[variant].wrong_answer)
-		buffer_add(&line, "WRONG ANSWER, ");
+	AUTO_FREE char *flag = render_flag(table, variant);
+	if (flag)
+		buffer_format(&line, "%s, ", flag);
 	if (!isnan(outcome->wall_s))
 		buffer_format(&line, "%.2f s idle%s", fmax(table_idle_s(table, variant), 0),
 			      with_shape ? ", " : "");
 	AUTO_FREE char *shape = render_shape(table, variant, true);
 	buffer_add(&line, with_shape ? shape : "");
 	terminal_wrapped(terminal, buffer_text(&line), used, used);
+}
+
+/** Name the problem whose variants begin at @position of the ranking, if one does. */
+static void add_problem(const struct terminal *terminal, const struct table *table,
+			uint32_t position)
+{
+	uint32_t base = table->outcomes[table->ranking[position]].baseline;
+	const char *problem = table->variants->items[base].problem;
+	if (!problem ||
+	    (position && table->outcomes[table->ranking[position - 1]].baseline == base))
+		return;
+	AUTO_FREE char *line = xformat("For %s:", problem);
+	terminal_wrapped(terminal, line, 0, GAP);
 }
 
 static void add_run_times(const struct terminal *terminal, const struct table *table)
@@ -111,9 +126,8 @@ static void add_run_times(const struct terminal *terminal, const struct table *t
 			continue;
 		size_t used = add_name(terminal, table, 0, variants->items[variant].name);
 		AUTO_FREE char *times = render_run_times(table, variant);
-		AUTO_FREE char *line =
-			xformat("%s%s", times,
-				variants->items[variant].wrong_answer ? "  WRONG ANSWER" : "");
+		AUTO_FREE char *flag = render_flag(table, variant);
+		AUTO_FREE char *line = xformat("%s%s%s", times, flag ? "  " : "", flag ? flag : "");
 		terminal_wrapped(terminal, line, used, used);
 	}
 }
@@ -132,8 +146,11 @@ void terminal_add_headline(const struct terminal *terminal, const struct table *
 	AUTO_FREE char *shape = common_shape(table, true);
 	if (!shape)
 		shape = common_shape(table, false);
-	for (uint32_t place = 0; place < count; place++)
+	for (uint32_t place = 0; place < count; place++) {
+		if (table->has_problems)
+			add_problem(terminal, table, place);
 		add_line(terminal, table, table->ranking[place], widths, !shape);
+	}
 	ARRAY_EACH(failed, &table->variants->failed) {
 		size_t used = add_name(terminal, table, 0, failed->name);
 		AUTO_FREE char *line = xformat("FAILED: %s", failed->reason);

@@ -97,8 +97,9 @@ static void add_variant(const struct table *table, uint32_t variant, struct buff
 			      *metric_change ? ", " : "");
 	AUTO_FREE char *change = render_whole_change(&outcome->wall_change);
 	AUTO_FREE char *shape = render_shape(table, variant, true);
-	buffer_format(&line, "%.2f s, %s%s%s%s", outcome->wall_s, change, *change ? ", " : "",
-		      shape, table->variants->items[variant].wrong_answer ? ", WRONG ANSWER" : "");
+	AUTO_FREE char *flag = render_flag(table, variant);
+	buffer_format(&line, "%.2f s, %s%s%s%s%s", outcome->wall_s, change, *change ? ", " : "",
+		      shape, flag ? ", " : "", flag ? flag : "");
 	AUTO_FREE char *times = render_run_times(table, variant);
 	if (table->variants->items[variant].runs > 1)
 		buffer_format(&line, "; each run: %s", times);
@@ -108,8 +109,8 @@ static void add_variant(const struct table *table, uint32_t variant, struct buff
 static bool has_cell(const struct table *table, const struct view *view, uint32_t column,
 		     uint32_t variant)
 {
-	return view->columns[column].title &&
-	       (view->columns[column].unit != UNIT_CHANGE || variant != table->baseline);
+	return view->columns[column].title && (view->columns[column].unit != UNIT_CHANGE ||
+					       variant != table->outcomes[variant].baseline);
 }
 
 static void add_value(const struct table *table, const struct view *view,

@@ -71,23 +71,27 @@ function rankingTable() {
     hasChanges && columnHead(axis.head, "plot"),
     !sharedShape && columnHead("Run", "text shape"),
   ].filter((head) => head !== false);
-  const rows = data.ranking.map((variant) => {
+  const rows = data.ranking.flatMap((variant, position) => {
     const own = data.variants[variant];
     const change = rankedChange(variant);
-    const verdict = variant === baseline.variant
+    const verdict = baseline.standings[variant] === null
       ? el("span", { class: "verdict" }, "baseline") : verdictLabel(change);
     const seconds = own.wall_s ?? own.time_sum_s;
-    return el("tr", {},
+    const row = el("tr", {},
       rowHead(isRanked && el("span", { class: "place" }, `${own.place || "–"}`),
         variantName(variant)),
       hasMetric && el("td", {}, formatMetric(own.metric)),
       el("td", { class: "strong" }, seconds === null ? "NA" : `${formatValue(seconds, "seconds")} s`),
-      hasChanges && el("td", { class: "strong" }, formatChange(change)),
+      hasChanges && el("td", { class: "strong" },
+        change?.[1] === null && data.ranked_by_metric ? formatMetric(change[0]) : formatChange(change)),
       hasIntervals && el("td", { class: "interval quiet" }, formatInterval(change)),
-      hasChanges && el("td", { class: "text" }, own.wrong_answer === null
-        ? verdict : el("span", { class: "verdict slower" }, "wrong answer")),
+      hasChanges && el("td", { class: "text" }, !own.faulty && verdict, own.flag !== null &&
+        [!own.faulty && ", ", el("span", { class: "verdict slower" }, own.flag.toLowerCase())]),
       hasChanges && el("td", { class: "plot" }, intervalPlot(change, axis.at)),
       !sharedShape && el("td", { class: "text quiet shape" }, own.shape));
+    if (own.problem === null || own.problem === data.variants[data.ranking[position - 1]]?.problem) return [row];
+    return [el("tr", { class: "problem" },
+      el("td", { class: "text quiet", colspan: heads.length }, `For ${own.problem}`)), row];
   });
   const failures = data.failed.map(({ name, reason }) => el("tr", {},
     rowHead(isRanked && el("span", { class: "place" }, "–"), el("bdi", { class: "variant" }, name)),

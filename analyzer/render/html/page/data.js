@@ -16,6 +16,9 @@ import { chosenValues, followAddress } from "./address.js";
  * @property {string} shape
  * @property {string | null} build
  * @property {string | null} wrong_answer
+ * @property {boolean} faulty Its answer is wrong, or it failed in some run.
+ * @property {string | null} flag Says that, or that it is erratic.
+ * @property {string | null} problem Given only where the variants solve several.
  * @property {string | null} date
  * @property {[number: number, seconds: number, disturbed: boolean, metric: Value][]} runs
  * @property {number} place 0 if it is not ranked.
@@ -49,6 +52,7 @@ import { chosenValues, followAddress } from "./address.js";
  * @typedef {{name: Name, module: Name, delta_s: number, change: Change}} Part
  *
  * @typedef {object} Standing A variant against a baseline.
+ * @property {number} against The baseline, or its counterpart in this variant's problem.
  * @property {Change} wall
  * @property {Change} metric
  * @property {Change[]} functions By row.
@@ -169,5 +173,5 @@ followAddress(() => {
 
 /** The variants that are not the baseline, best first. */
 export function challengers() {
-  return data.ranking.filter((variant) => variant !== baseline.variant);
+  return data.ranking.filter((variant) => baseline.standings[variant] !== null);
 }

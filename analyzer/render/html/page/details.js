@@ -33,7 +33,7 @@ function symbolsTable(index) {
       comparing && [
         el("td", {}, change && `${signed(change[0], 2)} s`),
         el("td", {}, `${formatChange(change)} ${formatInterval(change)}`),
-        el("td", { class: "text" }, variant === baseline.variant
+        el("td", { class: "text" }, baseline.standings[variant] === null
           ? el("span", { class: "verdict" }, "baseline") : verdictLabel(change)),
       ],
       el("td", { class: "text" }, symbolList(data.functions[index].cells[variant])));

@@ -56,11 +56,11 @@ export function differenceSection() {
   /** @param {number} variant */
   const draw = (variant) => {
     const standing = baseline.standings[variant];
+    fill(against, "against ", variantName(standing?.against ?? baseline.variant));
     fill(chart, standing && differenceTable(standing));
   };
   const choice = menu("difference-variant", draw);
   followBaseline(() => {
-    fill(against, "against ", variantName(baseline.variant));
     draw(offer(choice, challengers().map((variant) => [variant, data.variants[variant].label])));
   });
   return section("difference", "Difference", toolbar(labelled("Variant", choice), against), chart,

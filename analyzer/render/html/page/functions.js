@@ -114,7 +114,7 @@ class FunctionTable {
     return this.measures.filter(({ shown }) => shown).map((measure) => ({
       measure,
       title: measure.title,
-      variants: everyVariant.filter((variant) => !measure.isChange || variant !== baseline.variant),
+      variants: everyVariant.filter((variant) => !measure.isChange || baseline.standings[variant] !== null),
     }));
   }
 

@@ -18,9 +18,10 @@ export function scroller(label, table) {
 
 /** @param {number} variant */
 export function variantName(variant) {
-  const { name, label, wrong_answer } = data.variants[variant];
-  if (wrong_answer === null) return el("bdi", { class: "variant", title: name }, label);
-  return el("bdi", { class: "variant wrong", title: `${name}: ${wrong_answer}` }, label);
+  const { name, label, wrong_answer, faulty, flag } = data.variants[variant];
+  if (!faulty) return el("bdi", { class: "variant", title: name }, label);
+  return el("bdi", { class: `variant ${wrong_answer === null ? "failed" : "wrong"}`,
+    title: `${name}: ${wrong_answer ?? flag}` }, label);
 }
 
 /**
