@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import errno
+import re
 import signal
 from pathlib import Path
 from typing import Callable, Mapping, Sequence
@@ -22,8 +23,8 @@ class Case:
     limits: str = ":"  # shell commands to run first
     ordinary: bool = False
     top_rate: bool = False
-    complete_paths_pct: tuple[float, float] = (0, 100)
-    warning: str = ""
+    complete_paths_pct: tuple[float, float] | None = (0, 100)  # None if it may have no paths
+    warning: str = ""  # a pattern
     share: float = 0.05  # of each function's time, which may be the kernel's instead
     extended: bool = False  # It needs g++, or the run-time libraries of clang.
 
@@ -59,10 +60,11 @@ class Case:
             cpu_s = recorded.reported("cpu_s")
             assert abs(table.cpu_s() - cpu_s) <= 0.02 * cpu_s, \
                 f"{table.cpu_s()} s in all, not {cpu_s}:\n{table}"
-        low, high = self.complete_paths_pct
-        complete_pct = table.variant["complete_paths_pct"]
-        assert low <= complete_pct <= high, f"{complete_pct}% of paths are complete"
-        assert self.warning in table.warnings, table.warnings
+        if self.complete_paths_pct:
+            low, high = self.complete_paths_pct
+            complete_pct = table.variant["complete_paths_pct"]
+            assert low <= complete_pct <= high, f"{complete_pct}% of paths are complete"
+        assert re.search(self.warning, table.warnings), table.warnings
         assert table.variant["complete"] == (self.status < 128)
 
 
@@ -162,7 +164,9 @@ CASES = [
       for mode, status in [("return", 0), ("_exit", 3), ("quick_exit", 4), ("pthread_exit", 0),
                            ("abort", 128 + signal.SIGABRT), ("term", 128 + signal.SIGTERM),
                            ("crash", SEGV), ("handled", SEGV), ("overflow", SEGV)]],
-    Case("short-threads", program("many_threads.c"), {}, warning="shorter than a sampling period"),
+    # On a shared CPU, the timer's samples of all its threads are withheld.
+    Case("short-threads", program("many_threads.c"), {}, complete_paths_pct=None,
+         warning="shorter than a sampling period|short threads or bursts on a shared CPU"),
     *[Case(f"asan-{name}", program("leave.c", "return", flags=["-fsanitize=address"],
                                    compiler=compiler), BOTH_THREADS, extended=name == "clang")
       for name, compiler in [("gcc", ""), ("clang", "clang")]],
