@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "code/annotate.h"
 #include "finish/tick_aliasing.h"
+#include "finish/wall_time.h"
 #include "job.h"
 #include "names/programs.h"
 #include "symbols/debuginfod.h"
@@ -139,8 +140,6 @@ static void write_hosts(struct profile_builder *builder)
 		uint64_t workers;
 		summary->width += width_value(&builder->widths[id], &workers);
 		summary->workers += workers;
-		if (host->wall_ns > summary->wall_ns)
-			summary->wall_ns = host->wall_ns;
 		if (*host->cpu)
 			string_list_add_once(&cpus, xstrdup(host->cpu));
 	}
@@ -241,6 +240,7 @@ bool write_run(struct profile_builder *builder, const struct manifest *manifest,
 	describe_modules(builder);
 	write_addresses(builder);
 	write_hosts(builder);
+	profile->summary.wall_ns = wall_time_ns(builder->processes, manifest);
 	fill_summary(builder, manifest, completeness);
 	tick_aliasing_warn(builder);
 	debuginfod_warn(&profile->warnings);

@@ -9,6 +9,9 @@
 #include <limits.h>
 #include <unistd.h>
 
+// A command that seems to have run for over a year has a damaged manifest.
+#define MAX_COMMAND_NS (366 * 86400 * 1000000000ll)
+
 #define MANIFEST RAW_FOLDER "/record.json"
 #define MAX_FOLDER_DEPTH 8
 
@@ -110,6 +113,8 @@ void manifest_fini(struct manifest *manifest)
 	free(manifest->leftover_mark);
 	free(manifest->leftover_scope);
 	free(manifest->command);
+	free(manifest->program);
+	free(manifest->times.launcher_spans.items);
 	string_list_fini(&manifest->remark_folders);
 	string_list_fini(&manifest->source_folders);
 	free(manifest->job_folder);
@@ -133,6 +138,38 @@ static json_t *pack_folders(const string_list *folders)
 	return array;
 }
 
+static void read_times(json_t *json, struct command_times *times)
+{
+	json_int_t date_ns, length_ns, start_ns, end_ns, earliest_ns = 0;
+	json_t *spans, *span;
+	if (json_unpack(json, "{s:I, s:I, s:o}", "began_ns", &date_ns, "length_ns", &length_ns,
+			"launcher_spans", &spans) != 0 ||
+	    date_ns < 0 || length_ns < 0 || length_ns > MAX_COMMAND_NS)
+		return;
+	times->date_ns = (uint64_t)date_ns;
+	times->length_ns = (uint64_t)length_ns;
+	size_t index;
+	json_array_foreach(spans, index, span) {
+		if (json_unpack(span, "[II]", &start_ns, &end_ns) != 0 || start_ns < earliest_ns ||
+		    end_ns < start_ns || start_ns > length_ns)
+			continue;
+		earliest_ns = end_ns < length_ns ? end_ns : length_ns;
+		ARRAY_PUSH(&times->launcher_spans,
+			   (struct launcher_span){.start_ns = (uint64_t)start_ns,
+						  .end_ns = (uint64_t)earliest_ns});
+	}
+}
+
+static json_t *pack_times(const struct command_times *times)
+{
+	json_t *spans = json_array();
+	ARRAY_EACH(span, &times->launcher_spans)
+		json_array_append_new(spans, json_pack("[II]", (json_int_t)span->start_ns,
+						       (json_int_t)span->end_ns));
+	return json_pack("{s:I, s:I, s:o}", "began_ns", (json_int_t)times->date_ns, "length_ns",
+			 (json_int_t)times->length_ns, "launcher_spans", spans);
+}
+
 void manifest_read(const char *run, struct manifest *manifest)
 {
 	*manifest = (struct manifest){0};
@@ -147,6 +184,9 @@ void manifest_read(const char *run, struct manifest *manifest)
 	read_folders(json_object_get(root, "remarks"), &manifest->remark_folders);
 	read_folders(json_object_get(root, "sources"), &manifest->source_folders);
 	const char *job_folder = json_string_value(json_object_get(root, "folder"));
+	const char *program = json_string_value(json_object_get(root, "program"));
+	manifest->program = program ? xstrdup(program) : NULL;
+	read_times(json_object_get(root, "times"), &manifest->times);
 	manifest->job_folder = job_folder ? xstrdup(job_folder) : NULL;
 	size_t index;
 	json_t *entry;
@@ -180,6 +220,10 @@ struct error *manifest_write(const char *run, const struct manifest *manifest)
 			  pack_folders(&manifest->source_folders), "status",
 			  manifest->ended ? json_integer(manifest->status) : json_null(),
 			  "left_running", leftovers);
+	if (manifest->times.length_ns) {
+		json_object_set_new(root, "program", json_string(manifest->program));
+		json_object_set_new(root, "times", pack_times(&manifest->times));
+	}
 	if (manifest->leftover_mark) {
 		json_object_set_new(root, "mark", json_string(manifest->leftover_mark));
 		json_object_set_new(root, "scope", json_string(manifest->leftover_scope));

@@ -50,10 +50,25 @@ struct leftover {
 
 typedef ARRAY(struct leftover) leftover_list;
 
+/** A time in which a launcher ran, and no ranks were seen. It counts from the command's start. */
+struct launcher_span {
+	uint64_t start_ns;
+	uint64_t end_ns;
+};
+
+/** The length is 0 if the command was not timed. */
+struct command_times {
+	uint64_t date_ns; // its start, since 1970
+	uint64_t length_ns;
+	ARRAY(struct launcher_span) launcher_spans; // They are in order, and do not overlap.
+};
+
 struct manifest {
 	char *command; // NULL if `record` did not start this run
 	bool ended;    // `record` saw the command end
 	int status;
+	char *program; // the real path of the command's first word, or NULL
+	struct command_times times;
 	leftover_list leftovers;
 	char *leftover_mark; // The mark and the scope are NULL without leftovers; see leftovers.h.
 	char *leftover_scope;

@@ -11,7 +11,7 @@
 
 // Each file states its version, since a resumed folder mixes files of several, and a variant's
 // folder can be opened by itself. A file that states none is of version 1.
-#define STORED_SWEEP_VERSION 1
+#define STORED_SWEEP_VERSION 2
 
 typedef ARRAY(const char *) stored_text_list;
 
@@ -50,6 +50,9 @@ struct stored_repeat {
 	bool exists;
 	struct repeat_definition definition; // Its build_id is NULL if any part of it is damaged.
 	double elapsed_s;
+	const char
+		*failure; // In a folder failed-N, this says how the run failed. NULL if it did not.
+	bool times_whole_command; // Its wall time is not only that of the sampled programs.
 	const char *recipe; // The variables and commands of its build; NULL if nothing was built.
 	bool runs_from_build_dir;
 	uint64_t round; // The runs of one round share this number; 0 if it is not known.
@@ -73,6 +76,7 @@ struct stored_metric {
 struct stored_variant {
 	bool exists;
 	const char *wrong_answer; // How its answer is wrong, or NULL.
+	const char *problem;      // its values of the variables of `check-per`, or NULL
 	bool has_metric;          // The sweep asked for a metric, even if no run gave one.
 	bool less_metric_is_better;
 	ARRAY(struct stored_metric) metrics;

@@ -73,6 +73,15 @@ char *stored_failed_folder(const char *attempt)
 		       (int)strcspn(label, "."), label);
 }
 
+uint32_t stored_failed_number(const char *name)
+{
+	if (!starts_with(name, FAILED_PREFIX))
+		return NONE;
+	const char *label = name + strlen(FAILED_PREFIX);
+	uint32_t number = stored_repeat_number(label);
+	return number || strcmp(label, "warm-up") == 0 ? number : NONE;
+}
+
 char *stored_post_run_output(const char *folder, enum post_run post_run)
 {
 	return xformat("%s/%s.out", folder, post_run_names[post_run]);
@@ -85,6 +94,15 @@ char *stored_post_run_log(const char *folder, enum post_run post_run)
 
 bool stored_name_is_reserved(const char *name)
 {
-	return is_one_of(name, strlen(name),
-			 STORED_SWEEP_FILE " " STORED_VARIANT_FILE " " RUN_PROFILE " raw");
+	static const char *const names[] = {
+		STORED_SWEEP_FILE, STORED_VARIANT_FILE,
+		STORED_PAGE,       STORED_LOCK,
+		STORED_BUILD_LOGS, BUILDS,
+		RUN_PROFILE,       "raw",
+	};
+	// Some file systems ignore the case of letters.
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (strcasecmp(name, names[i]) == 0)
+			return true;
+	return false;
 }

@@ -70,9 +70,12 @@ char *stored_new_attempt_folder(const char *root, const char *variant, uint32_t 
 /** Where the folder @attempt goes if it does not become a repeat; NULL if it is no attempt's. */
 char *stored_failed_folder(const char *attempt);
 
+/** The repeat that the folder called @name was an attempt at: 0 for a warm-up, NONE for none. */
+uint32_t stored_failed_number(const char *name);
+
 /** What @post_run printed on stdout, and on stderr, for the run in @folder. */
 char *stored_post_run_output(const char *folder, enum post_run post_run);
 char *stored_post_run_log(const char *folder, enum post_run post_run);
 
-/** Whether a variant called @name would make the sweep's folder look like a run or a variant. */
+/** Whether the sweep's folder needs @name itself, or would look like a run or a variant with it. */
 bool stored_name_is_reserved(const char *name);

@@ -140,6 +140,8 @@ struct error *stored_repeat_read(const char *folder, struct stored_repeat *repea
 	repeat->exists = file;
 	read_repeat_definition(strings, json_object_get(file, "definition"), &repeat->definition);
 	repeat->elapsed_s = number_at(file, "elapsed_s");
+	repeat->failure = text_at(strings, file, "failure");
+	repeat->times_whole_command = json_is_true(json_object_get(file, "times_whole_command"));
 	repeat->recipe = text_at(strings, file, "recipe");
 	repeat->runs_from_build_dir = json_is_true(json_object_get(file, "runs_from_build_dir"));
 	repeat->round = (uint64_t)number_below(file, "round", MAX_EXACT_NUMBER);
@@ -161,6 +163,7 @@ struct error *stored_variant_read(const char *folder, struct stored_variant *var
 	struct interner *strings = &variant->strings;
 	variant->exists = json_is_object(file);
 	variant->wrong_answer = text_at(strings, file, "wrong_answer");
+	variant->problem = text_at(strings, file, "problem");
 	variant->less_metric_is_better =
 		compare_optional(text_at(strings, file, "metric_is_better"), "lower") == 0;
 

@@ -58,6 +58,10 @@ struct error *stored_repeat_write(const char *folder, const struct stored_repeat
 	json_auto_t *file =
 		json_pack("{s:o, s:f}", "definition", repeat_definition_json(&repeat->definition),
 			  "elapsed_s", repeat->elapsed_s);
+	if (repeat->failure)
+		json_object_set_new(file, "failure", json_string(repeat->failure));
+	if (repeat->times_whole_command)
+		json_object_set_new(file, "times_whole_command", json_true());
 	if (repeat->recipe) {
 		json_object_set_new(file, "recipe", json_string(repeat->recipe));
 		json_object_set_new(file, "runs_from_build_dir",
@@ -83,6 +87,8 @@ struct error *stored_repeat_write(const char *folder, const struct stored_repeat
 struct error *stored_variant_write(const char *folder, const struct stored_variant *variant)
 {
 	json_auto_t *file = json_pack("{s:s?}", "wrong_answer", variant->wrong_answer);
+	if (variant->problem)
+		json_object_set_new(file, "problem", json_string(variant->problem));
 	if (variant->has_metric) {
 		json_t *metrics = json_object();
 		ARRAY_EACH(metric, &variant->metrics)

@@ -5,6 +5,7 @@
 #include "cli/sampling_options.h"
 #include "cli/summary.h"
 #include "job/claim.h"
+#include "job/command_watch.h"
 #include "job/host.h"
 #include "job/leftovers.h"
 #include "job/program.h"
@@ -67,6 +68,7 @@ static struct error *prepare(struct recording *recording, const char *program)
 			!option_value(recording->arguments, "--no-agent")));
 	TRY(check_engine(recording->job.settings.engine));
 	recording->manifest.command = xstrdup(recording->job.command);
+	recording->manifest.program = realpath(program, NULL);
 	recording->manifest.job_folder = path_absolute(".");
 	return NULL;
 }
@@ -196,7 +198,10 @@ static int run(const struct arguments *arguments)
 				    STATUS_FAILED);
 	}
 
+	struct command_watch watch;
+	command_watch_start(&watch);
 	int status = job_run(&recording.job);
+	command_watch_stop(&watch, &recording.manifest.times);
 	if (status < 0) {
 		claim_undo(recording.run, &claim);
 		errno = -status;

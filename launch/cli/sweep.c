@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/sampling_options.h"
 #include "job/sampling.h"
+#include "sweep/failures.h"
 #include "sweep/folder.h"
 #include "sweep/outdated.h"
 #include "sweep/plan_reader.h"
@@ -51,6 +52,7 @@ static struct error *open_folder(struct sweep_state *state, const struct plan *p
 	TRY(state_init(state, plan, folder, rebuild));
 	uint32_t outdated = 0;
 	TRY(outdated_set_aside(state, &outdated));
+	TRY(failures_resume(state));
 
 	AUTO_FREE char *summary = preview_summary(state);
 	say("crossprof: %s", summary);
@@ -80,6 +82,12 @@ static int print_results(const struct arguments *arguments, const struct sweep_s
 		say("crossprof: warning: the baseline, %s, has no runs, so %s takes its place.",
 		    plan->variants.items[0].name, plan->variants.items[first].name);
 	results_warn(state);
+	failures_explain(state);
+	if (state->times_programs_only)
+		warn("these wall times leave out time in shells, `sleep` and static programs, as "
+		     "the "
+		     "repeats that were kept do.",
+		     "Give --rebuild to count it.");
 
 	// The sweep's folder lists the baseline first, and -o names that folder, not an output
 	// file.

@@ -161,3 +161,8 @@ struct error *answer_number(const char *text, double *number)
 			     : error_new("printed no number");
 	return isfinite(*number) ? NULL : error_new("printed %g", *number);
 }
+
+bool answer_is_blank(const char *text)
+{
+	return !next_token(&text).length;
+}

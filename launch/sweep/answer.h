@@ -22,3 +22,5 @@ char *answer_difference(const char *answer, const char *reference, const char *o
 
 /** The one number in @text. */
 struct error *answer_number(const char *text, double *number);
+
+bool answer_is_blank(const char *text);

@@ -82,6 +82,9 @@ struct error *attempt_execute(struct attempt *attempt)
 		AUTO_FREE char *limit = duration_text(attempt->command.time_limit_s);
 		attempt_fail(attempt,
 			     ATTEMPT_TEXT(attempt, "was ended at the time limit of %s", limit));
+	} else if (attempt->result.failed_in_pipeline) {
+		attempt_fail(attempt,
+			     ATTEMPT_TEXT(attempt, "failed with status %d in a pipeline", status));
 	} else if (signo > 0 && signo < SIGRTMIN) {
 		attempt_fail(attempt, ATTEMPT_TEXT(attempt, "failed with status %d (%s)", status,
 						   strsignal(signo)));

@@ -30,15 +30,63 @@ static struct runs list_runs(const struct variant_state *variant, uint64_t open_
 	return runs;
 }
 
-static uint32_t find_baseline(const struct sweep_state *state)
+/** 2 for a sound variant, 1 for one that failed in some run, and 0 for one that is of no use. */
+static uint32_t fitness_as_baseline(const struct variant_state *variant)
 {
+	if (variant->has_wrong_answer || (variant->is_given_up && !state_has_runs(variant)))
+		return 0;
+	return variant->has_failed_run ? 1 : 2;
+}
+
+static uint32_t count_shared_variables(const struct plan_variant *a, const struct plan_variant *b)
+{
+	uint32_t shared = 0;
+	ARRAY_EACH(own, &a->variables)
+		ARRAY_EACH(other, &b->variables)
+			shared += own->name == other->name && strcmp(own->value, other->value) == 0;
+	return shared;
+}
+
+/** The baseline of @problem is its fittest variant, and of those the one most like @first. */
+static uint32_t find_baseline(const struct sweep_state *state, const char *problem, uint32_t first)
+{
+	const struct plan_variant *variants = state->plan->variants.items;
+	uint32_t best = NONE, best_fitness = 0, best_shared = 0;
 	for (uint32_t index = 0; index < state->plan->variants.count; index++) {
-		const struct variant_state *variant = &state->variants[index];
-		if (!variant->has_wrong_answer &&
-		    (state_has_runs(variant) || !variant->is_given_up))
-			return index;
+		uint32_t fitness = fitness_as_baseline(&state->variants[index]);
+		if (variants[index].problem != problem || !fitness || fitness < best_fitness)
+			continue;
+		uint32_t shared = count_shared_variables(&variants[index], &variants[first]);
+		if (fitness > best_fitness || shared > best_shared) {
+			best = index;
+			best_fitness = fitness;
+			best_shared = shared;
+		}
+		if (index == first)
+			return first;
 	}
-	return NONE;
+	return best;
+}
+
+/** Choose each problem's baseline as the ranking does. */
+static uint32_t *find_baselines(const struct sweep_state *state)
+{
+	const struct plan_variant *variants = state->plan->variants.items;
+	uint32_t count = state->plan->variants.count, first = 0;
+	for (uint32_t index = 1; index < count; index++)
+		if (fitness_as_baseline(&state->variants[index]) >
+		    fitness_as_baseline(&state->variants[first]))
+			first = index;
+	uint32_t *baselines = xcalloc(count, sizeof *baselines);
+	for (uint32_t index = 0; index < count; index++) {
+		uint32_t earlier = 0;
+		while (variants[earlier].problem != variants[index].problem)
+			earlier++;
+		baselines[index] = earlier < index
+					   ? baselines[earlier]
+					   : find_baseline(state, variants[index].problem, first);
+	}
+	return baselines;
 }
 
 /** The one round of any variant that lies between @after and @before, or else 0. */
@@ -146,19 +194,25 @@ static void count_runs(const struct sweep_state *state, uint32_t index, const st
 /** Count every variant's runs, and return the most that any needs. */
 static uint32_t count_all(struct backlog *backlog, const struct sweep_state *state)
 {
-	uint32_t baseline = backlog->baseline, most = 0;
-	AUTO(runs_fini) struct runs base = {0};
-	if (baseline != NONE)
-		base = list_runs(&state->variants[baseline], backlog->items[baseline].open_round);
-	bool can_run = baseline != NONE && !state->variants[baseline].is_given_up;
-	for (uint32_t index = 0; index < state->plan->variants.count; index++) {
-		struct backlog_item *item = &backlog->items[index];
-		count_runs(state, index, baseline == NONE || baseline == index ? NULL : &base,
-			   can_run, item);
-		most = item->runs > most ? item->runs : most;
+	uint32_t count = state->plan->variants.count, most = 0;
+	for (uint32_t index = 0; index < count; index++) {
+		uint32_t baseline = backlog->baselines[index];
+		bool has_partner = baseline != NONE && baseline != index;
+		AUTO(runs_fini) struct runs base = {0};
+		if (has_partner)
+			base = list_runs(&state->variants[baseline],
+					 backlog->items[baseline].open_round);
+		count_runs(state, index, has_partner ? &base : NULL,
+			   has_partner && !state->variants[baseline].is_given_up,
+			   &backlog->items[index]);
 	}
-	if (can_run)
-		backlog->items[baseline].runs = most;
+	for (uint32_t index = 0; index < count; index++) {
+		uint32_t baseline = backlog->baselines[index], runs = backlog->items[index].runs;
+		if (baseline != NONE && !state->variants[baseline].is_given_up &&
+		    runs > backlog->items[baseline].runs)
+			backlog->items[baseline].runs = runs;
+		most = runs > most ? runs : most;
+	}
 	return most;
 }
 
@@ -166,7 +220,7 @@ void backlog_init(struct backlog *backlog, const struct sweep_state *state)
 {
 	uint32_t count = state->plan->variants.count;
 	*backlog = (struct backlog){
-		.baseline = find_baseline(state),
+		.baselines = find_baselines(state),
 		.items = xcalloc(count, sizeof *backlog->items),
 	};
 	if (!count_all(backlog, state) || state->has_begun_rounds)
@@ -179,5 +233,6 @@ void backlog_init(struct backlog *backlog, const struct sweep_state *state)
 
 void backlog_fini(struct backlog *backlog)
 {
+	free(backlog->baselines);
 	free(backlog->items);
 }

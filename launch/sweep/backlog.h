@@ -1,7 +1,7 @@
 // The runs that a sweep still has to make.
 //
-// A variant is judged by the rounds that it shares with the baseline. So it is done when it has
-// enough of those, and the baseline runs in every round that another variant needs.
+// A variant is judged by the rounds that it shares with the baseline of its problem. So it is done
+// when it has enough of those, and that baseline runs in every round that such a variant needs.
 #pragma once
 
 #include "sweep/state.h"
@@ -16,7 +16,7 @@ struct backlog_item {
 };
 
 struct backlog {
-	uint32_t baseline;          // the first variant that can be compared with, or NONE
+	uint32_t *baselines;        // by variant: the one that it is compared with, itself, or NONE
 	struct backlog_item *items; // by variant
 };
 

@@ -165,6 +165,28 @@ static const char *problem_of(struct plan *plan, const variable_list *variables)
 	return intern_owned(&plan->document.strings, buffer_take(&values));
 }
 
+static const char *problem_name_of(struct plan *plan, const variable_list *variables)
+{
+	const struct node *inputs = plan_setting(plan, "check-per");
+	if (!count_items(inputs))
+		return NULL;
+	// Two labels may stand for one value.
+	const char *problem = problem_of(plan, variables);
+	ARRAY_EACH(earlier, &plan->variants)
+		if (earlier->problem == problem)
+			return earlier->problem_name;
+	struct buffer name = {0};
+	for (uint32_t i = 0; i < count_items(inputs); i++) {
+		const struct variable *input = find_variable(variables, item_at(inputs, i)->text);
+		buffer_separate(&name, " ");
+		buffer_format(&name, "%s=%s", item_at(inputs, i)->text,
+			      !input         ? ""
+			      : input->label ? input->label
+					     : input->value);
+	}
+	return intern_owned(&plan->document.strings, buffer_take(&name));
+}
+
 static struct error *reserve_name(const struct plan *plan, struct map *names,
 				  const struct combination *combination)
 {
@@ -177,7 +199,9 @@ static struct error *reserve_name(const struct plan *plan, struct map *names,
 		error = error_new("the name %.40s... is longer than the limit of %d bytes", name,
 				  MAX_NAME_SIZE);
 	else if (stored_name_is_reserved(name))
-		error = error_new("a variant cannot be called %s", name);
+		error = error_new(
+			"a variant cannot be called %s, since the sweep's folder needs that name",
+			name);
 	*taken = 0;
 	if (!error)
 		return NULL;
@@ -226,11 +250,13 @@ static struct error *add_variant(struct expansion *expansion, uint32_t number, u
 	const index_list *built = &expansion->build_numbers;
 	if (!built->count || built->items[built->count - 1] != build)
 		TRY(add_build(expansion, build));
+	const char *problem_name = problem_name_of(plan, &variant.variables);
 	ARRAY_PUSH(&plan->variants, (struct plan_variant){
 					    .name = variant.name,
 					    .build = plan->builds.count - 1,
 					    .variables = variant.variables,
 					    .problem = problem_of(plan, &variant.variables),
+					    .problem_name = problem_name,
 				    });
 	variant.variables.items = NULL;
 	return NULL;

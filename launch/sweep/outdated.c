@@ -1,10 +1,11 @@
 #include "sweep/outdated.h"
 
 #include "base/files.h"
+#include "stored_sweep/failed_runs.h"
 #include "stored_sweep/writer.h"
 #include "sweep/folder.h"
 
-static struct error *move_to_outdated(const char *folder, const char *name)
+struct error *outdated_move(const char *folder, const char *name)
 {
 	AUTO_FREE char *from = stored_path(folder, name);
 	AUTO_FREE char *outdated = stored_path(folder, STORED_OUTDATED);
@@ -27,12 +28,12 @@ static struct error *set_aside_in_variant(const struct sweep_state *state, uint3
 	ARRAY_EACH(name, &names) {
 		uint32_t number = stored_repeat_number(*name);
 		AUTO_FREE char *path = stored_path(folder, *name);
-		AUTO_FREE char *failed = stored_failed_folder(path);
+		AUTO_FREE char *failed = stored_interrupted_folder(path);
 		if (failed) {
 			TRY(folder_replace(path, failed));
 		} else if (number && (number > own->repeats.count ||
 				      !own->repeats.items[number - 1].is_done)) {
-			TRY(move_to_outdated(folder, *name));
+			TRY(outdated_move(folder, *name));
 			++*outdated;
 		}
 	}

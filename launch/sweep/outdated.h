@@ -8,3 +8,6 @@
  * were cut short. The number of those repeats is added to *@outdated.
  */
 struct error *outdated_set_aside(const struct sweep_state *state, uint32_t *outdated);
+
+/** Move what is called @name in a variant's @folder to the outdated things there. */
+struct error *outdated_move(const char *folder, const char *name);

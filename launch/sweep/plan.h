@@ -27,8 +27,9 @@ struct plan_build {
 struct plan_variant {
 	const char *name;
 	uint32_t build;
-	variable_list variables; // The build's variables come before the run-matrix's.
-	const char *problem;     // Variants whose answers must agree have the same pointer.
+	variable_list variables;  // The build's variables come before the run-matrix's.
+	const char *problem;      // Variants whose answers must agree have the same pointer.
+	const char *problem_name; // such as SIZE=large; NULL without `check-per`
 };
 
 struct plan {

@@ -166,9 +166,21 @@ static struct error *read_joins(struct plan *plan, const struct node *node, cons
 	return NULL;
 }
 
+/** An empty `check` or `metric` would look like a safeguard, and be none. */
+static struct error *read_post_run(struct plan *plan, const char *key, const char **command)
+{
+	TRY(script_read(&plan->document, plan->document.root, key, command));
+	const struct node *node = node_get(plan->document.root, key);
+	if (!node || *command)
+		return NULL;
+	return error_advise(
+		document_error(&plan->document, node, "`%s` is empty", key),
+		"Give it a command, such as grep energy \"$RUN_STDOUT\", or remove it.");
+}
+
 static struct error *read_metric(struct plan *plan)
 {
-	TRY(script_read(&plan->document, plan->document.root, "metric", &plan->metric));
+	TRY(read_post_run(plan, "metric", &plan->metric));
 	const struct node *better = plan_setting(plan, "metric-is-better");
 	if (better && !is_one_of(better->text, strlen(better->text), "higher lower"))
 		return document_error(&plan->document, better,
@@ -215,7 +227,7 @@ struct error *plan_read(struct plan *plan, const char *path, record_checker *che
 	TRY(check_keys(&plan->document, root, keys, COUNT_OF(keys)));
 	TRY(find_folder(plan));
 	TRY(scripts_read(&plan->document, root, &plan->scripts));
-	TRY(script_read(&plan->document, root, "check", &plan->check));
+	TRY(read_post_run(plan, "check", &plan->check));
 	TRY(read_tolerance(plan));
 	TRY(read_metric(plan));
 	TRY(read_repeats(plan));

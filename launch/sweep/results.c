@@ -47,7 +47,7 @@ static struct reference find_reference(const struct sweep_state *state, const ch
 			AUTO_FREE char *fault =
 				answer ? answer_difference(answer, answer, "", plan->tolerance)
 				       : NULL;
-			if (answer && !fault)
+			if (answer && !fault && !answer_is_blank(answer))
 				return (struct reference){
 					.answer = TAKE(answer), .variant = variant, .index = index};
 		}
@@ -73,6 +73,8 @@ static char *find_wrong_answer(const struct sweep_state *state, uint32_t variant
 					       ? "check failed on repeat %u"
 					       : "repeat %u has not been checked",
 				       index + 1);
+		if (answer_is_blank(answer))
+			return xformat("check printed nothing on repeat %u", index + 1);
 		AUTO_FREE char *difference =
 			answer_difference(answer, reference.answer ? reference.answer : answer,
 					  owner, plan->tolerance);
@@ -119,6 +121,7 @@ static struct error *write_variant(struct sweep_state *state, uint32_t variant)
 	AUTO(stored_variant_fini)
 	struct stored_variant stored = {
 		.wrong_answer = valid,
+		.problem = plan->variants.items[variant].problem_name,
 		.has_metric = plan->metric,
 		.less_metric_is_better = compare_optional(plan->metric_is_better, "lower") == 0,
 	};
@@ -158,9 +161,6 @@ void results_warn(const struct sweep_state *state)
 	AUTO(reference_fini) struct reference reference = find_reference(state, variants->problem);
 	if (!reference.answer)
 		return;
-	if (!reference.answer[strspn(reference.answer, " \t\r\n")])
-		warn("`check` printed nothing, so there were no answers to compare.",
-		     "Only its exit status was heeded.");
 	if (reference.variant && state_has_runs(&state->variants[0]))
 		say("crossprof: warning: the baseline gave no usable answer, so answers are "
 		    "compared "

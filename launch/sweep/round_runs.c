@@ -18,14 +18,14 @@ static bool is_due(const struct runner *runner, uint32_t variant)
 	const struct variant_state *variants = runner->state->variants;
 	if (!backlog->items[variant].runs || backlog->items[variant].own_runs)
 		return backlog->items[variant].runs;
-	if (variant != backlog->baseline)
-		return state_has_runs(&variants[backlog->baseline]) &&
-		       !variants[backlog->baseline].is_given_up;
+	uint32_t baseline = backlog->baselines[variant];
+	if (variant != baseline)
+		return state_has_runs(&variants[baseline]) && !variants[baseline].is_given_up;
 	for (uint32_t other = 0; other < runner->state->plan->variants.count; other++)
-		if (other != variant && backlog->items[other].runs &&
-		    state_has_runs(&variants[other]))
+		if (other != variant && backlog->baselines[other] == variant &&
+		    backlog->items[other].runs && state_has_runs(&variants[other]))
 			return true;
-	return runner->round_needs_baseline;
+	return runner->variants[variant].is_awaited;
 }
 
 /**
@@ -79,7 +79,8 @@ static uint64_t begin_round(struct runner *runner)
 	gettimeofday(&now, NULL);
 	uint64_t round = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_usec;
 	uint64_t latest = latest_round(runner->state);
-	runner->round_needs_baseline = false;
+	for (uint32_t variant = 0; variant < runner->state->plan->variants.count; variant++)
+		runner->variants[variant].is_awaited = false;
 	return round > latest ? round : latest + 1;
 }
 

@@ -170,7 +170,8 @@ struct error *runner_run(struct runner *runner, uint32_t variant, uint32_t numbe
 	TRY(step_run(&step, variant, number, round, item->interim_test));
 	end_run(runner, variant, &step, what);
 	if (step.outcome == OUTCOME_DONE) {
-		runner->round_needs_baseline = true;
+		if (runner->backlog.baselines[variant] != NONE)
+			runner->variants[runner->backlog.baselines[variant]].is_awaited = true;
 		TRY(runner_check_and_measure(runner, variant, number));
 	}
 	return results_write(state, variant);

@@ -12,6 +12,7 @@ struct variant_runs {
 	uint32_t warm_ups;
 	uint32_t last_number; // This is the highest repeat that was tried in a new round.
 	uint32_t failures_in_a_row;
+	bool is_awaited;   // A run of the present round has succeeded, and needs this baseline.
 	bool awaits_count; // This is set once the timed runs are over.
 };
 
@@ -19,7 +20,6 @@ struct runner {
 	struct sweep_state *state;
 	struct backlog backlog; // It dates from the start of the round, less what has run since.
 	struct variant_runs *variants;
-	bool round_needs_baseline; // A run of the present round has succeeded, and needs a partner.
 	uint32_t builds_left;
 	uint32_t steps_begun;
 	struct step_times times;

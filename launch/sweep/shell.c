@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 #include "job/sampling.h"
+#include "sweep/pipelines.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
 #define SHELL "/bin/sh"
 
@@ -19,10 +21,17 @@ static const char shell_script[] =
 	". \"$MODULESHOME/init/sh\" >&2; fi; esac; "
 	"set -ea; eval \"$crossprof_setup\" >&2; set -e +a; eval \"$crossprof_command\"; exit";
 
+static char *pipe_failures_path(const struct shell_command *command)
+{
+	return xformat("%s.pipes", command->errors);
+}
+
 static void export_variables(const void *argument)
 {
 	const struct shell_command *command = argument;
 	setenv("PWD", command->folder, true);
+	AUTO_FREE char *pipe_failures = pipe_failures_path(command);
+	pipelines_export(pipe_failures);
 	ARRAY_EACH(variable, command->variables)
 		setenv(variable->name, variable->value, true);
 	ARRAY_EACH(variable, command->own_variables)
@@ -39,7 +48,8 @@ struct error *shell_run(const struct shell_command *command, struct command_resu
 	if (errors < 0)
 		return error_from_errno("cannot write %s", command->errors);
 	const char *setup = command->setup ? command->setup : "";
-	const char *words[] = {"sh", "-c", shell_script, "sh", setup, command->text, NULL};
+	AUTO_FREE char *text = pipelines_watch(command->text);
+	const char *words[] = {"sh", "-c", shell_script, "sh", setup, text, NULL};
 	struct subprocess shell = {
 		.program = SHELL,
 		.argv = (char **)words,
@@ -50,7 +60,14 @@ struct error *shell_run(const struct shell_command *command, struct command_resu
 		.prepare = export_variables,
 		.argument = command,
 	};
-	return supervisor_run(&shell, command->time_limit_s, result);
+	AUTO_FREE char *pipe_failures = pipe_failures_path(command);
+	unlink(pipe_failures);
+	TRY(supervisor_run(&shell, command->time_limit_s, result));
+	int piped_status = pipelines_take_failure(pipe_failures);
+	result->failed_in_pipeline = !result->status && piped_status;
+	if (result->failed_in_pipeline)
+		result->status = piped_status;
+	return NULL;
 }
 
 char *shell_wrap_run(const char *script, const char *command, const char *run,
@@ -69,7 +86,8 @@ char *shell_wrap_run(const char *script, const char *command, const char *run,
 		}
 		buffer_add(&text, " -- ");
 	}
-	AUTO_FREE char *inner = xformat("exec 2>>\"$RUN_STDERR\"; %s", script);
+	AUTO_FREE char *watched = pipelines_watch(script);
+	AUTO_FREE char *inner = xformat("exec 2>>\"$RUN_STDERR\"; %s", watched);
 	buffer_add(&text, SHELL " -ec ");
 	buffer_add_shell_word(&text, inner);
 	return buffer_take(&text);

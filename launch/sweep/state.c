@@ -100,6 +100,7 @@ static struct error *load_repeat(const struct sweep_state *state,
 		.stamp.round = stored.round,
 		.interim_test = interim_test_of(&stored),
 		.elapsed_s = stored.elapsed_s,
+		.times_whole_command = stored.times_whole_command,
 		.metric = stored.metric,
 	};
 	for (enum post_run post_run = 0; post_run < POST_RUNS; post_run++) {
@@ -127,6 +128,8 @@ struct error *state_save_repeat(const struct sweep_state *state, uint32_t varian
 	struct stored_repeat stored = {
 		.definition = definition_of_repeat(plan, variant, state->build_ids[build]),
 		.elapsed_s = repeat->elapsed_s,
+		.failure = repeat->failure,
+		.times_whole_command = repeat->times_whole_command,
 		.round = repeat->stamp.round,
 		.test_rounds = repeat->interim_test.rounds,
 		.error_share = repeat->interim_test.share,
@@ -138,6 +141,15 @@ struct error *state_save_repeat(const struct sweep_state *state, uint32_t varian
 		if (repeat->has_passed[post_run])
 			stored.passed[post_run] = post_run_command(plan, post_run);
 	return stored_repeat_write(path, &stored);
+}
+
+bool state_is_current(const struct sweep_state *state, uint32_t variant,
+		      const struct stored_repeat *stored)
+{
+	const char *build_id = state->build_ids[state->plan->variants.items[variant].build];
+	AUTO(repeat_definition_fini)
+	struct repeat_definition wanted = definition_of_repeat(state->plan, variant, build_id);
+	return build_id && repeat_definitions_equal(&stored->definition, &wanted);
 }
 
 static struct error *load_variant(struct sweep_state *state, uint32_t variant)
@@ -162,6 +174,37 @@ static struct error *load_variant(struct sweep_state *state, uint32_t variant)
 	return NULL;
 }
 
+/** Keep repeats of one way of timing only, and that of whole commands if there are both. */
+static void choose_timing(struct sweep_state *state)
+{
+	struct variant_state *end = state->variants + state->plan->variants.count;
+	bool has_whole = false;
+	for (struct variant_state *variant = state->variants; variant < end; variant++)
+		ARRAY_EACH(repeat, &variant->repeats)
+			has_whole |= repeat->times_whole_command;
+	for (struct variant_state *variant = state->variants; variant < end; variant++) {
+		ARRAY_EACH(repeat, &variant->repeats)
+			if (repeat->times_whole_command != has_whole)
+				*repeat = (struct repeat){0};
+		state->times_programs_only |= !has_whole && state_has_runs(variant);
+	}
+}
+
+static void list_run_periods(struct sweep_state *state)
+{
+	for (uint32_t variant = 0; variant < state->plan->variants.count; variant++) {
+		ARRAY_EACH(repeat, &state->variants[variant].repeats) {
+			uint64_t start_ns = repeat->stamp.start_ns;
+			if (!repeat->is_done || !(repeat->elapsed_s > 0 && repeat->elapsed_s < 1e9))
+				continue;
+			repeat->period = (struct run_period){
+				.start_ns = start_ns,
+				.end_ns = start_ns + (uint64_t)(repeat->elapsed_s * 1e9)};
+			ARRAY_PUSH(&state->run_periods, repeat->period);
+		}
+	}
+}
+
 struct error *state_init(struct sweep_state *state, const struct plan *plan, const char *folder,
 			 bool rebuild)
 {
@@ -180,6 +223,8 @@ struct error *state_init(struct sweep_state *state, const struct plan *plan, con
 		TRY(load_build(state, build));
 	for (uint32_t variant = 0; variant < plan->variants.count; variant++)
 		TRY(load_variant(state, variant));
+	choose_timing(state);
+	list_run_periods(state);
 	return NULL;
 }
 
@@ -193,6 +238,7 @@ void state_fini(struct sweep_state *state)
 	}
 	free(state->build_ids);
 	free(state->variants);
+	free(state->run_periods.items);
 	free(state->root);
 	free(state->source);
 }

@@ -6,14 +6,23 @@
 #pragma once
 
 #include "compare/stats/rounds.h"
-#include "stored_sweep/layout.h"
+#include "stored_sweep/contents.h"
 #include "sweep/interim_tests.h"
+
+/** When a run took place, by the calendar clock that dates its files. */
+struct run_period {
+	uint64_t start_ns;
+	uint64_t end_ns;
+};
 
 struct repeat {
 	bool is_done;
 	struct run_stamp stamp;
 	struct interim_test interim_test; // It was run for this test; zeroed for the baseline.
 	double elapsed_s;
+	struct run_period period;
+	bool times_whole_command;   // see struct stored_repeat
+	const char *failure;        // It is set only to save an attempt that failed.
 	bool has_passed[POST_RUNS]; // The plan's command has run, and succeeded.
 	bool has_failed[POST_RUNS]; // The plan's command has run, and failed.
 	double metric;
@@ -22,6 +31,7 @@ struct repeat {
 struct variant_state {
 	ARRAY(struct repeat) repeats; // Repeat N is at index N - 1.
 	bool has_wrong_answer;
+	bool has_failed_run;
 
 	// The fields below are not stored, so a sweep that resumes starts them afresh.
 	uint32_t attempts; // recorded runs, whether they failed or not
@@ -38,6 +48,8 @@ struct sweep_state {
 	char **build_ids;   // The id of a build that is still to be made is NULL.
 	struct variant_state *variants;
 	bool has_begun_rounds;
+	ARRAY(struct run_period) run_periods; // of the kept repeats, and of every run since
+	bool times_programs_only; // The kept repeats were timed in that way, so new ones must be.
 };
 
 /** Read @folder without changing it. With @rebuild, none of its builds and repeats is kept. */
@@ -56,6 +68,10 @@ struct error *state_save_build(struct sweep_state *state, uint32_t build);
 /** Write what is known of a repeat into the folder @path. */
 struct error *state_save_repeat(const struct sweep_state *state, uint32_t variant,
 				const struct repeat *repeat, const char *path);
+
+/** Whether @stored ran on the present build of @variant, and as the plan would run it. */
+bool state_is_current(const struct sweep_state *state, uint32_t variant,
+		      const struct stored_repeat *stored);
 
 bool state_has_runs(const struct variant_state *variant);
 

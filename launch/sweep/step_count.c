@@ -50,7 +50,7 @@ static struct error *check_counted(struct step *step, uint32_t index, const char
 	attempt_init(&attempt, step, variant->build);
 	attempt_set_run_variables(&attempt, variant, 0, folder);
 	attempt.what = ATTEMPT_TEXT(&attempt, "`check` on the counting run of %s", variant->name);
-	TRY(post_run_execute(&attempt, POST_RUN_CHECK, folder, NULL));
+	TRY(post_run_execute(&attempt, POST_RUN_CHECK, folder, NULL, NULL));
 	AUTO_FREE char *difference =
 		step->outcome == OUTCOME_DONE
 			? results_compare_answer(step->state, index, attempt.command.output)

@@ -7,7 +7,9 @@
 struct error *step_post_run(struct step *step, uint32_t variant, uint32_t number,
 			    enum post_run post_run);
 
-/** Run `check` or `metric` as @attempt, on the run whose logs are in @folder. `metric` sets
- * *@metric. */
+/**
+ * Run `check` or `metric` as @attempt, on the run whose logs are in @folder. Given the run's
+ * @period, it fails if it relies on a file that the run did not write. `metric` sets *@metric.
+ */
 struct error *post_run_execute(struct attempt *attempt, enum post_run post_run, const char *folder,
-			       double *metric);
+			       const struct run_period *period, double *metric);

@@ -2,9 +2,12 @@
 
 #include "base/console.h"
 #include "base/files.h"
+#include "base/system.h"
+#include "job/command_watch.h"
 #include "profile/reader.h"
 #include "raw/run.h"
 #include "raw_format.h"
+#include "stored_sweep/failed_runs.h"
 #include "sweep/attempt.h"
 #include "sweep/folder.h"
 
@@ -36,21 +39,46 @@ static void show_run_logs(struct attempt *attempt, const char *folder)
 	bool has_started = path_exists(attempt_path(attempt, folder, STORED_STDERR));
 	attempt_show_log(attempt, attempt_path(attempt, folder, STORED_STDOUT));
 	attempt_show_log(attempt, attempt_path(attempt, folder, STORED_STDERR));
-	if (!has_started || !attempt->result.status || (manifest.ended && !manifest.status))
+	if (!has_started || !attempt->result.status ||
+	    (manifest.ended && !manifest.status && !attempt->result.failed_in_pipeline))
 		attempt_show_log(attempt, attempt_path(attempt, folder, STORED_RECORD_LOG));
 	else
 		say("  Its logs are in %s.", attempt_path_as_typed(attempt, folder));
 }
 
-/** Run in a new temporary folder, *@staging. Repeat 0 is a warm-up, and is not recorded. */
-static struct error *run_staged(struct attempt *attempt, const struct plan_variant *variant,
-				uint32_t number, const char **staging)
+/** Save @repeat in @staging, and tell the time by the clock that dates files there. */
+static struct error *save_attempt(struct attempt *attempt, uint32_t index,
+				  const struct repeat *repeat, const char *staging,
+				  uint64_t *now_ns)
 {
-	const struct sweep_state *state = attempt->step->state;
+	TRY(folder_make(staging)); // The run may have removed it.
+	TRY(state_save_repeat(attempt->step->state, index, repeat, staging));
+	const char *path = attempt_path(attempt, staging, STORED_REPEAT_FILE);
+	struct stat status;
+	if (stat(path, &status) < 0)
+		return error_from_errno("cannot read %s", path);
+	*now_ns = file_modified_ns(&status);
+	return NULL;
+}
+
+/**
+ * Run in a new temporary folder, *@staging, and complete @repeat. Repeat 0 is a warm-up, and is not
+ * recorded.
+ */
+static struct error *run_staged(struct attempt *attempt, uint32_t index, uint32_t number,
+				struct repeat *repeat, const char **staging)
+{
+	struct step *step = attempt->step;
+	struct sweep_state *state = step->state;
+	const struct plan_variant *variant = &state->plan->variants.items[index];
 	*staging = attempt_keep(attempt,
 				stored_new_attempt_folder(state->root, variant->name, number));
-	TRY(folder_make(*staging));
+	repeat->times_whole_command = !state->times_programs_only;
+	TRY(save_attempt(attempt, index, repeat, *staging, &repeat->period.start_ns));
 	attempt_set_run_variables(attempt, variant, number, *staging);
+	ARRAY_PUSH(&attempt->own_variables,
+		   (struct variable){.name = PROGRAMS_ONLY_VARIABLE,
+				     .value = state->times_programs_only ? "1" : ""});
 	const char *build_dir = attempt_keep(attempt, state_build_dir(state, variant->build));
 	AUTO(string_list_fini) string_list options = {0};
 	ARRAY_EACH(option, &state->plan->record_options)
@@ -66,10 +94,17 @@ static struct error *run_staged(struct attempt *attempt, const struct plan_varia
 	TRY(attempt_execute(attempt));
 	if (number && attempt->step->outcome == OUTCOME_DONE)
 		check_profile(attempt, *staging);
-	if (attempt->step->outcome == OUTCOME_DONE)
+	repeat->elapsed_s = step->elapsed_s;
+	repeat->failure = step->failure;
+	TRY(save_attempt(attempt, index, repeat, *staging, &repeat->period.end_ns));
+	ARRAY_PUSH(&state->run_periods, repeat->period);
+	if (step->outcome == OUTCOME_DONE)
 		return NULL;
 
-	const char *failed = attempt_keep(attempt, stored_failed_folder(*staging));
+	state->variants[index].has_failed_run |= step_has_failed(step);
+	const char *failed =
+		attempt_keep(attempt, step_has_failed(step) ? stored_failed_folder(*staging)
+							    : stored_interrupted_folder(*staging));
 	TRY(folder_replace(*staging, failed));
 	if (step_has_failed(attempt->step))
 		show_run_logs(attempt, failed);
@@ -83,7 +118,7 @@ struct error *step_warm_up(struct step *step, uint32_t index)
 	attempt_init(&attempt, step, variant->build);
 	attempt.what = ATTEMPT_TEXT(&attempt, "the warm-up of %s", variant->name);
 	const char *staging;
-	TRY(run_staged(&attempt, variant, 0, &staging));
+	TRY(run_staged(&attempt, index, 0, &(struct repeat){0}, &staging));
 	return step->outcome == OUTCOME_DONE ? tree_remove(staging) : NULL;
 }
 
@@ -110,15 +145,12 @@ struct error *step_run(struct step *step, uint32_t index, uint32_t number, uint6
 	attempt_init(&attempt, step, variant->build);
 	attempt.what = ATTEMPT_TEXT(&attempt, "repeat %u of %s", number, variant->name);
 	const char *staging;
-	TRY(run_staged(&attempt, variant, number, &staging));
+	struct repeat repeat = {
+		.is_done = true, .stamp.round = round, .interim_test = interim_test};
+	TRY(run_staged(&attempt, index, number, &repeat, &staging));
 	if (step->outcome != OUTCOME_DONE)
 		return NULL;
 
-	struct repeat repeat = {.is_done = true,
-				.stamp.round = round,
-				.interim_test = interim_test,
-				.elapsed_s = step->elapsed_s};
-	TRY(state_save_repeat(state, index, &repeat, staging));
 	TRY(unstage_run(&attempt, staging));
 	TRY(folder_replace(staging,
 			   attempt_keep(&attempt, state_repeat_folder(state, index, number))));

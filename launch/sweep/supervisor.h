@@ -11,6 +11,7 @@
 struct command_result {
 	int status; // as a shell gives it
 	bool timed_out;
+	bool failed_in_pipeline; // The status is that of a command which wrote to a pipe.
 	double elapsed_s;
 };
 

@@ -26,7 +26,9 @@ static uint32_t next_rounds(const struct sweep_state *state, const struct backlo
 	const struct plan *plan = state->plan;
 	uint32_t rounds =
 		item->shared > item->interim_test.rounds ? item->shared : item->interim_test.rounds;
-	if (index == backlog->baseline || state->variants[index].is_given_up ||
+	uint32_t baseline = backlog->baselines[index];
+	if (baseline == NONE || baseline == index || state->variants[baseline].is_given_up ||
+	    !state_has_runs(&state->variants[baseline]) || state->variants[index].is_given_up ||
 	    rounds >= plan->max_repeats)
 		return 0;
 	return interim_test_after(rounds, plan->repeats, plan->max_repeats);
@@ -36,9 +38,10 @@ struct error *undecided_extend(struct sweep_state *state, const struct backlog *
 			       uint32_t *undecided)
 {
 	*undecided = 0;
-	if (state->plan->max_repeats == state->plan->repeats || backlog->baseline == NONE ||
-	    state->variants[backlog->baseline].is_given_up ||
-	    !state_has_runs(&state->variants[backlog->baseline]))
+	bool can_go_on = false;
+	for (uint32_t index = 0; index < state->plan->variants.count; index++)
+		can_go_on |= next_rounds(state, backlog, index) > 0;
+	if (state->plan->max_repeats == state->plan->repeats || !can_go_on)
 		return NULL;
 	AUTO(variant_list_fini) variant_list variants = variant_list_new();
 	TRY(variants_add(&variants, state->root));

@@ -69,7 +69,7 @@ def test_a_sweep_with_rounds_keeps_all_its_work_on_resuming(stored: Path) -> Non
     assert re.findall(r"^\[\d+/\d+\] ([^;\n]*)", result.err, re.M) == ["build broken"]
     assert contents(stored, "profile.db") == profiles and variants_of(stored) == variants
     assert saved(stored, "sweep.json") \
-        == {"version": 1, **json.loads((GOLDEN / "v2/sweep/sweep.json").read_text())}
+        == {"version": 2, **json.loads((GOLDEN / "v2/sweep/sweep.json").read_text())}
 
 
 def test_a_sweep_with_rounds_is_extended(stored: Path) -> None:
@@ -85,7 +85,8 @@ def test_a_sweep_with_rounds_is_extended(stored: Path) -> None:
 
     # The new repeat goes on from the part of the error rate that the old ones spent.
     old, new = (saved(stored, f"long/{number}/repeat.json") for number in (2, 3))
-    assert new["version"] == 1 and new["definition"] == old["definition"]
+    assert new["version"] == 2 and new["definition"] == old["definition"]
+    assert "times_whole_command" not in new and "leave out time in shells" in result.err
     assert new["error_spent"] == pytest.approx(old["error_spent"] + new["error_share"])
 
 

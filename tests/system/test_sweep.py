@@ -138,7 +138,7 @@ repeats: 1
 """
     out = sweep(project, text).out
     assert saved(project, "close/variant.json") == \
-        {"version": 1, "wrong_answer": None, "metric_is_better": "higher", "metrics": {"1": 20}}
+        {"version": 2, "wrong_answer": None, "metric_is_better": "higher", "metrics": {"1": 20}}
     assert "1.6 where base has 1.5" in saved(project, "wrong/variant.json")["wrong_answer"]
     assert saved(project, "nan/variant.json")["wrong_answer"] == "check gives NaN"
     assert re.findall(r"^ *\S+ +(base|close|wrong|nan) ", out, re.M)[:2] == ["close", "base"]
@@ -229,7 +229,7 @@ def test_only_what_changed_is_redone(project: Path) -> None:
     assert runs_of(project) == {"a": 1, "b": 2}
     text += "record: {rate: 999}\n"
     assert redone(text) == "a.1 b.1"
-    text += "check: cat s.yaml\n"  # later runs may have overwritten such a file
+    text += "check: tail -1 runs | wc -l\n"  # later runs may have overwritten such a file
     assert redone(text) == "a.1 b.1"
     assert redone(text, "--rebuild") == "1 3 a.1 b.1"
     assert redone(text.replace("a: 1, ", "")) == ""
@@ -260,7 +260,7 @@ PLAIN = "build: make\nrun: |\n  a\n  b\nmatrix:\n  CC: [gcc, é]\n  F: [-O2, fas
 
 @pytest.mark.parametrize("content", [
     PLAIN.encode("utf-8-sig"), PLAIN.encode("utf-16"), PLAIN.replace("\n", "\r\n").encode(),
-    f"---\n# note\n{PLAIN}check:\n...\n".encode(), PLAIN.replace("\n", " \n", 1).strip().encode(),
+    f"---\n# note\n{PLAIN}setup:\n...\n".encode(), PLAIN.replace("\n", " \n", 1).strip().encode(),
 ], ids=["bom", "utf-16", "crlf", "markers", "spaces"])
 def test_dry_run_of_files_as_people_save_them(content: bytes, folder: Path) -> None:
     plan = sweep(folder, PLAIN, "--dry-run").out

@@ -2,8 +2,10 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "compare/variants/metric_words.h"
 #include "compare/variants/read_run.h"
 #include "compare/variants/same_files.h"
+#include "stored_sweep/failed_runs.h"
 #include "stored_sweep/reader.h"
 
 #include <math.h>
@@ -69,6 +71,13 @@ static void note_unlike_repeats(variant_list *variants)
 	}
 }
 
+static uint32_t number_of_run(const char *folder, uint32_t place)
+{
+	const char *name = base_name(folder);
+	return !name[count_digits(name)] && strlen(name) < 10 ? (uint32_t)strtoul(name, NULL, 10)
+							      : place;
+}
+
 /** Take what a sweep noted of the last run, which is in @folder. Damage costs only the note. */
 static struct error *read_repeat(variant_list *variants, const char *folder,
 				 const struct stored_variant *results)
@@ -76,8 +85,6 @@ static struct error *read_repeat(variant_list *variants, const char *folder,
 	struct variant *variant = &variants->items[variants->count - 1];
 	struct run *run = &variants->runs.items[variants->runs.count - 1];
 	const char *name = base_name(folder);
-	if (!name[count_digits(name)] && strlen(name) < 10)
-		run->number = (uint32_t)strtoul(name, NULL, 10);
 	run->metric = stored_variant_metric(results, name);
 
 	AUTO(stored_repeat_fini) struct stored_repeat repeat;
@@ -108,12 +115,16 @@ static struct error *add_variant(variant_list *variants, const char *name, const
 	TRY(stored_variant_read(folder, &results));
 	struct variant *variant = variant_begin(variants, name);
 	variant->wrong_answer = results.wrong_answer ? xstrdup(results.wrong_answer) : NULL;
+	variant->problem = results.problem ? xstrdup(results.problem) : NULL;
 	variant->has_metric = results.has_metric;
 	variant->more_metric_is_better = !results.less_metric_is_better;
+
+	TRY(stored_failed_runs(folder, &variant->failed_runs));
 
 	AUTO(string_list_fini) string_list runs = {0};
 	list_runs(variants, folder, &runs);
 	ARRAY_EACH(path, &runs) {
+		uint32_t number = number_of_run(*path, (uint32_t)(path - runs.items) + 1);
 		struct error *error = variant_read_run(variants, *path);
 		AUTO_FREE char *flaw =
 			error ? xstrdup(error->cause)
@@ -121,13 +132,18 @@ static struct error *add_variant(variant_list *variants, const char *name, const
 		if (flaw)
 			warning_add(&variant->warnings, "run_left_out",
 				    "%s is left out of the means: %s.", *path, flaw);
+		if (!error &&
+		    status_is_failure(
+			    variants->runs.items[variants->runs.count - 1].profile.summary.status))
+			ARRAY_PUSH(&variant->failed_runs, number);
+		if (error && status_is_failure(stored_run_status(*path)))
+			ARRAY_PUSH(&variant->failed_runs, number);
 		if (flaw && !error)
 			variant_drop_run(variants);
 		error_free(error);
 		if (flaw)
 			continue;
-		variants->runs.items[variants->runs.count - 1].number =
-			(uint32_t)(path - runs.items) + 1;
+		variants->runs.items[variants->runs.count - 1].number = number;
 		TRY(read_repeat(variants, *path, &results));
 	}
 	if (variant->runs)
@@ -207,6 +223,7 @@ struct error *repeats_add(variant_list *variants, const char *name, const char *
 {
 	AUTO(stored_sweep_fini) struct stored_sweep sweep;
 	TRY(stored_sweep_read(path, &sweep));
-	return sweep.exists ? add_sweep(variants, name, path, &sweep)
-			    : add_folder(variants, name ? name : path, path);
+	TRY(sweep.exists ? add_sweep(variants, name, path, &sweep)
+			 : add_folder(variants, name ? name : path, path));
+	return metric_words_check(variants);
 }
