@@ -48,7 +48,7 @@ static void adviser_end(struct adviser *adviser)
 		if (search_is_clear(search, search->variant, finding->stake_s, 0))
 			search_offer(search,
 				     intern_format(&search->strings, "%s/%s", finding->cause->key,
-						   finding->remedy),
+						   finding->remedy.text),
 				     *finding);
 		else
 			finding_fini(finding);
@@ -62,14 +62,16 @@ static void use_compiler(struct adviser *adviser, const char *producer, bool is_
 	adviser->setting.is_fortran = is_fortran;
 }
 
-static struct advice *advice_for(struct adviser *adviser, enum cause cause, const char *remedy)
+static struct advice *advice_for(struct adviser *adviser, enum cause cause, struct remedy remedy)
 {
 	ARRAY_EACH(advice, &adviser->all)
 		if (advice->finding.cause == &cause_table[cause] &&
-		    strcmp(advice->finding.remedy, remedy) == 0)
+		    strcmp(advice->finding.remedy.text, remedy.text) == 0) {
+			remedy_fini(&remedy);
 			return advice;
+		}
 	struct finding finding = {.cause = &cause_table[cause],
-				  .remedy = xstrdup(remedy),
+				  .remedy = remedy,
 				  .variant =
 					  search_name(adviser->search, adviser->search->variant)};
 	uint32_t index = ARRAY_PUSH(&adviser->all, (struct advice){.finding = finding});
@@ -85,8 +87,8 @@ static void advise(struct adviser *adviser, enum cause cause, struct finding_pla
 	      COLD_SHARE_OF_WALL * search->table->outcomes[search->variant].wall_s) ||
 	    (place.row && !place.row->id.is_own))
 		return;
-	AUTO_FREE char *remedy = cause_remedy(cause, &adviser->setting);
-	if (!remedy)
+	struct remedy remedy = cause_remedy(cause, &adviser->setting);
+	if (!remedy.text)
 		return;
 	struct advice *advice = advice_for(adviser, cause, remedy);
 	advice->finding.stake_s += place.time_s;
@@ -346,6 +348,6 @@ char *word_advice(const struct search *search, const struct topic *topic)
 		if (rest)
 			add_field(&text, search, topic, strsep(&rest, "}"));
 	}
-	buffer_format(&text, " %s", topic->finding.remedy);
+	buffer_format(&text, " %s", topic->finding.remedy.text);
 	return buffer_take(&text);
 }

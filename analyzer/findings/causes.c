@@ -88,15 +88,18 @@ const struct cause_entry cause_table[CAUSES] = {
 	[CAUSE_NO_REASON] = {.key = "scalar", .brief = "no"},
 };
 
-char *cause_remedy(enum cause cause, const struct remedy_setting *setting)
+struct remedy cause_remedy(enum cause cause, const struct remedy_setting *setting)
 {
 	const struct cause_entry *entry = &cause_table[cause];
-	AUTO_FREE char *remedy = entry->spell_remedy ? entry->spell_remedy(setting)
-				 : entry->remedy     ? xstrdup(entry->remedy)
-						     : NULL;
-	if (remedy && entry->needs_vectoriser && vectoriser_is_held_back(setting))
-		return xformat("%s It may take -O3 as well.", remedy);
-	return TAKE(remedy);
+	struct remedy remedy =
+		entry->spell_remedy
+			? entry->spell_remedy(setting)
+			: (struct remedy){.text = entry->remedy ? xstrdup(entry->remedy) : NULL};
+	if (remedy.text && entry->needs_vectoriser && vectoriser_is_held_back(setting)) {
+		AUTO_FREE char *text = remedy.text;
+		remedy.text = xformat("%s It may take -O3 as well.", text);
+	}
+	return remedy;
 }
 
 bool code_is_unoptimised(const struct hotspot_cell *cell)

@@ -47,7 +47,7 @@ struct cause_entry {
 
 	// A cause with evidence has one of these two. The function is described in remedies.h.
 	const char *remedy;
-	char *(*spell_remedy)(const struct remedy_setting *setting);
+	struct remedy (*spell_remedy)(const struct remedy_setting *setting);
 
 	// Of the causes in one loop's calls, the one with the highest precedence is the loop's.
 	unsigned precedence;
@@ -58,9 +58,8 @@ struct cause_entry {
 /** The entry of CAUSE_UNKNOWN is empty. */
 extern const struct cause_entry cause_table[CAUSES];
 
-/** What to try for @cause, for the caller to free. NULL if nothing is known that is not yet done.
- */
-char *cause_remedy(enum cause cause, const struct remedy_setting *setting);
+/** What to try for @cause. It has no text if nothing is known that is not yet done. */
+struct remedy cause_remedy(enum cause cause, const struct remedy_setting *setting);
 
 /** Why the loop of @cell, which is one of @loops, is not vectorised. */
 enum cause cause_of_loop(const struct hotspots *loops, const struct hotspot_cell *cell);

@@ -5,6 +5,13 @@
 
 #define NAME_COLUMNS 60
 
+void remedy_fini(struct remedy *remedy)
+{
+	free(remedy->text);
+	free(remedy->flags);
+	free(remedy->variables);
+}
+
 void finding_fini(struct finding *finding)
 {
 	ARRAY_EACH(place, &finding->places)
@@ -12,7 +19,7 @@ void finding_fini(struct finding *finding)
 	free(finding->places.items);
 	free(finding->text);
 	free(finding->detail);
-	free(finding->remedy);
+	remedy_fini(&finding->remedy);
 }
 
 void finding_list_fini(finding_list *findings)

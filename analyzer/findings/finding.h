@@ -21,7 +21,6 @@ struct finding_kind {
 	struct threshold least;
 	uint32_t most; // Only this many of the largest are kept; 0 keeps all.
 	bool explains_difference;
-	bool last_wins_tie; // Of variants with equal stakes, the last is named.
 
 	/** Whether the rule is run for the search's variant. NULL stands for every variant. */
 	bool (*applies)(const struct search *search);
@@ -40,16 +39,31 @@ struct finding_place {
 	double time_s;
 };
 
+/** What to try. It owns its strings, and a zeroed one is no remedy. */
+struct remedy {
+	char *text; // The finding's text ends with these sentences too.
+
+	// Where a change to the source is not needed, these are all that it takes. Each is NULL or
+	// holds words between spaces.
+	char *flags;     // to add in compiling and in linking
+	char *variables; // NAME=VALUE, to set for the run
+	bool may_change_results;
+};
+
+void remedy_fini(struct remedy *remedy);
+
 struct finding {
 	const struct finding_kind *kind;
-	double stake_s; // of elapsed time
+	double stake_s; // the elapsed time that it is about
 	char *text;
+	const char *variant; // the name of the one that it is told of; search_offer() has a default
 
 	// The rest is optional.
 	const struct cause_entry *cause;
-	char *detail;        // the callee, flag or instruction set that the cause's evidence names
-	char *remedy;        // The text ends with the remedy too.
-	const char *variant; // the name of the variant that the finding is told of
+	char *detail; // the callee, flag or instruction set that the cause's evidence names
+	struct remedy remedy;
+	double gain_s;       // the most that the remedy is expected to gain; 0 if that is unknown
+	struct change tried; // what the remedy gave; the search fills it in, see tried.h
 	ARRAY(struct finding_place) places;
 	bool is_minor; // The finding is left out where room is short.
 };

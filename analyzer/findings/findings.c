@@ -2,15 +2,22 @@
 
 #include "findings/kinds.h"
 #include "findings/search.h"
+#include "findings/tried.h"
 
 #define MAJOR_FINDINGS 5
 #define MAX_FINDINGS 20
 
+/** What the user may win by acting on @finding. */
+static double worth_s(const struct finding *finding)
+{
+	return finding->gain_s > 0 ? finding->gain_s : finding->stake_s;
+}
+
 static int compare_findings(const void *a, const void *b)
 {
 	const struct finding *left = a, *right = b;
-	return left->stake_s != right->stake_s ? ORDER(right->stake_s, left->stake_s)
-					       : strcmp(left->text, right->text);
+	int order = ORDER(worth_s(right), worth_s(left));
+	return order ? order : strcmp(left->text, right->text);
 }
 
 /**
@@ -39,7 +46,7 @@ void findings_find(finding_list *findings, const struct measures *measures)
 	for (size_t kind = 0; kind < finding_kind_count; kind++)
 		search_kind(&search, &finding_kinds[kind]);
 	ARRAY_EACH(topic, &search.topics) {
-		if (!topic->finding.text)
+		if (!topic->finding.text || !tried_judge(&search, topic))
 			continue;
 		ARRAY_PUSH(findings, topic->finding);
 		topic->finding = (struct finding){0};

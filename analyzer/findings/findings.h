@@ -4,6 +4,7 @@
 //	search.c	runs a rule on each variant, and keeps the worst case of each topic
 //	causes.c	the table of causes, and the rules that tell which one a loop or a call has
 //	remedies.c	the remedies that depend on the compiler
+//	tried.c		what a remedy gave, if some variant has tried it
 //
 // Each of the other files, which kinds.c names, holds one family of rules.
 #pragma once

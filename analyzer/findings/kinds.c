@@ -104,8 +104,7 @@ const struct finding_kind finding_kinds[] = {
 	// unnamed time needs a larger share.
 	{.key = "blocked",
 	 .rule = find_unnamed_waits,
-	 .least = {.seconds = 0.2, .share_of_wall = 0.25},
-	 .last_wins_tie = true},
+	 .least = {.seconds = 0.2, .share_of_wall = 0.25}},
 	{.key = "wait_difference",
 	 .rule = find_wait_differences,
 	 .applies = differs_from_baseline,

@@ -170,6 +170,8 @@ void find_costly_libraries(struct search *search)
 				     search_name(search, pair.slow), more_s, words[category],
 				     less_s, search_name(search, pair.fast));
 		search_offer(search, words[category],
-			     (struct finding){.stake_s = more_s - less_s, .text = text});
+			     (struct finding){.stake_s = more_s - less_s,
+					      .text = text,
+					      .variant = search_name(search, pair.slow)});
 	}
 }

@@ -30,7 +30,7 @@ static char *missing_flags(const struct remedy_setting *setting, const char *fla
 	return buffer_take(&missing);
 }
 
-static char *for_reduction(const struct remedy_setting *setting, bool is_extreme)
+static struct remedy for_reduction(const struct remedy_setting *setting, bool is_extreme)
 {
 	enum compiler compiler = compiler_of(setting->producer);
 	AUTO_FREE char *directive =
@@ -43,28 +43,34 @@ static char *for_reduction(const struct remedy_setting *setting, bool is_extreme
 			 : compiler == COMPILER_GCC
 				 ? "-fassociative-math -fno-signed-zeros -fno-trapping-math"
 				 : "-fassociative-math -fno-signed-zeros");
-	return xformat("Try %s%s%s; %s.", directive, *flags ? ", or " : "", flags,
-		       is_extreme ? "a NaN may then go unnoticed" : "that changes the rounding");
+	return (struct remedy){.text = xformat("Try %s%s%s; %s.", directive, *flags ? ", or " : "",
+					       flags,
+					       is_extreme ? "a NaN may then go unnoticed"
+							  : "that changes the rounding"),
+			       .flags = *flags ? xstrdup(flags) : NULL,
+			       .may_change_results = true};
 }
 
-char *remedy_for_reduction(const struct remedy_setting *setting)
+struct remedy remedy_for_reduction(const struct remedy_setting *setting)
 {
 	return for_reduction(setting, false);
 }
 
-char *remedy_for_extreme(const struct remedy_setting *setting)
+struct remedy remedy_for_extreme(const struct remedy_setting *setting)
 {
 	return for_reduction(setting, true);
 }
 
-char *remedy_for_overlap(const struct remedy_setting *setting)
+struct remedy remedy_for_overlap(const struct remedy_setting *setting)
 {
 	AUTO_FREE char *directive = simd_directive(setting, "");
-	return xformat("If no iteration writes what another uses, say so with %s%s.",
-		       setting->is_fortran ? "" : "`restrict` on the pointers, or ", directive);
+	return (struct remedy){
+		.text = xformat("If no iteration writes what another uses, say so with %s%s.",
+				setting->is_fortran ? "" : "`restrict` on the pointers, or ",
+				directive)};
 }
 
-char *remedy_for_maths(const struct remedy_setting *setting)
+struct remedy remedy_for_maths(const struct remedy_setting *setting)
 {
 	enum compiler compiler = compiler_of(setting->producer);
 	bool needs_errno = compiler == COMPILER_CLANG &&
@@ -73,39 +79,55 @@ char *remedy_for_maths(const struct remedy_setting *setting)
 	const char *version = strstr(setting->producer, "version ");
 	bool wants_capitals = compiler == COMPILER_FLANG && version &&
 			      strtol(version + strlen("version "), NULL, 10) < 21;
-	return xformat("Try the vector maths library, with %s%s%s; its results may differ in the "
-		       "last digits.",
-		       compiler == COMPILER_GCC ? "-ffast-math"
-		       : setting->is_arm        ? "-fveclib=ArmPL"
-		       : wants_capitals         ? "-fveclib=LIBMVEC"
-						: "-fveclib=libmvec",
-		       needs_errno ? " -fno-math-errno" : "",
-		       compiler == COMPILER_GCC && setting->is_arm ? " and glibc 2.38 or later"
-								   : "");
+	char *flags = xformat("%s%s",
+			      compiler == COMPILER_GCC ? "-ffast-math"
+			      : setting->is_arm        ? "-fveclib=ArmPL"
+			      : wants_capitals         ? "-fveclib=LIBMVEC"
+						       : "-fveclib=libmvec",
+			      needs_errno ? " -fno-math-errno" : "");
+	return (struct remedy){
+		.text = xformat(
+			"Try the vector maths library, with %s%s; its results may differ in the "
+			"last digits.",
+			flags,
+			compiler == COMPILER_GCC && setting->is_arm ? " and glibc 2.38 or later"
+								    : ""),
+		.flags = flags,
+		.may_change_results = true};
 }
 
-char *remedy_for_errno(const struct remedy_setting *setting)
+/** The remedy that is just @flags, with the @rest of its sentence. */
+static struct remedy try_flags(const char *flags, const char *rest)
+{
+	return (struct remedy){.text = xformat("Try %s%s.", flags, rest), .flags = xstrdup(flags)};
+}
+
+struct remedy remedy_for_errno(const struct remedy_setting *setting)
 {
 	return producer_has(setting->producer, "-fno-math-errno")
-		       ? NULL
-		       : xstrdup("Try -fno-math-errno, which changes no result.");
+		       ? (struct remedy){0}
+		       : try_flags("-fno-math-errno", ", which changes no result");
 }
 
-char *remedy_for_inlining(const struct remedy_setting *setting)
+struct remedy remedy_for_inlining(const struct remedy_setting *setting)
 {
-	return xformat("Try %s, in compiling and in linking.",
-		       compiler_of(setting->producer) == COMPILER_INTEL ? "-ipo" : "-flto");
+	return try_flags(compiler_of(setting->producer) == COMPILER_INTEL ? "-ipo" : "-flto",
+			 ", in compiling and in linking");
 }
 
-char *remedy_for_level(const struct remedy_setting *setting)
+struct remedy remedy_for_level(const struct remedy_setting *setting)
 {
-	return producer_flag_is(setting->producer, "-O", "-O3 -Ofast") ? NULL : xstrdup("Try -O3.");
+	return producer_flag_is(setting->producer, "-O", "-O3 -Ofast") ? (struct remedy){0}
+								       : try_flags("-O3", "");
 }
 
-char *remedy_for_old_target(const struct remedy_setting *setting)
+struct remedy remedy_for_old_target(const struct remedy_setting *setting)
 {
-	return xformat("Try %s=native, on a host of that kind.",
-		       setting->is_arm ? "-mcpu" : "-march");
+	struct remedy remedy = try_flags(setting->is_arm ? "-mcpu=native" : "-march=native",
+					 ", on a host of that kind");
+	// On x86-64 it brings fused multiply-add, which rounds once instead of twice.
+	remedy.may_change_results = true;
+	return remedy;
 }
 
 bool vectoriser_is_held_back(const struct remedy_setting *setting)

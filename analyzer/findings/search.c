@@ -80,8 +80,7 @@ static struct topic *topic_of(struct search *search, const void *subject)
 void search_offer(struct search *search, const void *subject, struct finding finding)
 {
 	struct topic *topic = topic_of(search, subject);
-	bool is_worst = !topic->sharers.count || finding.stake_s > topic->finding.stake_s ||
-			(search->kind->last_wins_tie && finding.stake_s == topic->finding.stake_s);
+	bool is_worst = !topic->sharers.count || finding.stake_s > topic->finding.stake_s;
 	ARRAY_PUSH(&topic->sharers, search->variant);
 	finding_fini(is_worst ? &topic->finding : &finding);
 	if (!is_worst)
@@ -89,6 +88,8 @@ void search_offer(struct search *search, const void *subject, struct finding fin
 	topic->finding = finding;
 	topic->finding.kind = search->kind;
 	topic->variant = search->variant;
+	if (!finding.variant)
+		topic->finding.variant = search_name(search, search->variant);
 }
 
 void search_offer_in(struct search *search, const void *subject, const struct table_row *row,

@@ -28,7 +28,7 @@ static void offer(struct search *search, const struct pattern *pattern, char *te
 	search_offer_in(search, NULL, pattern->culprit,
 			(struct finding){.stake_s = pattern->stake_s,
 					 .text = text,
-					 .remedy = remedy,
+					 .remedy.text = remedy,
 					 .variant = search_name(search, search->variant)});
 }
 

@@ -33,7 +33,7 @@ void find_unnamed_waits(struct search *search)
 	search_offer(search, NULL,
 		     (struct finding){.stake_s = stake_s,
 				      .text = text,
-				      .remedy = remedy,
+				      .remedy.text = remedy,
 				      .variant = search_name(search, variant)});
 }
 

@@ -285,11 +285,13 @@ static json_t *finding_json(const struct finding *finding)
 			json_pack("{s:o, s:o, s:o}", "name", text_or_null(place->name), "function",
 				  text_or_null(place->row ? place->row->id.name : NULL), "stake_s",
 				  real_or_null(place->time_s)));
-	return json_pack("{s:o, s:o, s:s, s:s?, s:s?, s:o, s:o}", "text",
+	return json_pack("{s:o, s:o, s:o, s:o, s:s, s:s?, s:o, s:o, s:o}", "text",
 			 text_or_null(finding->text), "stake_s", real_or_null(finding->stake_s),
-			 "kind", finding->kind->key, "cause",
-			 finding->cause ? finding->cause->key : NULL, "remedy", finding->remedy,
-			 "variant", text_or_null(finding->variant), "places", places);
+			 "gain_s", real_or_null(finding->gain_s > 0 ? finding->gain_s : NAN),
+			 "tried", change_json(&finding->tried, "delta"), "kind", finding->kind->key,
+			 "cause", finding->cause ? finding->cause->key : NULL, "remedy",
+			 text_or_null(finding->remedy.text), "variant",
+			 text_or_null(finding->variant), "places", places);
 }
 
 static json_t *report_json(const struct report *report)

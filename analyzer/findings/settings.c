@@ -1,0 +1,94 @@
+#include "findings/settings.h"
+
+#include "base/text.h"
+#include "measures/builds.h"
+
+// These change no code, or are what gcc adds by itself.
+#define IDLE_FLAGS                                                                                 \
+	"-g -W -fsave-optimization-record -frecord- -mtune=generic -fltrans -fno-openmp "          \
+	"-fno-openacc -fcf-protection=none -fasynchronous-unwind-tables -fPIE -fno-pie"
+
+static void add_flags(string_list *words, const char *text)
+{
+	AUTO_FREE char *copy = xstrdup(text);
+	for (char *rest = copy, *word; (word = strsep(&rest, " \t\n"));)
+		if (word[0] == '-' && !starts_with_any(word, IDLE_FLAGS))
+			string_list_add_once(words, xstrdup(word));
+}
+
+static string_list words_of(const struct table *table, uint32_t variant, const struct build *build)
+{
+	string_list words = {0};
+	ARRAY_EACH(flag, &build->flags)
+		add_flags(&words, *flag);
+	ARRAY_EACH(setting, &variant_run(table->variants, variant)->profile.settings)
+		string_list_add_once(&words, xstrdup(*setting));
+	ARRAY_EACH(variable, &table->variants->items[variant].variables) {
+		const char *value = *variable + strcspn(*variable, "=");
+		value += strspn(value, "= ");
+		if (*value == '-')
+			add_flags(&words, value);
+		else if (*value)
+			string_list_add_once(&words, xstrdup(*variable));
+	}
+	return words;
+}
+
+/** The words of @list that @other lacks. */
+static string_list without(const string_list *list, const string_list *other)
+{
+	string_list rest = {0};
+	ARRAY_EACH(word, list) {
+		bool is_shared = false;
+		ARRAY_EACH(candidate, other)
+			is_shared |= strcmp(*word, *candidate) == 0;
+		if (!is_shared)
+			ARRAY_PUSH(&rest, xstrdup(*word));
+	}
+	return rest;
+}
+
+struct settings_difference settings_difference(const struct table *table, uint32_t from,
+					       uint32_t to)
+{
+	AUTO(build_fini) struct build old = build_of(&variant_run(table->variants, from)->profile);
+	AUTO(build_fini) struct build new = build_of(&variant_run(table->variants, to)->profile);
+	AUTO(string_list_fini) string_list before = words_of(table, from, &old);
+	AUTO(string_list_fini) string_list after = words_of(table, to, &new);
+	AUTO(string_list_fini) string_list compilers = without(&new.compilers, &old.compilers);
+	struct settings_difference difference = {.removed = without(&before, &after),
+						 .added = without(&after, &before)};
+	// With -flto, gcc calls itself "GNU GIMPLE 12.2.0" whatever the language.
+	ARRAY_EACH(compiler, &compilers)
+		difference.has_other_compiler |=
+			!old.compilers.count || compiler_of(*compiler) != COMPILER_GCC ||
+			compiler_of(old.compilers.items[0]) != COMPILER_GCC ||
+			strcmp(strrchr(*compiler, ' '), strrchr(old.compilers.items[0], ' ')) != 0;
+	return difference;
+}
+
+void settings_difference_fini(struct settings_difference *difference)
+{
+	string_list_fini(&difference->removed);
+	string_list_fini(&difference->added);
+}
+
+/** Whether one of @words takes the place of @word, as -O3 does that of -O2. */
+static bool is_overridden(const char *word, const char *words)
+{
+	size_t length = starts_with(word, "-O") ? strlen("-O") : strcspn(word, "=") + 1;
+	for (const char *at = words; at; at = strchr(at + 1, ' '))
+		if (strncmp(at + (*at == ' '), word, length) == 0)
+			return true;
+	return false;
+}
+
+bool settings_differ_by(const struct settings_difference *difference, const char *words)
+{
+	bool is_all = difference->added.count && !difference->has_other_compiler;
+	ARRAY_EACH(word, &difference->added)
+		is_all &= is_one_of(*word, strlen(*word), words);
+	ARRAY_EACH(word, &difference->removed)
+		is_all &= is_overridden(*word, words);
+	return is_all;
+}
