@@ -119,7 +119,7 @@ def test_old_target(compiler: str, folder: Path) -> None:
     assert table.row("plain")["cells"][0]["vector_pct"] > 90
 
 
-@pytest.mark.parametrize("native_share, advised", [(0.5, True), (0.98, False)])
+@pytest.mark.parametrize("native_share, advised", [(0.5, True), (0.99, False)])
 def test_a_target_that_was_tried_in_vain_is_not_advised(native_share: float, advised: bool,
                                                         folder: Path) -> None:
     if " avx2 " not in Path("/proc/cpuinfo").read_text():
@@ -128,6 +128,7 @@ def test_a_target_that_was_tried_in_vain_is_not_advised(native_share: float, adv
         profile(folder, make(folder, "gcc", "-O3", *flags), "plain", name=name)
         database = sqlite3.connect(folder / name / "profile.db", isolation_level=None)
         database.execute("UPDATE code SET self_ns = min(self_ns, ?)", [int(share * 1e8)])
+        database.execute("UPDATE run SET wall_ns = ?", [int(share * 1e9)])
         database.close()
     assert ("old_target" in advice(compare(folder, "old", "native"))) == advised
 
