@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-// Looks are a hundredth of the time so far apart, within these bounds. That keeps both their cost
+// Polls are a hundredth of the time so far apart, within these bounds. That keeps both their cost
 // to the job and the error at each end of a span near or under 1%.
 #define SHORTEST_PAUSE_NS 10000000u
 #define LONGEST_PAUSE_NS 500000000u
@@ -27,13 +27,13 @@
 
 struct shared_spans {
 	uint32_t count;
-	bool is_in_launcher; // The last look saw a launcher.
-	uint64_t last_look_ns;
+	bool is_in_launcher; // The last poll saw a launcher.
+	uint64_t last_poll_ns;
 	struct launcher_span items[MAX_SPANS];
 };
 
-/** What one look at the processes found. */
-struct look {
+/** What one poll of the processes found. */
+struct poll_result {
 	pid_t launcher; // the first one, or 0
 	bool has_ranks; // The launcher has started a program on this host.
 };
@@ -61,31 +61,41 @@ static void list_children(pid_t pid, index_list *children)
 	}
 }
 
-/** Look at the descendants of @parent, until a launcher has been found and examined. */
-static void look_below(pid_t parent, uint32_t depth, struct look *look)
+/** The name of process @pid, or NULL if it has ended, even if it has not been reaped. */
+static char *name_if_alive(pid_t pid)
+{
+	AUTO_FREE char *path = xformat("/proc/%d/stat", pid);
+	AUTO_BUFFER struct buffer stat = {0};
+	error_free(file_read(path, 1 << 12, &stat));
+	const char *start = strchr(buffer_text(&stat), '('),
+		   *end = strrchr(buffer_text(&stat), ')');
+	return start && end > start && !starts_with(end, ") Z")
+		       ? xstrndup(start + 1, (size_t)(end - start - 1))
+		       : NULL;
+}
+
+/** Examine the descendants of @parent, until a launcher has been found and examined. */
+static void poll_below(pid_t parent, uint32_t depth, struct poll_result *found)
 {
 	AUTO_ARRAY index_list children = {0};
 	if (depth < MAX_DEPTH)
 		list_children(parent, &children);
-	bool is_below_launcher = look->launcher;
+	bool is_below_launcher = found->launcher;
 	ARRAY_EACH(child, &children) {
 		pid_t pid = (pid_t)*child;
-		AUTO_FREE char *path = xformat("/proc/%d/comm", pid);
-		AUTO_BUFFER struct buffer comm = {0};
-		error_free(file_read(path, 1 << 12, &comm));
-		if (pid == getpid() || !comm.length)
+		AUTO_FREE char *own_name = pid == getpid() ? NULL : name_if_alive(pid);
+		if (!own_name)
 			continue;
-		buffer_truncate(&comm, comm.length - 1);
-		const char *name = name_without_ompi_prefix(comm.bytes);
+		const char *name = name_without_ompi_prefix(own_name);
 		bool is_queued = is_one_of(name, strlen(name), QUEUE_LAUNCHERS);
 		bool is_launcher = is_queued || starts_with_any(name, MPI_LAUNCHERS);
 		if (is_below_launcher)
-			look->has_ranks = !is_launcher && !starts_with_any(name, MPI_HELPERS);
+			found->has_ranks = !is_launcher && !starts_with_any(name, MPI_HELPERS);
 		else if (is_launcher)
-			look->launcher = pid;
-		if (!is_queued && !look->has_ranks)
-			look_below(pid, depth + 1, look);
-		if (is_below_launcher ? look->has_ranks : look->launcher != 0)
+			found->launcher = pid;
+		if (!is_queued && !found->has_ranks)
+			poll_below(pid, depth + 1, found);
+		if (is_below_launcher ? found->has_ranks : found->launcher != 0)
 			return;
 	}
 }
@@ -93,38 +103,38 @@ static void look_below(pid_t parent, uint32_t depth, struct look *look)
 static void add_span(struct shared_spans *spans, uint64_t end_ns, bool continues)
 {
 	struct launcher_span *last = spans->count ? &spans->items[spans->count - 1] : NULL;
-	if (last && continues && last->end_ns == spans->last_look_ns) {
+	if (last && continues && last->end_ns == spans->last_poll_ns) {
 		last->end_ns = end_ns;
 	} else if (spans->count < MAX_SPANS) {
 		spans->items[spans->count] =
-			(struct launcher_span){.start_ns = spans->last_look_ns, .end_ns = end_ns};
+			(struct launcher_span){.start_ns = spans->last_poll_ns, .end_ns = end_ns};
 		spans->count++;
 	}
 }
 
-/** The time between two looks is a launcher's unless both saw the same ranks, or no launcher. */
+/** The time between two polls is a launcher's unless both saw the same ranks, or no launcher. */
 static _Noreturn void watch_until_killed(const struct command_watch *watch, pid_t parent)
 {
 	struct shared_spans *spans = watch->spans;
-	struct look last = {0};
+	struct poll_result last = {0};
 	for (pid_t span_launcher = 0; getppid() == parent;) {
-		uint64_t pause_ns = spans->last_look_ns / 100;
+		uint64_t pause_ns = spans->last_poll_ns / 100;
 		pause_ns = pause_ns < SHORTEST_PAUSE_NS  ? SHORTEST_PAUSE_NS
 			   : pause_ns > LONGEST_PAUSE_NS ? LONGEST_PAUSE_NS
 							 : pause_ns;
 		nanosleep(&(struct timespec){.tv_nsec = (long)pause_ns}, NULL);
-		struct look look = {0};
-		look_below(parent, 0, &look);
+		struct poll_result found = {0};
+		poll_below(parent, 0, &found);
 		uint64_t time_ns = now_ns(CLOCK_MONOTONIC) - watch->start_ns;
-		if (look.launcher != last.launcher ||
-		    (look.launcher && !(look.has_ranks && last.has_ranks))) {
-			pid_t launcher = last.launcher ? last.launcher : look.launcher;
+		if (found.launcher != last.launcher ||
+		    (found.launcher && !(found.has_ranks && last.has_ranks))) {
+			pid_t launcher = last.launcher ? last.launcher : found.launcher;
 			add_span(spans, time_ns, launcher == span_launcher);
 			span_launcher = launcher;
 		}
-		spans->is_in_launcher = look.launcher;
-		spans->last_look_ns = time_ns;
-		last = look;
+		spans->is_in_launcher = found.launcher;
+		spans->last_poll_ns = time_ns;
+		last = found;
 	}
 	_exit(0);
 }
@@ -168,7 +178,7 @@ void command_watch_stop(struct command_watch *watch, struct command_times *times
 	while (waitpid(watch->watcher, NULL, 0) < 0 && errno == EINTR)
 		;
 	struct shared_spans *spans = watch->spans;
-	if (spans->is_in_launcher && spans->last_look_ns < length_ns)
+	if (spans->is_in_launcher && spans->last_poll_ns < length_ns)
 		add_span(spans, length_ns, true);
 	times->date_ns = watch->date_ns;
 	times->length_ns = length_ns;

@@ -115,3 +115,13 @@ def test_check_reads_what_this_run_wrote(writes: str, check: str, fault: str | N
 def test_a_file_is_refused_at_once(text: str, cause: str, project: Path) -> None:
     assert cause in sweep(project, f"run: {WORK}\n{text}\n", status=2).err
     assert not (project / OUT).exists()
+
+
+def test_a_failed_run_in_a_plain_folder_costs_the_place(project: Path) -> None:
+    for name, status in [("a/1", 0), ("a/2", 0), ("a/3", 130), ("b/1", 0), ("b/2", 1), ("b/3", 0)]:
+        (project / name).parent.mkdir(exist_ok=True)
+        run(["crossprof", "record", "-o", name, "--", "sh", "-c", f"./spin 0.03; exit {status}"],
+            project, status=status)
+    variants = compare(project, "a", "b").data["variants"]
+    assert [variant["failed_runs"] for variant in variants] == [[], [2]]
+    assert variants[1]["place"] is None
