@@ -55,6 +55,8 @@ def test_a_sweep_that_is_stopped_takes_no_extra_look(project: Path) -> None:
         "  echo $TIMES", "  [ $SWEEP_REPEAT -lt 7 ] || [ -e mended ]\n  echo $TIMES")
     sweep(project, text + "max-repeats: 13", status=1)
     (project / "mended").touch()
+    for failure in project.glob(f"{OUT}/*/failed-*/repeat.json"):
+        shutil.rmtree(failure.parent)
     sweep(project, None)
     assert [saved(project, f"open/{number}/repeat.json")["look"] for number in range(1, 14)] == \
         5 * [5] + 3 * [8] + 5 * [13]
