@@ -92,6 +92,15 @@ foreach(target collector collector_waits collector_common collector_redirect col
   target_compile_options(${target} PRIVATE -U_FORTIFY_SOURCE -fasynchronous-unwind-tables -fno-lto)
 endforeach()
 
+# A sweep preloads this library into its builds.
+add_library(watcher SHARED watch/watch.c)
+target_compile_options(watcher PRIVATE -U_FORTIFY_SOURCE -fno-lto -fno-sanitize=all)
+target_link_options(watcher PRIVATE -fno-sanitize=all)
+target_link_libraries(watcher PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(watcher PROPERTIES OUTPUT_NAME crossprof-watch
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${COLLECTOR_FOLDER})
+install(TARGETS watcher LIBRARY DESTINATION ${COLLECTOR_FOLDER})
+
 add_executable(crossprof-roofs roofs/main.c roofs/${arch}.c)
 target_include_directories(crossprof-roofs PRIVATE .)
 target_compile_options(crossprof-roofs PRIVATE -O2)

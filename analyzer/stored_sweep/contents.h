@@ -55,7 +55,8 @@ struct stored_repeat {
 	bool times_whole_command; // Its wall time is not only that of the sampled programs.
 	const char *recipe; // The variables and commands of its build; NULL if nothing was built.
 	bool runs_from_build_dir;
-	uint64_t round; // The runs of one round share this number; 0 if it is not known.
+	const char *code_key; // It is equal for the same machine code and the same run; or NULL.
+	uint64_t round;       // The runs of one round share this number; 0 if it is not known.
 
 	// These describe the interim test that the repeat was run for.
 	uint32_t test_rounds;

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "profile/profile.h"
 
-#define BUILDS ".build"
 #define RUNNING_PREFIX ".running-"
 #define FAILED_PREFIX "failed-"
 
@@ -24,7 +23,7 @@ char *stored_path(const char *folder, const char *name)
 
 char *stored_build_dir(const char *root, const char *build)
 {
-	return xformat("%s/" BUILDS "/%s", root, build);
+	return xformat("%s/" STORED_BUILDS "/%s", root, build);
 }
 
 char *stored_build_log(const char *root, const char *build)
@@ -35,6 +34,11 @@ char *stored_build_log(const char *root, const char *build)
 char *stored_build_file(const char *root, const char *build)
 {
 	return xformat("%s/" STORED_BUILD_LOGS "/%s.json", root, build);
+}
+
+char *stored_build_notes(const char *root, const char *build)
+{
+	return xformat("%s/" STORED_BUILD_LOGS "/%s.sources", root, build);
 }
 
 char *stored_variant_folder(const char *root, const char *variant)
@@ -95,10 +99,8 @@ char *stored_post_run_log(const char *folder, enum post_run post_run)
 bool stored_name_is_reserved(const char *name)
 {
 	static const char *const names[] = {
-		STORED_SWEEP_FILE, STORED_VARIANT_FILE,
-		STORED_PAGE,       STORED_LOCK,
-		STORED_BUILD_LOGS, BUILDS,
-		RUN_PROFILE,       "raw",
+		STORED_SWEEP_FILE, STORED_VARIANT_FILE, STORED_PAGE, STORED_LOCK,
+		STORED_BUILD_LOGS, STORED_BUILDS,       RUN_PROFILE, "raw",
 	};
 	// Some file systems ignore the case of letters.
 	for (size_t i = 0; i < COUNT_OF(names); i++)

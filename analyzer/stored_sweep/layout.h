@@ -8,7 +8,7 @@
 //	VARIANT/.outdated/	repeats of earlier definitions and builds
 //	VARIANT/.running-*/	the attempt that is running
 //	.build/NAME/		$BUILD_DIR
-//	.build-logs/NAME.log	with NAME.json, which says what was built
+//	.build-logs/NAME.log	with NAME.json, which says what was built, and NAME.sources
 //	.sweep-lock		the lock, which also marks the folder as a sweep's
 //
 // Things take their final names by rename, so a sweep may be killed at any moment. Each function
@@ -20,6 +20,7 @@
 // These names are at the top of the folder.
 #define STORED_SWEEP_FILE "sweep.json"
 #define STORED_LOCK ".sweep-lock"
+#define STORED_BUILDS ".build"
 #define STORED_BUILD_LOGS ".build-logs"
 #define STORED_PAGE "report.html"
 
@@ -30,6 +31,7 @@
 
 // These names are in the folder of a repeat, an attempt or a counting run.
 #define STORED_REPEAT_FILE "repeat.json"
+#define STORED_INPUTS ".inputs"
 #define STORED_STDOUT "stdout.log"
 #define STORED_STDERR "stderr.log"
 #define STORED_RECORD_LOG "record.log"
@@ -54,6 +56,7 @@ char *stored_path(const char *folder, const char *name);
 char *stored_build_dir(const char *root, const char *build);
 char *stored_build_log(const char *root, const char *build);
 char *stored_build_file(const char *root, const char *build);
+char *stored_build_notes(const char *root, const char *build);
 
 char *stored_variant_folder(const char *root, const char *variant);
 char *stored_repeat_folder(const char *root, const char *variant, uint32_t number);

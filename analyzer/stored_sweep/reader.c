@@ -142,6 +142,7 @@ struct error *stored_repeat_read(const char *folder, struct stored_repeat *repea
 	repeat->elapsed_s = number_at(file, "elapsed_s");
 	repeat->failure = text_at(strings, file, "failure");
 	repeat->times_whole_command = json_is_true(json_object_get(file, "times_whole_command"));
+	repeat->code_key = text_at(strings, file, "code_key");
 	repeat->recipe = text_at(strings, file, "recipe");
 	repeat->runs_from_build_dir = json_is_true(json_object_get(file, "runs_from_build_dir"));
 	repeat->round = (uint64_t)number_below(file, "round", MAX_EXACT_NUMBER);

@@ -67,6 +67,8 @@ struct error *stored_repeat_write(const char *folder, const struct stored_repeat
 		json_object_set_new(file, "runs_from_build_dir",
 				    json_boolean(repeat->runs_from_build_dir));
 	}
+	if (repeat->code_key)
+		json_object_set_new(file, "code_key", json_string(repeat->code_key));
 	if (repeat->round)
 		json_object_set_new(file, "round", json_integer((json_int_t)repeat->round));
 	if (repeat->test_rounds) {

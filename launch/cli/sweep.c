@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "cli/sampling_options.h"
 #include "job/sampling.h"
+#include "sweep/changes.h"
 #include "sweep/failures.h"
 #include "sweep/folder.h"
 #include "sweep/outdated.h"
@@ -30,6 +31,7 @@ static struct error *preview(const struct plan *plan, const char *folder, bool r
 	TRY(folder_check(folder));
 	AUTO(state_fini) struct sweep_state state;
 	TRY(state_init(&state, plan, folder, rebuild));
+	changes_find(&state, CHANGES_IN_SOURCES | CHANGES_IN_INPUTS | CHANGES_DRY_RUN);
 	preview_print(&state);
 	return NULL;
 }
@@ -50,6 +52,8 @@ static struct error *open_folder(struct sweep_state *state, const struct plan *p
 	fill_standard_streams();
 	TRY(folder_claim(folder, lock));
 	TRY(state_init(state, plan, folder, rebuild));
+	supervisor_hold_signals();
+	changes_find(state, CHANGES_IN_SOURCES | CHANGES_IN_INPUTS);
 	uint32_t outdated = 0;
 	TRY(outdated_set_aside(state, &outdated));
 	TRY(failures_resume(state));
@@ -59,13 +63,6 @@ static struct error *open_folder(struct sweep_state *state, const struct plan *p
 	if (outdated)
 		say("  Moved %u outdated repeat%s to VARIANT/" STORED_OUTDATED ".", outdated,
 		    plural(outdated));
-	for (uint32_t build = 0; build < plan->builds.count; build++) {
-		if (state->build_ids[build]) {
-			say("  The rest is kept from before. After editing sources or inputs, add "
-			    "--rebuild.");
-			break;
-		}
-	}
 	return NULL;
 }
 
@@ -113,7 +110,6 @@ static int sweep(const struct arguments *arguments, const struct plan *plan, con
 	if (error)
 		return report_error(error, STATUS_FAILED);
 
-	supervisor_hold_signals();
 	uint32_t failures = 0;
 	int status = report_error(schedule_run(&state, &failures), STATUS_FAILED);
 	int signo = supervisor_stop_signal();
@@ -183,7 +179,7 @@ static int run(const struct arguments *arguments)
 static const struct option_spec options[] = {
 	{"--output", "-o", "DIR", "the sweep's folder (crossprof-NAME, for NAME.yaml)"},
 	{"--dry-run", NULL, NULL, "print the plan, and do nothing"},
-	{"--rebuild", NULL, NULL, "build and run everything again, as after\nediting the sources"},
+	{"--rebuild", NULL, NULL, "build and run everything again"},
 	{0},
 };
 

@@ -27,6 +27,8 @@ static struct error *resume_attempt(struct sweep_state *state, uint32_t variant,
 	if (attempt.exists && !has_failed)
 		return NULL;
 	// An attempt of format 1 has no definition, so it goes with the variant's repeats.
+	if (own->has_new_inputs)
+		return outdated_move(folder, name);
 	if (attempt.exists ? !state_is_current(state, variant, &attempt)
 			   : !has_failed || !state_has_runs(own))
 		return outdated_move(folder, name);
@@ -45,12 +47,14 @@ struct error *failures_resume(struct sweep_state *state)
 		if (path_is_folder(folder))
 			TRY(folder_list(folder, &names));
 		TRY(stored_failed_runs(folder, &failed));
+		state->variants[variant].has_failed_run = false;
 		ARRAY_EACH(name, &names) {
 			uint32_t number = stored_failed_number(*name);
 			if (number != NONE)
 				TRY(resume_attempt(state, variant, *name,
 						   has_number(&failed, number)));
 		}
+		state->variants[variant].has_new_inputs = false;
 	}
 	return NULL;
 }

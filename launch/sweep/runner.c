@@ -2,6 +2,7 @@
 
 #include "base/console.h"
 #include "base/progress.h"
+#include "sweep/inputs.h"
 #include "sweep/results.h"
 #include "sweep/step_build.h"
 #include "sweep/step_count.h"
@@ -167,7 +168,11 @@ struct error *runner_run(struct runner *runner, uint32_t variant, uint32_t numbe
 	state->variants[variant].attempts++;
 
 	AUTO(step_fini) struct step step = {.state = state};
+	AUTO(file_notes_fini) struct file_notes inputs;
+	inputs_begin(state, variant, number, &inputs);
 	TRY(step_run(&step, variant, number, round, item->interim_test));
+	if (step.outcome == OUTCOME_DONE)
+		TRY(inputs_end(state, variant, number, &inputs));
 	end_run(runner, variant, &step, what);
 	if (step.outcome == OUTCOME_DONE) {
 		if (runner->backlog.baselines[variant] != NONE)

@@ -7,6 +7,7 @@
 #include "sweep/round_runs.h"
 #include "sweep/supervisor.h"
 #include "sweep/undecided.h"
+#include "sweep/up_to_date.h"
 
 #include <math.h>
 
@@ -51,9 +52,8 @@ struct error *schedule_run(struct sweep_state *state, uint32_t *failures)
 	TRY(results_write(state, NONE));
 
 	runner_update_backlog(&runner);
-	for (uint32_t index = 0; index < plan->builds.count; index++)
-		TRY(runner_build(&runner, index));
-	TRY(run_until_decided(&runner));
+	TRY(up_to_date_build(&runner));
+	TRY(up_to_date_run(&runner, run_until_decided));
 	for (uint32_t variant = 0; variant < plan->variants.count; variant++)
 		runner.variants[variant].awaits_count =
 			state_needs_count(state, variant) && runner_can_run(&runner, variant);

@@ -6,6 +6,7 @@
 #include "compare/variants/load.h"
 #include "job/variants.h"
 #include "profile/reader.h"
+#include "stored_sweep/file_notes.h"
 #include "stored_sweep/reader.h"
 #include "stored_sweep/writer.h"
 #include "sweep/definitions.h"
@@ -20,6 +21,11 @@ const char *post_run_command(const struct plan *plan, enum post_run post_run)
 char *state_build_dir(const struct sweep_state *state, uint32_t build)
 {
 	return stored_build_dir(state->root, state->plan->builds.items[build].name);
+}
+
+char *state_build_notes(const struct sweep_state *state, uint32_t build)
+{
+	return stored_build_notes(state->root, state->plan->builds.items[build].name);
 }
 
 char *state_variant_folder(const struct sweep_state *state, uint32_t variant)
@@ -48,13 +54,19 @@ static struct error *load_build(struct sweep_state *state, uint32_t build)
 struct error *state_save_build(struct sweep_state *state, uint32_t build)
 {
 	AUTO_FREE char *id = xformat("%016" PRIx64, random_id());
+	return state_save_build_as(state, build, id);
+}
+
+struct error *state_save_build_as(struct sweep_state *state, uint32_t build, const char *id)
+{
 	AUTO(stored_build_fini)
 	struct stored_build stored = {
 		.id = id,
 		.definition = definition_of_build(state->plan, build, state->source),
 	};
 	TRY(stored_build_write(state->root, state->plan->builds.items[build].name, &stored));
-	state->build_ids[build] = TAKE(id);
+	free(state->build_ids[build]);
+	state->build_ids[build] = xstrdup(id);
 	return NULL;
 }
 
@@ -136,6 +148,11 @@ struct error *state_save_repeat(const struct sweep_state *state, uint32_t varian
 		.error_spent = repeat->interim_test.spent,
 		.metric = repeat->metric,
 	};
+	AUTO_FREE char *notes_path = state_build_notes(state, build);
+	AUTO(file_notes_fini) struct file_notes notes;
+	file_notes_read(notes_path, &notes);
+	AUTO_FREE char *code_key = definition_code_key(plan, variant, notes.code);
+	stored.code_key = code_key;
 	definition_add_recipe(&stored, &plan->builds.items[build]);
 	for (enum post_run post_run = 0; post_run < POST_RUNS; post_run++)
 		if (repeat->has_passed[post_run])
@@ -212,6 +229,7 @@ struct error *state_init(struct sweep_state *state, const struct plan *plan, con
 		.plan = plan,
 		.folder = folder,
 		.build_ids = xcalloc(plan->builds.count, sizeof(char *)),
+		.environments = xcalloc(plan->builds.count, sizeof(string_list)),
 		.variants = xcalloc(plan->variants.count, sizeof(struct variant_state)),
 	};
 	if (!(state->root = path_absolute(folder)))
@@ -230,8 +248,11 @@ struct error *state_init(struct sweep_state *state, const struct plan *plan, con
 
 void state_fini(struct sweep_state *state)
 {
-	for (uint32_t i = 0; state->plan && i < state->plan->builds.count; i++)
+	for (uint32_t i = 0; state->plan && i < state->plan->builds.count; i++) {
 		free(state->build_ids[i]);
+		string_list_fini(&state->environments[i]);
+	}
+	free(state->environments);
 	for (uint32_t i = 0; state->plan && i < state->plan->variants.count; i++) {
 		free(state->variants[i].repeats.items);
 		free(state->variants[i].failure);

@@ -37,15 +37,17 @@ struct variant_state {
 	uint32_t attempts; // recorded runs, whether they failed or not
 	char *failure;     // why its last failed build or run failed, or NULL
 	bool is_given_up;
+	bool has_new_inputs; // Its failures date from before a change, and are yet to be set aside.
 	struct interim_test next_interim_test; // zeroed until an interim test has left it undecided
 };
 
 struct sweep_state {
 	const struct plan *plan;
-	const char *folder; // the sweep's folder, as the user typed it
-	char *root;         // the same folder, as an absolute path
-	char *source;       // the plan's folder, relative to the root
-	char **build_ids;   // The id of a build that is still to be made is NULL.
+	const char *folder;        // the sweep's folder, as the user typed it
+	char *root;                // the same folder, as an absolute path
+	char *source;              // the plan's folder, relative to the root
+	char **build_ids;          // The id of a build that is still to be made is NULL.
+	string_list *environments; // one for each build; see inputs_environment()
 	struct variant_state *variants;
 	bool has_begun_rounds;
 	ARRAY(struct run_period) run_periods; // of the kept repeats, and of every run since
@@ -57,13 +59,17 @@ struct error *state_init(struct sweep_state *state, const struct plan *plan, con
 			 bool rebuild);
 void state_fini(struct sweep_state *state);
 
-// These three return an absolute path, for the caller to free.
+// These return an absolute path, for the caller to free.
 char *state_build_dir(const struct sweep_state *state, uint32_t build);
+char *state_build_notes(const struct sweep_state *state, uint32_t build);
 char *state_variant_folder(const struct sweep_state *state, uint32_t variant);
 char *state_repeat_folder(const struct sweep_state *state, uint32_t variant, uint32_t number);
 
 /** Give a finished build its id, and write that and its definition to the folder. */
 struct error *state_save_build(struct sweep_state *state, uint32_t build);
+
+/** The same, but with the @id of an equal build, whose repeats stay valid. */
+struct error *state_save_build_as(struct sweep_state *state, uint32_t build, const char *id);
 
 /** Write what is known of a repeat into the folder @path. */
 struct error *state_save_repeat(const struct sweep_state *state, uint32_t variant,

@@ -101,6 +101,8 @@ def test_single_runs_are_untested_and_say_how_to_get_a_verdict(repeats: Path) ->
 def test_means_count_an_absent_function_as_zero_and_leave_flawed_runs_out(repeats: Path) -> None:
     for name in ["base/0", "new/1", "new/2", "new/3"]:
         shutil.copytree(repeats / name, repeats / "mixed" / name[-1])
+    for name in "01":  # They stand for repeats of one command that took different paths.
+        edit(repeats / "mixed" / name, "command = 'planted'")
     edit(repeats / "mixed/2", "complete = 0")
     edit(repeats / "mixed/3", "status = 9")
     (repeats / "mixed/logs").mkdir()
@@ -121,7 +123,11 @@ def test_means_count_an_absent_function_as_zero_and_leave_flawed_runs_out(repeat
 
 def test_different_builds_in_one_folder_and_different_engines_get_warnings(repeats: Path) -> None:
     record(repeats, [build("spin.c"), 0.05], name="base/other")
-    assert "are of different builds" in compare(repeats, "base").warnings
+    command = compare(repeats, "base/0").variant["command"]
+    edit(repeats / "base/other", f"command = '{command}'")
+    table = compare(repeats, "base")
+    assert "are of different builds" in table.warnings
+    assert [variant["runs"] for variant in table.data["variants"]] == [5, 1]
     edit(repeats / "slow/0", "engine = 'other'")
     assert "the other engine" in compare(repeats, "new", "slow").warnings
 

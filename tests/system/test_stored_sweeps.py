@@ -1,6 +1,7 @@
 """What version 0.1.0 stored opens whole and resumes, and a newer format is refused."""
 
 import json
+import os
 import platform
 import re
 import shutil
@@ -23,6 +24,7 @@ def stored(folder: Path) -> Path:
     """A project whose sweep was run by version 0.1.0."""
     shutil.copytree(GOLDEN / "v2/sweep", folder / OUT)
     shutil.copy(GOLDEN / "v2/sum.c", folder)
+    os.utime(folder / "sum.c", (0, 0))  # It is older than its builds.
     return folder
 
 

@@ -5,6 +5,7 @@
 #include "compare/variants/metric_words.h"
 #include "compare/variants/read_run.h"
 #include "compare/variants/same_files.h"
+#include "compare/variants/unlike_runs.h"
 #include "stored_sweep/failed_runs.h"
 #include "stored_sweep/reader.h"
 
@@ -49,9 +50,8 @@ static char *flaw_of(const struct run *run)
 		       : NULL;
 }
 
-static void note_unlike_repeats(variant_list *variants)
+static void note_unlike_repeats(const variant_list *variants, struct variant *variant)
 {
-	struct variant *variant = &variants->items[variants->count - 1];
 	const struct run *first = &variants->runs.items[variant->first_run];
 	const struct profile_module *binary = profile_binary(&first->profile);
 	for (const struct run *run = first + 1; run < first + variant->runs; run++) {
@@ -91,6 +91,10 @@ static struct error *read_repeat(variant_list *variants, const char *folder,
 	TRY(stored_repeat_read(folder, &repeat));
 	run->round = repeat.round;
 	run->error_share = repeat.error_share > 0 ? repeat.error_share : 1;
+	if (variant->runs == 1 && repeat.code_key)
+		variant->code_key = xstrdup(repeat.code_key);
+	else if (compare_optional(variant->code_key, repeat.code_key) != 0)
+		free(TAKE(variant->code_key));
 	if (repeat.recipe && !variant->recipe) {
 		variant->recipe = xstrdup(repeat.recipe);
 		variant->runs_from_build_dir = repeat.runs_from_build_dir;
@@ -108,8 +112,12 @@ static struct error *read_repeat(variant_list *variants, const char *folder,
 	return NULL;
 }
 
-/** Add the variant whose repeats are in @folder, even if it has no usable run. */
-static struct error *add_variant(variant_list *variants, const char *name, const char *folder)
+/**
+ * Add the variant whose repeats are in @folder, even if it has no usable run. With @may_split, runs
+ * that are no repeats of each other become several variants, unless a sweep made them.
+ */
+static struct error *add_variant(variant_list *variants, const char *name, const char *folder,
+				 bool may_split)
 {
 	AUTO(stored_variant_fini) struct stored_variant results;
 	TRY(stored_variant_read(folder, &results));
@@ -146,14 +154,18 @@ static struct error *add_variant(variant_list *variants, const char *name, const
 		variants->runs.items[variants->runs.count - 1].number = number;
 		TRY(read_repeat(variants, *path, &results));
 	}
-	if (variant->runs)
-		note_unlike_repeats(variants);
+	uint32_t first = variants->count - 1;
+	if (variant->runs && may_split && !results.exists)
+		unlike_runs_split(variants);
+	for (uint32_t part = first; part < variants->count; part++)
+		if (variants->items[part].runs)
+			note_unlike_repeats(variants, &variants->items[part]);
 	return NULL;
 }
 
 static struct error *add_folder(variant_list *variants, const char *name, const char *folder)
 {
-	TRY(add_variant(variants, name, folder));
+	TRY(add_variant(variants, name, folder, true));
 	const struct variant *variant = &variants->items[variants->count - 1];
 	if (variant->runs)
 		return NULL;
@@ -173,7 +185,7 @@ static struct error *add_sweep_variant(variant_list *variants, const char *sweep
 {
 	AUTO_FREE char *folder = stored_variant_folder(path, own);
 	AUTO_FREE char *name = full_name(sweep_name, own);
-	TRY(add_variant(variants, name, folder));
+	TRY(add_variant(variants, name, folder, false));
 	const struct variant *variant = &variants->items[variants->count - 1];
 	if (variant->runs)
 		return NULL;

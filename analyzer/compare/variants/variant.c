@@ -16,6 +16,7 @@ void variant_drop(variant_list *variants)
 	free(variant->name);
 	free(variant->wrong_answer);
 	free(variant->recipe);
+	free(variant->code_key);
 	free(variant->failed_runs.items);
 	free(variant->problem);
 	warning_list_fini(&variant->warnings);

@@ -41,6 +41,7 @@ struct variant {
 	bool more_metric_is_better;
 	string_list variables; // NAME=VALUE
 	char *recipe;          // what its build was made by; NULL if nothing was built
+	char *code_key;        // see struct stored_repeat; NULL unless all its repeats agree
 	bool runs_from_build_dir;
 	bool shares_file;       // Its program and another build's overwrote each other.
 	index_list failed_runs; // the numbers of the runs that failed
