@@ -12,7 +12,11 @@ TEST(gap_is_kernel_time_as_far_as_system_time_explains_it)
 				    .lost_ns = 40};
 	struct time_split split = split_thread_time(&thread, 500, 20);
 	assert_int_equal(split.kernel_ns, 300);
-	assert_memory_equal(split.gap_ns, ((uint64_t[GAPS]){10, 20, 40, 0, 0, 130}),
+	assert_memory_equal(split.gap_ns,
+			    ((uint64_t[GAPS]){[GAP_START] = 10,
+					      [GAP_SHORT_THREAD] = 20,
+					      [GAP_LOST] = 40,
+					      [GAP_OTHER] = 130}),
 			    sizeof split.gap_ns);
 	assert_int_equal(split_thread_time(&thread, 900, 20).kernel_ns, 50);
 	thread.source = RAW_SOURCE_TIMER;
