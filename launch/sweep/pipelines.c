@@ -218,11 +218,9 @@ static bool take_compound(struct parser *parser)
 		} while (take_word(parser, "elif"));
 		take_word(parser, "else");
 		parse_list_until(parser, "fi");
-	} else if (take_word(parser, "while until")) {
+	} else if (take_word(parser, "while until for")) {
+		// The name and the values after `for` read like a command.
 		parse_condition(parser, "do");
-		parse_list_until(parser, "done");
-	} else if (take_word(parser, "for")) {
-		parse_condition(parser, "do"); // The name and its values read like a command.
 		parse_list_until(parser, "done");
 	} else if (take_word(parser, "case")) {
 		parse_case(parser);

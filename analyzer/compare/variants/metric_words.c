@@ -1,7 +1,6 @@
 #include "compare/variants/metric_words.h"
 
 #include "base/files.h"
-#include "base/map.h"
 #include "base/text.h"
 #include "stored_sweep/layout.h"
 
@@ -87,11 +86,12 @@ static struct error *refuse(const struct example *first, const struct example *o
 struct error *metric_words_check(const variant_list *variants)
 {
 	AUTO_INTERNER struct interner strings = {0};
-	AUTO_ARRAY ARRAY(struct example) firsts = {0};
-	AUTO_MAP struct map first_by_problem = {0};
+	AUTO_INTERNER struct interner problems = {0};
+	AUTO_FREE struct example *firsts = xcalloc(variants->count, sizeof *firsts);
 	for (uint32_t index = 0; index < variants->count; index++) {
 		const struct variant *variant = &variants->items[index];
-		const char *problem = intern(&strings, variant->problem ? variant->problem : "");
+		const char *problem = variant->problem ? variant->problem : "";
+		struct example *first = &firsts[interner_number(&problems, problem)];
 		EACH_RUN(run, variants, index) {
 			AUTO_FREE char *output = read_output(&variants->runs.items[run]);
 			if (!output)
@@ -100,11 +100,10 @@ struct error *metric_words_check(const variant_list *variants)
 					      .output = intern(&strings, output),
 					      .variant = variant->name,
 					      .repeat = variants->runs.items[run].number};
-			uint32_t *first = map_at(&first_by_problem, interned_key(problem));
-			if (*first == NONE)
-				*first = ARRAY_PUSH(&firsts, own);
-			else if (firsts.items[*first].words != own.words)
-				return refuse(&firsts.items[*first], &own);
+			if (!first->words)
+				*first = own;
+			if (first->words != own.words)
+				return refuse(first, &own);
 		}
 	}
 	return NULL;
