@@ -135,6 +135,27 @@ struct error *hot_functions_disassemble(hot_function_list *functions,
 	return NULL;
 }
 
+/**
+ * Forget @hot's instructions if objdump did not know one of them. On x86-64, it goes on within that
+ * instruction, and lists others that are not there. Returns whether they were forgotten.
+ */
+static bool drop_misread(const struct resolver *resolver, struct hot_function *hot)
+{
+	// The part of a huge function may begin and end within an instruction.
+	const uint64_t margin = 64;
+	bool is_part = hot->range.end - hot->range.start <
+		       profile_outermost(resolver->profile, hot->frame)->size;
+	ARRAY_EACH(instruction, &hot->instructions) {
+		if (!instruction_is_unknown(instruction) ||
+		    (is_part && (instruction->address < hot->range.start + margin ||
+				 instruction->address + margin > hot->range.end)))
+			continue;
+		hot->instructions.count = 0;
+		return true;
+	}
+	return false;
+}
+
 void hot_functions_init(hot_function_list *functions, const struct resolver *resolver,
 			struct interner *texts, string_list *notes)
 {
@@ -159,6 +180,12 @@ void hot_functions_init(hot_function_list *functions, const struct resolver *res
 			ARRAY_PUSH(notes, xstrdup(error->cause));
 		error_free(error);
 	}
+	bool has_misread = false;
+	ARRAY_EACH(function, functions)
+		has_misread |= drop_misread(resolver, function);
+	if (has_misread)
+		ARRAY_PUSH(notes, xstrdup("objdump does not know some of the instructions, and may "
+					  "be too old for them"));
 }
 
 void hot_functions_fini(hot_function_list *functions)

@@ -90,6 +90,12 @@ struct instruction instruction_parse(int machine, const char *text)
 	return instruction;
 }
 
+bool instruction_is_unknown(const struct instruction *instruction)
+{
+	return strstr(instruction->text, "(bad)") || strstr(instruction->text, "bad}") ||
+	       starts_with_any(instruction->text, ".inst .byte");
+}
+
 void listing_parse(int machine, const char *listing, struct interner *texts,
 		   instruction_list *instructions)
 {

@@ -41,6 +41,9 @@ typedef ARRAY(struct instruction) instruction_list;
 /** Classify an instruction by its @text in the listing. @machine is EM_X86_64 or EM_AARCH64. */
 struct instruction instruction_parse(int machine, const char *text);
 
+/** Whether objdump could not decode @instruction. */
+bool instruction_is_unknown(const struct instruction *instruction);
+
 /** Append the instructions of @listing, by rising address, with their texts in @texts. */
 void listing_parse(int machine, const char *listing, struct interner *texts,
 		   instruction_list *instructions);

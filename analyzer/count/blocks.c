@@ -29,10 +29,13 @@ static bool is_plain_code(const struct counted_function *function, const struct 
 	if (holds(function, target) &&
 	    (op_at(function, target) == NONE || (op->role == OP_IN_PLACE && target != start)))
 		return false;
-	// Code may take its own address, or that of a label to jump to.
+	// Code may take its own address, or that of a label to jump to. The address of the present
+	// instruction or of the next is one of code, since both run.
+	bool is_here = op->reference == op->listed->address ||
+		       op->reference == op->listed->address + op->size;
 	return !holds(function, op->reference) ||
 	       (!op->uses_reference && op_at(function, op->reference) != NONE &&
-		(function->has_indirect_jump || op->reference == start));
+		(function->has_indirect_jump || op->reference == start || is_here));
 }
 
 void counted_function_init(struct counted_function *function, const struct hot_function *hot,

@@ -1,11 +1,34 @@
 #include "names/producer.h"
 
+#include "base/buffer.h"
 #include "base/text.h"
 
 void build_fini(struct build *build)
 {
 	string_list_fini(&build->compilers);
 	string_list_fini(&build->flags);
+}
+
+/** Whether a space and a flag are at @at. Classic flang is " F90 Flang - 1.5 2017-05-01". */
+static bool is_before_flag(const char *at)
+{
+	return starts_with(at, " -") && at[2] && at[2] != ' ';
+}
+
+char *producer_with_flags(const char *producer, const char *flags)
+{
+	struct buffer text = {0};
+	buffer_add(&text, producer);
+	AUTO_FREE char *words = xstrdup(flags);
+	for (char *rest = words, *word; (word = strsep(&rest, " "));) {
+		// The driver adds --intel, and writes -xHost as two words.
+		if (strcmp(word, "-x") == 0 && rest)
+			buffer_format(&text, " -x%s", strsep(&rest, " "));
+		else if (*word == '-' ? strcmp(word, "--intel") != 0
+				      : *word && text.length > strlen(producer))
+			buffer_format(&text, " %s", word);
+	}
+	return buffer_take(&text);
 }
 
 /** gcc spells -march=native out: the processor, each feature that it has or lacks, and its caches.
@@ -32,8 +55,9 @@ static char *restore_native(const char *flags)
  */
 void build_add_producer(struct build *build, const char *producer)
 {
+	producer += strspn(producer, " ");
 	size_t length = 0;
-	while (producer[length] && !starts_with(producer + length, " -") &&
+	while (producer[length] && !is_before_flag(producer + length) &&
 	       !starts_with(producer + length, " /"))
 		length++;
 	string_list_add_once(&build->compilers, xstrndup(producer, length));
@@ -87,7 +111,7 @@ const char *producer_flag(const char *producer, const char *prefixes)
 {
 	const char *last = "";
 	for (const char *at = producer; at && (at = strstr(at, " -")); at++)
-		if (starts_with_any(at + 1, prefixes))
+		if (is_before_flag(at) && starts_with_any(at + 1, prefixes))
 			last = at + 1;
 	return last;
 }

@@ -11,6 +11,9 @@ struct build {
 
 void build_fini(struct build *build);
 
+/** @producer, followed by the @flags that Intel's compilers keep apart. The caller frees it. */
+char *producer_with_flags(const char *producer, const char *flags);
+
 /** Add a unit's DW_AT_producer. */
 void build_add_producer(struct build *build, const char *producer);
 

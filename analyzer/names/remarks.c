@@ -62,6 +62,9 @@ enum remark_kind remark_kind_of_llvm(const char *name, const char *text)
 	if (strstr(text, "unsafe dependent memory operations") && !strstr(text, "Unknown data") &&
 	    !strstr(text, "indirect"))
 		return REMARK_DEPENDENCE;
+	// From version 20 on, it has many reasons for leaving a loop with an early exit scalar.
+	if (strstr(name, "EarlyExit") || strstr(name, "Uncountable") || strstr(text, "early exit"))
+		return REMARK_UNKNOWN_COUNT;
 	for (size_t i = 0; i < COUNT_OF(llvm_patterns); i++)
 		if (is_one_of(name, strlen(name), llvm_patterns[i].words))
 			return llvm_patterns[i].kind;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "names/files.h"
 #include "names/libraries.h"
+#include "names/producer.h"
 #include "names/regions.h"
 #include "profile/reader.h"
 #include "symbols/signature.h"
@@ -37,6 +38,17 @@ void resolver_fini(struct resolver *resolver)
 static const char *keep_string(struct resolver *resolver, const char *string)
 {
 	return intern(&resolver->profile->strings, string);
+}
+
+/** The compiler of @unit, with its flags if it tells them. */
+static const char *keep_producer(struct resolver *resolver, Dwarf_Die *unit)
+{
+	const unsigned intel_flags = 0x3b01; // DW_AT_INTEL_comp_flags
+	const char *producer = debug_string(unit, DW_AT_producer),
+		   *flags = debug_string(unit, intel_flags);
+	return producer && flags ? intern_owned(&resolver->profile->strings,
+						producer_with_flags(producer, flags))
+				 : keep_string(resolver, producer);
 }
 
 static uint32_t module_for(struct resolver *resolver, enum module_kind kind, const char *path,
@@ -375,8 +387,7 @@ static void list_units(struct resolver *resolver, uint32_t index)
 	AUTO_INTERNER struct interner listed = {0};
 	ARRAY_EACH(unit, &module->debug.units) {
 		const char *path = debug_unit_path(&module->debug, &unit->tree);
-		const char *producer =
-			keep_string(resolver, debug_string(&unit->tree, DW_AT_producer));
+		const char *producer = keep_producer(resolver, &unit->tree);
 		if (path) {
 			ARRAY_PUSH(&profile->units, (struct profile_unit){index, path, producer});
 			intern(&listed, base_name(path));

@@ -120,10 +120,9 @@ void hotspot_note_failures(struct view *view, const variant_list *variants, cons
 	for (uint32_t variant = 0; variant < variants->count; variant++)
 		EACH_RUN(run, variants, variant)
 			ARRAY_EACH(failure, &variants->runs.items[run].profile.disassembly_failures)
-				view_note(
-					view,
-					"%s was finished without a disassembler (%s), so %s. "
-					"Install binutils, or name its objdump in " OBJDUMP_VARIABLE
-					", and record again.",
-					variants->items[variant].name, *failure, consequence);
+				view_note(view,
+					  "Hot code of %s could not be disassembled (%s), so %s. "
+					  "Install a recent binutils, or name its objdump "
+					  "in " OBJDUMP_VARIABLE ", and record again.",
+					  variants->items[variant].name, *failure, consequence);
 }

@@ -31,6 +31,6 @@ uint32_t hotspot_add_row(struct view *view, const struct hotspot *hotspot);
 void hotspot_note_origin(struct view *view, const variant_list *variants,
 			 const struct hotspots *hotspots, enum hotspot_kind kind);
 
-/** Name the variants that were finished without a disassembler, and the @consequence. */
+/** Name the variants whose hot code could not be disassembled, and the @consequence. */
 void hotspot_note_failures(struct view *view, const variant_list *variants,
 			   const char *consequence);

@@ -160,7 +160,7 @@ def test_a_record_goes_only_to_its_own_build(compiler: str, folder: Path) -> Non
 
     # The record is now older than the binary, and then newer.
     remarks, note = remarks_and_note(folder, build("unrecorded", "-ffast-math"))
-    assert remarks == [] and (RECORDS in note or "does not fit the code" in note)
+    assert remarks == [] and (RECORDS in note or "is left out" in note)
     second = build("second", RECORDS, "-ffast-math")
     remarks, note = remarks_and_note(folder, first)
     assert remarks == [] and "newer than the binary" in note

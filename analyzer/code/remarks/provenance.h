@@ -10,6 +10,7 @@ enum provenance {
 	PROVENANCE_UNRELATED,
 	PROVENANCE_NEWER,       // than the binary
 	PROVENANCE_OTHER_BUILD, // The record's object file or name shows another build.
+	PROVENANCE_ANY_NAME,    // The record is LLVM's, which the user may have named freely.
 	PROVENANCE_RENAMED,     // The record is named after a vanished program of about this age.
 	PROVENANCE_NAMED,       // after the function's source file
 	PROVENANCE_OWN, // The record is named after the binary, or its object has the function.

@@ -46,7 +46,15 @@ static const char *producer_with_opt_record(const struct finder *finder,
 	enum compiler compiler = compiler_of(producer);
 	bool lacks_flag = compiler == COMPILER_GCC && producer_has_flags(producer) &&
 			  !producer_has(producer, "-fsave-optimization-record");
-	return compiler == COMPILER_OTHER || lacks_flag ? NULL : producer;
+	return compiler == COMPILER_OTHER || compiler == COMPILER_INTEL || lacks_flag ? NULL
+										      : producer;
+}
+
+static bool is_from_intel(const struct finder *finder, const struct hot_function *hot)
+{
+	return hot->instructions.count && function_of(finder, hot)->unit &&
+	       compiler_of(profile_producer(finder->resolver->profile, function_of(finder, hot))) ==
+		       COMPILER_INTEL;
 }
 
 static void search_beside(struct finder *finder, const char *path)
@@ -70,22 +78,63 @@ static void search_around(struct finder *finder, const struct hot_function *hot)
 		search_beside(finder, function_of(finder, hot)->unit);
 }
 
-/** Whether LLVM's count of @hot's instructions fits. It counts an empty `asm`, and some pairs as
- * one. */
+static bool has_text(const struct hot_function *hot, const char *text)
+{
+	ARRAY_EACH(instruction, &hot->instructions)
+		if (strstr(instruction->text, text))
+			return true;
+	return false;
+}
+
+/**
+ * Whether LLVM's count of @hot's instructions fits. It counts an empty `asm`, and some pairs as
+ * one. Code that finds a thread-local variable has no count to compare: LLVM takes it for one
+ * instruction, and the linker rewrites it.
+ */
 static bool count_fits(const struct hot_function *hot, uint32_t count)
 {
+	if (has_text(hot, "fs:0x0") || has_text(hot, "rex.W call") || has_text(hot, "tpidr_el0"))
+		return true;
 	int64_t found = 0;
 	ARRAY_EACH(instruction, &hot->instructions)
 		found += instruction->control != CONTROL_PADDING;
 	return count >= found - found / 50 - 1 && count <= found + found / 25 + 2;
 }
 
-static bool has_register(const struct hot_function *hot, const char *name)
+/** Whether x86-64 code has vectors at least as wide as gcc's @verdict says. */
+static bool has_vectors(const struct hot_function *hot, const char *verdict)
 {
+	if (has_text(hot, "zmm") || strstr(verdict, "using 64 byte"))
+		return has_text(hot, "zmm");
+	if (has_text(hot, "ymm") || strstr(verdict, "using 32 byte"))
+		return has_text(hot, "ymm");
+	// Scalar code uses the registers of 16 bytes too, but not for arithmetic on all lanes.
 	ARRAY_EACH(instruction, &hot->instructions)
-		if (strstr(instruction->text, name))
+		if (instruction->parts & 1u << MIX_128 || strstr(instruction->text, "XMMWORD") ||
+		    (starts_with_any(instruction->text, "p vp") &&
+		     !starts_with_any(instruction->text, "pxor vpxor") &&
+		     strstr(instruction->text, "xmm")))
+			return true;
+	return !strstr(verdict, "using 16 byte");
+}
+
+/** gcc calls a loop vectorised that adds in order, though its code may be wholly scalar. */
+static bool adds_in_order(const struct opt_record *opt_record, const struct remark *verdict)
+{
+	ARRAY_EACH(remark, &opt_record->remarks)
+		if (remark->kind == REMARK_REDUCTION && remark->symbol == verdict->symbol &&
+		    remark->loop_file == verdict->loop_file &&
+		    remark->loop_line == verdict->loop_line)
 			return true;
 	return false;
+}
+
+/** Whether @producer's flags surely let gcc reorder sums. */
+static bool may_reorder(const char *producer)
+{
+	return producer_has_fast_math(producer) &&
+	       !producer_has(producer, "-fno-associative-math -fno-unsafe-math -fsigned-zeros "
+				       "-ftrapping-math -fno-fast-math");
 }
 
 /** Whether what @opt_record says of @hot, if anything, can be true of its code. */
@@ -100,12 +149,14 @@ static bool fits_code(const struct finder *finder, const struct opt_record *opt_
 	if (!opt_record->compiler)
 		return count_fits(hot, count);
 	bool is_x86 = finder->resolver->modules.items[hot->module].binary.machine == EM_X86_64;
+	const char *producer = profile_producer(finder->resolver->profile, function);
 	ARRAY_EACH(remark, &opt_record->remarks) {
-		const char *wanted = strstr(remark->text, "using 64 byte")   ? "zmm"
-				     : strstr(remark->text, "using 32 byte") ? "ymm"
-									     : NULL;
-		if (is_x86 && remark->symbol == symbol && wanted && !has_register(hot, wanted) &&
-		    !has_register(hot, "zmm"))
+		if (remark->symbol != symbol)
+			continue;
+		if (strstr(remark->text, "using an in-order") && may_reorder(producer))
+			return false;
+		if (is_x86 && remark->kind == REMARK_VECTORISED &&
+		    !has_vectors(hot, remark->text) && !adds_in_order(opt_record, remark))
 			return false;
 	}
 	return true;
@@ -236,7 +287,7 @@ static void find_remarks(struct finder *finder, const struct hot_function *hot,
 		// may.
 		if (!fault && (is_mentioned || file->is_gcc))
 			copy_remarks(finder, &opened->opt_record, symbol, own);
-		if (fault && !own->rejection)
+		if (fault && !own->rejection && candidate->provenance != PROVENANCE_ANY_NAME)
 			own->rejection =
 				intern_format(&finder->remarks->strings, "%s is left out, since %s",
 					      base_name(file->path), fault);
@@ -276,6 +327,10 @@ void remarks_init(struct remarks *remarks, const struct resolver *resolver,
 		if (producer)
 			find_remarks(&finder, &functions->items[i], producer,
 				     &remarks->functions.items[i]);
+		else if (is_from_intel(&finder, &functions->items[i]))
+			remarks->functions.items[i].rejection =
+				"of Intel's compilers has no remarks on loops; -qopt-report writes "
+				"them for you to read";
 	}
 	for (uint32_t i = 0; i < finder.search.files.count; i++) {
 		if (finder.opened[i]) {

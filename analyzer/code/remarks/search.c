@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #define MAX_FILES 100000
 #define ENTRIES_A_FOLDER 200 // on average
@@ -26,12 +27,27 @@ void opt_record_search_hint(struct opt_record_search *search, const char *source
 		intern(&search->hints, strsep(&rest, "/"));
 }
 
+/** -foptimization-record-file takes any name, so a likely one is judged by the file's start. */
+static bool is_llvm_record(const char *path)
+{
+	const char *name = base_name(path);
+	if (ends_with(name, ".yaml") && (strstr(name, ".opt.") || strstr(name, "-opt.ld.")))
+		return true;
+	if (!strstr(name, ".yaml") && !ends_with(name, ".yml") && !strstr(name, "opt") &&
+	    !strstr(name, "remark") && !strstr(name, "record"))
+		return false;
+	char start[16] = "";
+	AUTO_CLOSE int fd = file_open_regular(path);
+	return fd >= 0 && read(fd, start, sizeof start - 1) > 0 && starts_with(start, "--- !") &&
+	       starts_with_any(start + strlen("--- !"), "Passed Missed Analysis Failure");
+}
+
 static void add_file(struct opt_record_search *search, const char *folder, const char *name)
 {
 	bool is_gcc = ends_with(name, GCC_OPT_RECORD_SUFFIX);
-	if (!is_gcc && !(strstr(name, ".opt.") && ends_with(name, ".yaml")))
-		return;
 	AUTO_FREE char *path = xformat("%s/%s", folder, name);
+	if (!is_gcc && !is_llvm_record(path))
+		return;
 	struct stat status;
 	if (search->files.count < MAX_FILES && interner_find(&search->visited, path) == NONE &&
 	    stat(intern(&search->visited, path), &status) == 0 && S_ISREG(status.st_mode) &&
