@@ -10,7 +10,7 @@ set(libunwind_definitions
   UNWINDER_FOLDER="${libunwind_folder}" UNWINDER_ARCH="${arch}")
 
 add_library(collector_sigsafe OBJECT
-  arch/${arch}.c arch/${arch}_stubs.c
+  arch/${arch}.c arch/${arch}_products.c arch/${arch}_stubs.c
   sigsafe/calltree.c sigsafe/cfi_patch.c sigsafe/chunks.c sigsafe/counters.c sigsafe/debug_frame.c
   sigsafe/elf_file.c sigsafe/elf_image.c sigsafe/engine.c sigsafe/flat.c sigsafe/io_lock.c
   sigsafe/elf_notes.c sigsafe/masks.c sigsafe/foreign_threads.c
@@ -18,7 +18,8 @@ add_library(collector_sigsafe OBJECT
   sigsafe/output.c sigsafe/unwind_rules.c sigsafe/process.c sigsafe/ring.c sigsafe/rule_cache.c
   sigsafe/sampler.c sigsafe/sampler_start.c sigsafe/sampler_tick.c
   sigsafe/samplers.c sigsafe/slices.c sigsafe/steal.c sigsafe/string.c sigsafe/sys.c
-  sigsafe/text.c sigsafe/ticker.c sigsafe/unwind.c sigsafe/window.c)
+  sigsafe/subnormal.c sigsafe/text.c sigsafe/ticker.c sigsafe/unwind.c sigsafe/usage.c
+  sigsafe/window.c)
 # Or the compiler would turn its loops back into calls to themselves.
 set_source_files_properties(sigsafe/string.c PROPERTIES COMPILE_OPTIONS -ffreestanding)
 target_include_directories(collector_sigsafe PUBLIC .)

@@ -41,6 +41,8 @@ enum raw_chunk_type {
 	RAW_RUN_QUEUE = 6,
 	RAW_BLOCKED = 7,
 	RAW_LOCATIONS = 8,
+	RAW_USAGE = 9,
+	RAW_SUBNORMALS = 10,
 };
 
 // A location is a module number above the address as that module's ELF file has it.
@@ -137,6 +139,14 @@ struct raw_counter_state {
 	uint64_t running_ns; // This is less than enabled_ns if the event shared a counter.
 	uint64_t lost;       // the counts whose samples found no room
 	uint64_t period;
+};
+
+/** What the kernel has counted for a process so far. */
+struct raw_usage {
+	uint64_t page_faults; // while it was measured, as is system_ns
+	uint64_t system_ns;
+	uint64_t peak_bytes; // its largest resident size; 0 if that could not be read
+	uint64_t page_size;
 };
 
 enum raw_end {

@@ -18,6 +18,7 @@ struct aggregator *aggregator_new(const struct buffer *table, const char *own_bo
 	aggregator->paths.infos = aggregator->waits.infos = aggregator->table.infos;
 	aggregator->steps.table = &aggregator->table;
 	aggregator->totals = tally_new(sizes->addresses);
+	aggregator->subnormals = tally_new(sizes->addresses);
 	aggregator->addresses = tally_new(sizes->addresses);
 	aggregator->frame_ns = xcalloc(sizes->frames, sizeof *aggregator->frame_ns);
 	aggregator->frame_bits = xcalloc(sizes->frames / 64 + 1, sizeof *aggregator->frame_bits);
@@ -33,6 +34,7 @@ void aggregator_free(struct aggregator *aggregator)
 	standstill_fini(&aggregator->standstill);
 	free(aggregator->flat_addresses.items);
 	tally_fini(&aggregator->totals);
+	tally_fini(&aggregator->subnormals);
 	event_totals_fini(&aggregator->event_totals);
 	short_threads_fini(&aggregator->short_threads);
 	free(aggregator->origins.items);
@@ -153,9 +155,14 @@ static void add_samples(struct aggregator *aggregator, const struct raw_thread *
 			aggregator->table.infos[aggregator_address(aggregator, entry->location)]
 				.frame,
 			entry->count);
+	if (chunk->content == RAW_HOLDS_SUBNORMALS && !aggregator->is_withheld)
+		ARRAY_EACH(flat, &aggregator->samples.flat)
+			tally_add(&aggregator->subnormals,
+				  aggregator_address(aggregator, flat->location), flat->weight_ns);
 	if (chunk->content != RAW_HOLDS_SAMPLES)
 		return;
-	aggregator->chunk_categories = (struct thread_categories){0};
+	aggregator->chunk_categories =
+		(struct thread_categories){.has_faults = aggregator->file->usage.page_faults > 0};
 	add_flat(aggregator);
 	if (aggregator->is_withheld)
 		aggregator->samples.nodes.count = 0;

@@ -21,5 +21,6 @@ void aggregator_free(struct aggregator *aggregator);
 struct error *aggregator_add_file(struct aggregator *aggregator, struct raw_file *file,
 				  const struct pass_task *task, struct buffer *answer);
 
-/** Append the paths, waits, event counts, steps and times by address so far, and reset them. */
+/** Append the paths, waits, steps, event counts, subnormals and times by address, and reset them.
+ */
 void aggregator_pack_sums(struct aggregator *aggregator, struct buffer *answer);

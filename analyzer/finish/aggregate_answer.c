@@ -103,6 +103,9 @@ void aggregator_put_thread(struct aggregator *aggregator, const struct raw_threa
 	wire_put_bytes(answer, aggregator->packed.bytes, aggregator->packed.length);
 
 	buffer_truncate(&aggregator->packed, 0);
+	aggregator->categories.has_faults = aggregator->file->usage.page_faults > 0;
+	if (raw->source == RAW_SOURCE_TIMER)
+		aggregator->categories.hidden_kernel_ns = (double)raw->system_ns;
 	double category_ns[CATEGORIES];
 	thread_categories_divide(&aggregator->categories, category_ns);
 	for (int category = 0; category < CATEGORIES; category++)
@@ -142,6 +145,12 @@ void aggregator_pack_sums(struct aggregator *aggregator, struct buffer *answer)
 	step_sums_fini(&aggregator->steps);
 	event_totals_pack(&aggregator->event_totals, answer);
 	event_totals_fini(&aggregator->event_totals);
+	wire_put_number(answer, aggregator->subnormals.touched.count);
+	ARRAY_EACH(address, &aggregator->subnormals.touched) {
+		wire_put_number(answer, *address);
+		wire_put_number(answer, aggregator->subnormals.sums[*address]);
+	}
+	tally_clear(&aggregator->subnormals);
 	ARRAY_EACH(address, &aggregator->totals.touched) {
 		wire_put_number(answer, *address);
 		wire_put_number(answer, aggregator->totals.sums[*address]);

@@ -21,7 +21,8 @@ struct aggregator {
 	struct paths waits;
 	struct step_sums steps;
 	struct event_totals event_totals;
-	struct tally totals; // by address, over all threads
+	struct tally totals;     // by address, over all threads
+	struct tally subnormals; // likewise, the ticks that met such numbers
 
 	// The state of the current file.
 	struct raw_file *file;

@@ -113,6 +113,7 @@ void processes_add(struct processes *processes, uint32_t index, const char *name
 		.cpu_ns = totals.cpu_ns,
 		.longest_thread_ns = totals.longest_thread_ns,
 		.samples = totals.samples,
+		.usage = totals.usage,
 		.end = (enum raw_end)totals.end,
 		.end_detail = totals.end_detail,
 	};

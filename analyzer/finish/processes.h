@@ -63,6 +63,7 @@ struct process {
 	uint64_t cpu_ns;
 	uint64_t longest_thread_ns;
 	uint64_t samples;
+	struct raw_usage usage;
 	enum raw_end end;
 	uint32_t end_detail;
 };

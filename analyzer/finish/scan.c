@@ -19,6 +19,7 @@ struct file_totals file_totals_of(const struct raw_file *file)
 		.start_ns = file->first_ns,
 		.end_ns = file->last_ns,
 		.paused_ns = file->paused_ns,
+		.usage = file->usage,
 		.threads = file->threads.count,
 		.end = file->end,
 		.end_detail = file->end_detail,

@@ -17,6 +17,7 @@ struct file_totals {
 	uint64_t cpu_ns;
 	uint64_t longest_thread_ns;
 	uint64_t samples;
+	struct raw_usage usage;
 	uint32_t threads;
 	uint32_t end; // raw_end
 	uint32_t end_detail;

@@ -1,5 +1,24 @@
 #include "finish/thread_categories.h"
 
+static void move_to_system(double of[CATEGORIES], double share)
+{
+	of[CATEGORY_SYSTEM] += share * of[CATEGORY_APPLICATION];
+	of[CATEGORY_APPLICATION] *= 1 - share;
+}
+
+static void take_faults_from_application(const struct thread_categories *sums,
+					 struct category_shares *shares)
+{
+	move_to_system(shares->of[OWN_KERNEL], 1);
+	// Libraries may account for all of their time; the rest can only be the program's.
+	double left_ns = sums->hidden_kernel_ns, own_ns = sums->flat_ns[CATEGORY_APPLICATION];
+	for (int own = 0; own < CATEGORIES; own++)
+		left_ns -= own == CATEGORY_APPLICATION ? 0 : sums->flat_ns[own];
+	if (left_ns > 0 && own_ns > 0)
+		move_to_system(shares->of[CATEGORY_APPLICATION],
+			       left_ns < own_ns ? left_ns / own_ns : 1);
+}
+
 struct category_shares thread_categories_shares(const struct thread_categories *sums)
 {
 	struct category_shares shares = {0};
@@ -25,6 +44,8 @@ struct category_shares thread_categories_shares(const struct thread_categories *
 		for (int category = 0; category < CATEGORIES && excess_ns[own] > 0; category++)
 			shares.of[OWN_KERNEL][category] +=
 				shares.of[own][category] * (excess_ns[own] / all_excess_ns);
+	if (sums->has_faults)
+		take_faults_from_application(sums, &shares);
 	return shares;
 }
 

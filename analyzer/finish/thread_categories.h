@@ -7,12 +7,19 @@
 
 #include "base/kinds.h"
 
+#include <stdbool.h>
+
 /** Zeroed, it is empty. An "own" category is that of the code itself, whoever called it. */
 struct thread_categories {
 	double flat_ns[CATEGORIES]; // in user mode, by own category
 	double kernel_ns;
 	double path_ns[CATEGORIES]
 		      [CATEGORIES]; // by the own category of the leaf, then by the path's
+
+	// The program's own code enters the kernel by page faults. Where those were counted, that
+	// time is the system's.
+	bool has_faults;
+	double hidden_kernel_ns; // the part of flat_ns that the timer engine charged to callers
 };
 
 /** In category_shares, the kernel follows the own categories. */

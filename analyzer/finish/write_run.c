@@ -95,7 +95,8 @@ static void write_addresses(struct profile_builder *builder)
 							    .value = shown ? address->value : 0,
 							    .file = file ? *file : NONE,
 							    .line = address->line,
-							    .self_ns = address->self_ns});
+							    .self_ns = address->self_ns,
+							    .subnormal_ns = address->subnormal_ns});
 	}
 	ARRAY_EACH(function, &builder->profile->functions)
 		if (!function->size ||
@@ -191,6 +192,29 @@ static char *describe_selection(const struct processes *processes, const struct 
 	return buffer_take(&text);
 }
 
+static void sum_usage(struct profile_builder *builder)
+{
+	struct profile_summary *summary = &builder->profile->summary;
+	bool is_known = false;
+	ARRAY_EACH(selected, &builder->selected) {
+		const struct raw_usage *usage = &selected->process->usage;
+		if (!usage->page_size)
+			continue;
+		is_known = true;
+		summary->page_faults += usage->page_faults;
+		summary->system_ns += usage->system_ns;
+		uint64_t pages = usage->peak_bytes / usage->page_size;
+		if (pages && usage->page_faults > pages)
+			summary->repeated_faults += usage->page_faults - pages;
+		if (usage->peak_bytes > summary->peak_memory_bytes)
+			summary->peak_memory_bytes = usage->peak_bytes;
+	}
+	if (!is_known)
+		summary->page_faults = summary->repeated_faults = summary->system_ns = UNKNOWN;
+	if (!summary->peak_memory_bytes)
+		summary->peak_memory_bytes = UNKNOWN;
+}
+
 static void fill_summary(struct profile_builder *builder, const struct manifest *manifest,
 			 const struct completeness *completeness)
 {
@@ -242,6 +266,7 @@ bool write_run(struct profile_builder *builder, const struct manifest *manifest,
 	write_hosts(builder);
 	profile->summary.wall_ns = wall_time_ns(builder->processes, manifest);
 	fill_summary(builder, manifest, completeness);
+	sum_usage(builder);
 	tick_aliasing_warn(builder);
 	debuginfod_warn(&profile->warnings);
 	ARRAY_EACH(process, &builder->processes->all)

@@ -164,6 +164,11 @@ static void add_sums(struct profile_builder *builder, struct cursor *answer)
 	paths_merge(&builder->waits, answer);
 	step_sums_merge(&builder->steps, answer);
 	event_totals_merge(&builder->event_totals, answer);
+	for (uint64_t left = cursor_number(answer, answer->left); left; left--) {
+		uint64_t id = cursor_number(answer, builder->resolver.addresses.count - 1);
+		builder->resolver.addresses.items[id].subnormal_ns +=
+			cursor_number(answer, UINT64_MAX);
+	}
 	while (answer->left) {
 		struct address *address = &builder->resolver.addresses.items[cursor_number(
 			answer, builder->resolver.addresses.count - 1)];

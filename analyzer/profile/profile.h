@@ -137,6 +137,11 @@ struct profile_summary {
 	uint64_t timeline_ns;    // from the first process's start to the last one's end
 	uint64_t clock_error_ns; // how far apart the hosts of one launch end; or UNKNOWN
 	uint64_t clock_shift_ns; // the most by which a host's clock was corrected
+	// Each of these four may be UNKNOWN.
+	uint64_t peak_memory_bytes; // the largest resident size of any process
+	uint64_t page_faults;
+	uint64_t repeated_faults; // those beyond one for each page of a process's peak
+	uint64_t system_ns;       // the CPU time in the kernel
 	bool complete;
 	bool has_waits; // The run was recorded with --waits.
 };

@@ -76,6 +76,7 @@ struct address_row {
 	uint32_t file;  // or NONE
 	uint32_t line;
 	uint64_t self_ns;
+	uint64_t subnormal_ns; // the weight of the ticks that found subnormal numbers in use
 };
 
 /** A node of the call tree. */

@@ -51,6 +51,10 @@ static const struct field run_fields[] = {
 	{FIELD(clock_error_ns), .flags = FIELD_OPTIONAL, .since = 2},
 	{FIELD(clock_shift_ns), .since = 2},
 	{FIELD(has_waits), .since = 2},
+	{FIELD(peak_memory_bytes), .flags = FIELD_OPTIONAL, .since = 3},
+	{FIELD(page_faults), .flags = FIELD_OPTIONAL, .since = 3},
+	{FIELD(repeated_faults), .flags = FIELD_OPTIONAL, .since = 3},
+	{FIELD(system_ns), .flags = FIELD_OPTIONAL, .since = 3},
 };
 const struct row_schema run_schema = {TABLE("run", run_fields), .migrate = migrate_run};
 
@@ -189,6 +193,7 @@ static const struct field address_fields[] = {
 	{FIELD(file), .flags = FIELD_OPTIONAL},
 	{FIELD(line), .flags = FIELD_ZERO_IS_NULL},
 	{FIELD(self_ns)},
+	{FIELD(subnormal_ns), .flags = FIELD_ZERO_IS_NULL, .since = 3},
 };
 const struct row_schema address_schema = {TABLE("address", address_fields)};
 

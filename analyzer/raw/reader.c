@@ -241,12 +241,14 @@ static void parse_run_queue(struct raw_file *file, struct cursor *cursor)
 	file->threads.items[index].run_queue_ns = run_queue_ns;
 }
 
-static void parse_blocked(struct raw_file *file, struct cursor *cursor, uint64_t end_offset)
+/** Parse a chunk that has a thread's number, and then @content in the form of samples. */
+static void parse_further_samples(struct raw_file *file, struct cursor *cursor, uint64_t end_offset,
+				  enum raw_content content)
 {
 	uint32_t index = map_get(&file->thread_by_number, cursor_number(cursor, UINT32_MAX));
 	struct raw_chunk chunk = {.offset = end_offset - cursor->left,
 				  .size = (uint32_t)cursor->left,
-				  .content = RAW_HOLDS_BLOCKED};
+				  .content = content};
 	check_samples(file, cursor);
 	if (!cursor->failed && index != NONE)
 		ARRAY_PUSH(&file->threads.items[index].chunks, chunk);
@@ -256,6 +258,21 @@ static void parse_locations(struct raw_file *file, struct cursor *cursor)
 {
 	while (file->reading.trusts_lists && cursor->left)
 		note_location(file->reading.locations, read_location(cursor));
+}
+
+static void parse_usage(struct raw_file *file, struct cursor *cursor)
+{
+	struct raw_usage usage;
+	uint64_t *fields[] = {&usage.page_faults, &usage.system_ns, &usage.peak_bytes,
+			      &usage.page_size};
+	for (size_t i = 0; i < COUNT_OF(fields); i++)
+		*fields[i] = cursor_number(cursor, MAX_NS);
+	if (cursor->failed)
+		return;
+	// A process that has used up its descriptors can no longer read its peak.
+	if (usage.peak_bytes < file->usage.peak_bytes)
+		usage.peak_bytes = file->usage.peak_bytes;
+	file->usage = usage;
 }
 
 static void parse_end(struct raw_file *file, struct cursor *cursor)
@@ -280,7 +297,11 @@ static bool parse_chunk(struct raw_file *file, const struct raw_chunk_header *he
 	else if (header->type == RAW_RUN_QUEUE)
 		parse_run_queue(file, &cursor);
 	else if (header->type == RAW_BLOCKED)
-		parse_blocked(file, &cursor, end_offset);
+		parse_further_samples(file, &cursor, end_offset, RAW_HOLDS_BLOCKED);
+	else if (header->type == RAW_SUBNORMALS)
+		parse_further_samples(file, &cursor, end_offset, RAW_HOLDS_SUBNORMALS);
+	else if (header->type == RAW_USAGE)
+		parse_usage(file, &cursor);
 	else if (header->type == RAW_LOCATIONS)
 		parse_locations(file, &cursor);
 	else if (header->type == RAW_END)

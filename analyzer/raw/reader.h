@@ -28,8 +28,9 @@ struct raw_chunk {
 	uint32_t size;
 	enum raw_content {
 		RAW_HOLDS_SAMPLES,
-		RAW_HOLDS_EVENTS,  // of events
-		RAW_HOLDS_BLOCKED, // paths of blocking calls, in the form of samples
+		RAW_HOLDS_EVENTS,     // of events
+		RAW_HOLDS_BLOCKED,    // paths of blocking calls, in the form of samples
+		RAW_HOLDS_SUBNORMALS, // the ticks that met such numbers, as flat samples
 	} content;
 };
 
@@ -97,7 +98,8 @@ struct raw_file {
 	uint64_t paused_ns; // the elapsed time for which sampling was paused, up to last_ns
 	enum raw_end end;
 	uint32_t end_detail;
-	uint64_t cpu_ns; // of the whole process, if it ended
+	uint64_t cpu_ns;        // of the whole process, if it ended
+	struct raw_usage usage; // Its page size is 0 if the file has none.
 };
 
 #define AUTO_RAW_FILE AUTO(raw_file_fini)

@@ -3,6 +3,7 @@
 #include "compare/stats/ranking.h"
 #include "findings/causes.h"
 #include "measures/limit.h"
+#include "measures/usage.h"
 #include "render/annotation.h"
 
 #include <jansson.h>
@@ -19,6 +20,11 @@ static json_t *text_or_null(const char *text)
 static json_t *real_or_null(double value)
 {
 	return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *whole_or_null(double value)
+{
+	return isfinite(value) ? json_integer(llround(value)) : json_null();
 }
 
 static json_t *count_if(bool known, uint64_t count)
@@ -77,6 +83,7 @@ static json_t *variant_json(const struct table *table, uint32_t index)
 	json_t *failed = json_array();
 	ARRAY_EACH(number, &variant->failed_runs)
 		json_array_append_new(failed, json_integer(*number));
+	struct usage usage = usage_of(table->variants, index);
 	uint64_t samples = 0;
 	double path_ns = 0, complete_path_ns = 0, preempted_s = preemption_seconds(table, index);
 	for (const struct run *run = first; recorded && run < first + variant->runs; run++) {
@@ -133,6 +140,8 @@ static json_t *variant_json(const struct table *table, uint32_t index)
 		{"blocked_s", real_or_null(table_idle_s(table, index) - preempted_s)},
 		{"rounds", count_if(outcome->rounds, outcome->rounds)},
 		{"rounds_needed", count_if(outcome->rounds_needed, outcome->rounds_needed)},
+		{"peak_memory_bytes", whole_or_null(usage.peak_memory_bytes)},
+		{"page_faults", whole_or_null(usage.page_faults)},
 		{"gflops_source", text_or_null(gflops_source_names[outcome->gflops_source])},
 		{"roofs", roofs_json(table, index)},
 		{"clock_error_s",

@@ -100,7 +100,8 @@ static void take_address(const struct address_row *db_row, void *argument)
 	ARRAY_PUSH(&resolver->addresses, (struct address){.frame = db_row->frame,
 							  .line = db_row->line,
 							  .value = db_row->value,
-							  .self_ns = db_row->self_ns});
+							  .self_ns = db_row->self_ns,
+							  .subnormal_ns = db_row->subnormal_ns});
 }
 
 struct error *resolver_reopen(struct resolver *resolver, struct profile *profile, const char *path)

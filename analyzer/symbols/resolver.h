@@ -27,6 +27,7 @@ struct address {
 	uint64_t value;
 	const char *file;
 	uint64_t self_ns;
+	uint64_t subnormal_ns;
 };
 
 struct resolver {
@@ -39,10 +40,10 @@ struct resolver {
 	ARRAY(struct resolver_module) modules;
 	ARRAY(struct address) addresses;
 	struct map module_by_mark;
-	struct map frame_by_call;  // maps {function, outer frame} to a frame
-	struct map nameless;       // maps {module, name} to an address
-	struct map stored_inlined; // after resolver_reopen(), the profile's inlined functions by
-				   // their facts
+	struct map frame_by_call;    // maps {function, outer frame} to a frame
+	struct map nameless;         // maps {module, name} to an address
+	struct map stored_inlined;   // after resolver_reopen(), the profile's inlined functions by
+				     // their facts
 	struct hot_code stored_code; // after resolver_reopen(), what the profile keeps of it
 };
 

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "measures/builds.h"
+#include "measures/usage.h"
 #include "names/libraries.h"
 #include "views/views.h"
 
@@ -86,6 +87,11 @@ static void add_variant(struct view *view, const struct report *report, const st
 	for (size_t i = 0; i < COUNT_OF(counts); i++)
 		view_fact(view, variant, counts[i].key, counts[i].name, UNIT_COUNT)->number =
 			run->imported ? NAN : (double)counts[i].value;
+	struct usage usage = usage_of(table->variants, variant);
+	view_fact(view, variant, "peak_memory_bytes", "Peak memory (bytes)", UNIT_EVENTS)->number =
+		usage.peak_memory_bytes;
+	view_fact(view, variant, "page_faults", "Page faults", UNIT_EVENTS)->number =
+		usage.page_faults;
 	set_text(view, variant, "cpu", "CPU", summary->cpu);
 	add_build(view, builds, variant);
 	add_runtimes(view, variant, &run->profile);
@@ -125,7 +131,9 @@ struct error *summary_add(struct report *report)
 		add_variant(view, report, builds, variant);
 	for (uint32_t variant = 0; variant < variants->count; variant++)
 		build_fini(&builds[variant]);
+	// What was measured always differs a little, so only what was chosen is marked.
 	ARRAY_EACH(row, &view->rows)
-		row->marked = row->unit != UNIT_SECONDS && differs(view, row);
+		row->marked =
+			(row->unit == UNIT_COUNT || row->unit == UNIT_TEXT) && differs(view, row);
 	return NULL;
 }

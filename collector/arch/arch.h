@@ -1,8 +1,9 @@
 // All that the collector knows about a processor. Everything here is signal-safe.
 //
 // To port, with NAME as CMAKE_SYSTEM_PROCESSOR and the suffix of libunwind's library, write
-// arch/NAME.c and arch/NAME_stubs.c with these definitions. The build also needs count/arch/NAME.c
-// for counting and roofs/NAME.c for the roofs. "Porting" in docs/aarch64.md has every step.
+// arch/NAME.c, arch/NAME_products.c and arch/NAME_stubs.c with these definitions. The build also
+// needs count/arch/NAME.c for counting and roofs/NAME.c for the roofs. "Porting" in docs/aarch64.md
+// has every step.
 #pragma once
 
 #include <stdbool.h>
@@ -40,6 +41,27 @@ uintptr_t arch_strip_return_address(uintptr_t address);
 
 /** The length of the thread's scalable vectors, in units of 64 bits; 0 without any. */
 uint8_t arch_vector_granules(const ucontext_t *context);
+
+#define ARCH_VECTOR_SIZE 16
+#define ARCH_LONGEST_PRODUCT 12
+
+/** A floating-point multiplication, division or fused multiply-add. */
+struct arch_product {
+	uint32_t sources; // a bit for each vector register
+	uint32_t result;
+	uint8_t length; // of the instruction
+	uint8_t lane_size;
+	uint8_t lanes; // among the first ARCH_VECTOR_SIZE bytes
+};
+
+/** Returns false if @code, of ARCH_LONGEST_PRODUCT bytes, starts with any other instruction. */
+bool arch_decode_product(const uint8_t *code, struct arch_product *product);
+
+/**
+ * The first ARCH_VECTOR_SIZE bytes of each vector register. Returns NULL if the thread's flags say
+ * that it has never met a subnormal number, or that it takes them for zero.
+ */
+const uint8_t *arch_vectors_after_underflow(const ucontext_t *context);
 
 struct rule;
 typedef bool arch_code_reader(void *to, uintptr_t from, size_t size);

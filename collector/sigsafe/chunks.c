@@ -140,6 +140,16 @@ static uint8_t *put_slices(uint8_t *at, const struct slices *slices, uint64_t no
 	return at;
 }
 
+static uint8_t *put_flat(uint8_t *at, const struct flat *flat)
+{
+	at = raw_put_number(at, flat->count);
+	for (uint32_t i = 0; i < flat->count; i++) {
+		at = put_location(at, flat->entries[i].location);
+		at = raw_put_number(at, flat->entries[i].weight_ns);
+	}
+	return at;
+}
+
 size_t chunk_thread(uint8_t *out, uint64_t time_ns, const struct thread_state *thread,
 		    const struct flat *flat, const struct calltree *tree,
 		    const struct slices *slices)
@@ -157,12 +167,7 @@ size_t chunk_thread(uint8_t *out, uint64_t time_ns, const struct thread_state *t
 	at = put_location(at, thread->start_routine);
 	at = put_bytes(at, thread->affinity, thread->affinity_size);
 
-	at = raw_put_number(at, flat->count);
-	for (uint32_t i = 0; i < flat->count; i++) {
-		at = put_location(at, flat->entries[i].location);
-		at = raw_put_number(at, flat->entries[i].weight_ns);
-	}
-	at = put_calltree(at, tree);
+	at = put_calltree(put_flat(at, flat), tree);
 	return seal(out, slices ? put_slices(at, slices, time_ns) : at, RAW_THREAD, time_ns);
 }
 
@@ -200,6 +205,21 @@ size_t chunk_blocked(uint8_t *out, uint64_t time_ns, uint32_t number, const stru
 	uint8_t *at = raw_put_number(payload_of(out), number);
 	at = raw_put_number(at, 0); // of flat samples
 	return seal(out, put_calltree(at, tree), RAW_BLOCKED, time_ns);
+}
+
+size_t chunk_subnormals(uint8_t *out, uint64_t time_ns, uint32_t number, const struct flat *flat)
+{
+	uint8_t *at = put_flat(raw_put_number(payload_of(out), number), flat);
+	at = raw_put_number(at, 0); // of nodes
+	return seal(out, at, RAW_SUBNORMALS, time_ns);
+}
+
+size_t chunk_usage(uint8_t *out, uint64_t time_ns, const struct raw_usage *usage)
+{
+	uint8_t *at = raw_put_number(payload_of(out), usage->page_faults);
+	at = raw_put_number(at, usage->system_ns);
+	at = raw_put_number(at, usage->peak_bytes);
+	return seal(out, raw_put_number(at, usage->page_size), RAW_USAGE, time_ns);
 }
 
 size_t chunk_end(uint8_t *out, uint64_t time_ns, enum raw_end end, uint32_t detail, uint64_t cpu_ns)

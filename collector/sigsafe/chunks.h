@@ -99,6 +99,11 @@ size_t chunk_run_queue(uint8_t *out, uint64_t time_ns, uint32_t number, uint64_t
  * blocking calls, weighted by the time blocked. */
 size_t chunk_blocked(uint8_t *out, uint64_t time_ns, uint32_t number, const struct calltree *tree);
 
+/** A chunk of subnormals follows a chunk of its thread. @flat has the ticks that met them. */
+size_t chunk_subnormals(uint8_t *out, uint64_t time_ns, uint32_t number, const struct flat *flat);
+
+size_t chunk_usage(uint8_t *out, uint64_t time_ns, const struct raw_usage *usage);
+
 /** @detail is the exit status or the signal. @cpu_ns is that of all threads, sampled or not. */
 size_t chunk_end(uint8_t *out, uint64_t time_ns, enum raw_end end, uint32_t detail,
 		 uint64_t cpu_ns);

@@ -4,6 +4,7 @@
 #include "sigsafe/modules.h"
 #include "sigsafe/process.h"
 #include "sigsafe/text.h"
+#include "sigsafe/usage.h"
 #include "sigsafe/window.h"
 
 #include <sched.h>
@@ -18,6 +19,7 @@ static bool described;
 static bool described_move; // The description told of process.signal_moved.
 static bool created;
 static uint64_t last_commit_ns;
+static uint64_t usage_due_ns;
 static char path[PATH_MAX];
 static size_t folder_length; // Each host has a folder, so that none is large or contended.
 
@@ -57,6 +59,7 @@ void output_reset(void)
 	described = false;
 	created = false;
 	last_commit_ns = process.start_ns;
+	usage_due_ns = 0;
 	modules_forget_written();
 	if (has_declared)
 		memset(&declared, 0, sizeof declared);
@@ -187,12 +190,23 @@ void output_declare(uint64_t now_ns, const struct flat *flat, const struct callt
 	output_advance(chunk_locations(output_reserve(now_ns), now_ns, &declared, flat, tree));
 }
 
+void output_usage_if_due(uint64_t now_ns)
+{
+	if (now_ns < usage_due_ns)
+		return;
+	usage_due_ns = now_ns + output_interval_ns(now_ns) / 2;
+	struct raw_usage usage = usage_read();
+	output_advance(chunk_usage(output_reserve(now_ns), now_ns, &usage));
+}
+
 void output_end(uint64_t now_ns, enum raw_end end, uint32_t detail)
 {
 	// The facts and modules are written again, so that damage to the file's start costs no
 	// names.
 	described = false;
 	modules_forget_written();
+	usage_due_ns = 0;
+	output_usage_if_due(now_ns);
 	output_advance(
 		chunk_end(output_reserve(now_ns), now_ns, end, detail, window_measured_cpu_ns()));
 	output_commit(now_ns);

@@ -33,3 +33,6 @@ uint64_t output_interval_ns(uint64_t now_ns);
 
 /** Add a chunk_locations(). */
 void output_declare(uint64_t now_ns, const struct flat *flat, const struct calltree *tree);
+
+/** Add the process's usage so far, unless another thread has just done so. */
+void output_usage_if_due(uint64_t now_ns);

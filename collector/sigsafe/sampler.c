@@ -27,6 +27,8 @@ void sampler_open_account(struct sampler *sampler, pid_t tid, bool main_thread)
 	sampler->waited_before_ns = 0;
 	flat_clear(&sampler->flat);
 	calltree_clear(&sampler->tree);
+	if (sampler->subnormals.count)
+		flat_clear(&sampler->subnormals);
 	if (sampler->waits.count)
 		calltree_clear(&sampler->waits);
 }
@@ -105,6 +107,12 @@ void sampler_emit(struct sampler *sampler, uint64_t now_ns)
 					     &sampler->waits));
 		calltree_clear(&sampler->waits);
 	}
+	if (sampler->subnormals.count) {
+		output_advance(chunk_subnormals(output_reserve(now_ns), now_ns, state->number,
+						&sampler->subnormals));
+		flat_clear(&sampler->subnormals);
+	}
+	output_usage_if_due(now_ns);
 	uint64_t run_queue_ns;
 	if (sys_thread_waited_ns(tid, &run_queue_ns))
 		output_advance(

@@ -51,6 +51,7 @@ struct sampler {
 	struct calltree tree;
 	struct counters counters;
 	struct calltree waits;
+	struct flat subnormals;  // the ticks that met such numbers
 	ucontext_t wait_context; // A context is too large for a small stack of the program's.
 };
 

@@ -1,6 +1,7 @@
 #include "sigsafe/sampler_tick.h"
 
 #include "sigsafe/engine.h"
+#include "sigsafe/subnormal.h"
 
 // The handler may take a fifth of the thread's time, judged over a window.
 #define BUDGET_DIVISOR 5
@@ -24,15 +25,33 @@ static uint64_t credible_ns(struct sampler *sampler, uint64_t gap_ns)
 	return explained_ns >= gap_ns / 2 ? gap_ns : period_ns;
 }
 
-static bool sample_flat(struct sampler *sampler, const ucontext_t *context, uint64_t weight_ns)
+static bool locate(struct sampler *sampler, const ucontext_t *context, uint64_t *location)
 {
 	uintptr_t registers[ARCH_MAX_REGISTERS];
 	arch_read_registers(context, registers);
 	struct module *module;
 	if (!modules_resolve(&sampler->modules, registers[arch.pc], IMPATIENT, &module))
 		return false;
-	sampler_add_sample(sampler, module_locate(module, registers[arch.pc]), weight_ns);
+	*location = module_locate(module, registers[arch.pc]);
 	return true;
+}
+
+static bool sample_flat(struct sampler *sampler, const ucontext_t *context, uint64_t weight_ns)
+{
+	uint64_t location;
+	if (!locate(sampler, context, &location))
+		return false;
+	sampler_add_sample(sampler, location, weight_ns);
+	return true;
+}
+
+static void sample_subnormals(struct sampler *sampler, const ucontext_t *context,
+			      uint64_t weight_ns)
+{
+	uint64_t location;
+	if (weight_ns && subnormal_is_in_use(context) && locate(sampler, context, &location) &&
+	    !flat_add(&sampler->subnormals, location, weight_ns) && sampler_flush(sampler, PATIENT))
+		flat_add(&sampler->subnormals, location, weight_ns);
 }
 
 static void sample_path(struct sampler *sampler, const ucontext_t *context, uint64_t weight_ns,
@@ -97,6 +116,7 @@ static void sample(struct sampler *sampler, const ucontext_t *context, uint64_t 
 			weight_ns = 0;
 		sampler->state.lost_ns += gap_ns - weight_ns;
 	}
+	sample_subnormals(sampler, context, weight_ns);
 	sampler->last_path_cpu_ns += gap_ns - weight_ns;
 	sampler->last_tick_cpu_ns = cpu_ns;
 

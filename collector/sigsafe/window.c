@@ -1,6 +1,7 @@
 #include "sigsafe/window.h"
 
 #include "sigsafe/process.h"
+#include "sigsafe/usage.h"
 
 #define LOCK_PATIENCE_NS (10 * NS_PER_S)
 
@@ -40,6 +41,7 @@ void window_start(char *text, uint64_t owner)
 					 : settings->inherited.start_ns);
 	since_ns = process.start_ns;
 	pause_cpu_ns = process.inherited_cpu_ns;
+	usage_start(is_open);
 }
 
 void window_reset_after_fork(void)
@@ -47,6 +49,7 @@ void window_reset_after_fork(void)
 	lock = false;
 	since_ns = process.start_ns;
 	measured_ns = skipped_cpu_ns = pause_cpu_ns = 0;
+	usage_start(is_open);
 }
 
 bool window_is_open(void)
@@ -84,8 +87,12 @@ static void follow(uint64_t now_ns, window_follower *switch_threads)
 	bool open = should_be_open(now_ns);
 	if (open == is_open)
 		return;
-	if (!open)
+	if (open) {
+		usage_resume();
+	} else {
+		usage_pause();
 		pause_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	}
 	is_open = open;
 	switch_threads();
 	if (open)
