@@ -25,6 +25,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 extern void *__libc_stack_end;
@@ -114,6 +115,25 @@ static bool find_modules(void)
 	return true;
 }
 
+/** Returns 0 or -errno. */
+static int map_turn_clock(void)
+{
+	static const char link[] = "/" RAW_FOLDER "/" TURN_CLOCK_LINK;
+	char path[sizeof process.settings.run + sizeof link];
+	size_t length = strlen(process.settings.run);
+	memcpy(path, process.settings.run, length);
+	memcpy(path + length, link, sizeof link);
+	long fd = SYS(openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return (int)fd;
+	long mapped = SYS(mmap, NULL, sizeof *sys_turn_clock, PROT_READ, MAP_SHARED, fd, 0);
+	SYS(close, fd);
+	if (mapped < 0)
+		return (int)mapped;
+	sys_turn_clock = (const struct turn_clock *)mapped;
+	return 0;
+}
+
 /** Returns the sampler for the main thread, or NULL where the collector stays out. */
 static struct sampler *start(void)
 {
@@ -128,6 +148,7 @@ static struct sampler *start(void)
 		return NULL;
 
 	process.system_program = path_is_system(program);
+	int clock_status = process.settings.takes_turns ? map_turn_clock() : 0;
 	// Loading the program took about as long as the CPU time it used.
 	process.start_ns =
 		sys_now_ns() - (sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.inherited_cpu_ns);
@@ -141,6 +162,11 @@ static struct sampler *start(void)
 		return NULL;
 	if (process.away)
 		output_make_folders();
+	if (clock_status < 0) {
+		process_warn("cannot read the clock of ", process.settings.run, clock_status,
+			     "The program goes on unprofiled. Remove `turns` from the sweep.");
+		return NULL;
+	}
 	if (redirect_status() < 0) {
 		process_warn("cannot wrap the functions of ", "libc", redirect_status(),
 			     "The program goes on unprofiled. Let it write to /proc/self/mem.");

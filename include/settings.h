@@ -39,6 +39,7 @@ struct settings {
 	bool flops;           // Each host counts operations by its processor's recipe.
 	bool counts;          // The job runs under `count`, and `run` is the folder of its plan.
 	bool waits;           // Blocking calls are timed.
+	bool takes_turns;     // Times come from the clock of turn_clock.h.
 	// A process writes these into its environment, so that its children measure when it does.
 	struct inherited_window {
 		uint64_t owner; // a digest of its rank and host; 0 until it is written
@@ -50,7 +51,7 @@ struct settings {
 	char run[SETTINGS_MAX_RUN];       // absolute
 };
 
-#define SETTINGS_NUMBERS 13
+#define SETTINGS_NUMBERS 14
 #define INHERITED_DIGITS 48
 
 static inline char *settings_put_text(char *out, const char *text)
@@ -70,7 +71,7 @@ static inline void settings_format(const struct settings *settings, char text[SE
 		settings->recording, settings->instance,     settings->outer_rank,
 		settings->home,      settings->delay_ms,     settings->duration_ms,
 		settings->paused,    settings->flops,        settings->counts,
-		settings->waits,
+		settings->waits,     settings->takes_turns,
 	};
 	for (size_t i = 0; i < SETTINGS_NUMBERS; i++)
 		text += sprintf(text, "%llx,", (unsigned long long)numbers[i]);
@@ -154,6 +155,7 @@ static inline bool settings_parse(const char *text, struct settings *settings)
 	settings->flops = fields[10];
 	settings->counts = fields[11];
 	settings->waits = fields[12];
+	settings->takes_turns = fields[13];
 	uint64_t words[3] = {0};
 	for (int digit = 0; digit < INHERITED_DIGITS; digit++) {
 		if (hex_digit(*text) < 0)

@@ -175,6 +175,33 @@ static void gather_warnings(struct variant_warnings *list, const struct table *t
 	}
 }
 
+static void note_turns(struct table *table)
+{
+	AUTO_BUFFER struct buffer mixed = {0};
+	AUTO_BUFFER struct buffer blocked = {0};
+	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
+		enum obstacle obstacle = table->outcomes[variant].obstacle;
+		if (obstacle == OBSTACLE_MIXED_TURNS || obstacle == OBSTACLE_BLOCKED_IN_TURNS)
+			list_name(obstacle == OBSTACLE_MIXED_TURNS ? &mixed : &blocked,
+				  table->variants->items[variant].name);
+	}
+	if (mixed.length)
+		warning_advise(
+			warning_add(
+				&table->warnings, "mixed_turns",
+				"there is no verdict on %s: runs that took turns are set against "
+				"runs that did not, and turns change the times a little.",
+				mixed.bytes),
+			"Run them in one sweep.");
+	if (blocked.length)
+		warning_advise(
+			warning_add(&table->warnings, "blocked_in_turns",
+				    "there is no verdict on %s: runs were stopped while they slept "
+				    "or waited for input, so their wall times may be too short.",
+				    blocked.bytes),
+			"Remove `turns`, and run the sweep again.");
+}
+
 static void note_times_apart(struct table *table)
 {
 	const struct variant *variants = table->variants->items;
@@ -263,6 +290,7 @@ void notes_add(struct table *table, const struct match_options *options)
 			       "Compare the shares, or leave out --to.");
 	preemption_warn(table);
 	note_times_apart(table);
+	note_turns(table);
 	note_differences(table);
 	if (options->mode == MATCH_SOURCE && table->variants->count > 1)
 		note_missing_debug(table);

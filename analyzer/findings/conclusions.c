@@ -98,6 +98,14 @@ static char *standing_of(const struct table *table, uint32_t variant)
 			       name_of(table, outcome->twin));
 	if (outcome->obstacle == OBSTACLE_NO_COMMON_ROUND)
 		return xformat("%s ran in no round with %s, so it has no verdict.", name, base);
+	if (outcome->obstacle == OBSTACLE_MIXED_TURNS)
+		return xformat("%s and %s did not both run in turns, so there is no verdict.", name,
+			       base);
+	if (outcome->obstacle == OBSTACLE_BLOCKED_IN_TURNS)
+		return xformat(
+			"%s has no verdict: in turns, it or %s was stopped while blocked, "
+			"and the time that this hides could decide. Run them without `turns`.",
+			name, base);
 	if (change->same)
 		return xformat("%s is the same as %s within %g%%.", name, base,
 			       table->variants->items[variant].precision_pct);

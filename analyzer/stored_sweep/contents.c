@@ -81,7 +81,7 @@ bool build_definitions_equal(const struct build_definition *a, const struct buil
 bool repeat_definitions_equal(const struct repeat_definition *a, const struct repeat_definition *b)
 {
 	return compare_optional(a->build_id, b->build_id) == 0 &&
-	       compare_optional(a->run, b->run) == 0 &&
+	       compare_optional(a->run, b->run) == 0 && a->takes_turns == b->takes_turns &&
 	       texts_equal(&a->record_options, &b->record_options) &&
 	       variables_equal(&a->variables, &b->variables);
 }

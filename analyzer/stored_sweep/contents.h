@@ -13,6 +13,10 @@
 // folder can be opened by itself. A file that states none is of version 1.
 #define STORED_SWEEP_VERSION 2
 
+// Only a repeat that ran in turns states this version, so that no older crossprof mixes it with
+// others.
+#define STORED_TURNS_VERSION 3
+
 typedef ARRAY(const char *) stored_text_list;
 
 struct stored_variable {
@@ -35,6 +39,7 @@ struct repeat_definition {
 	const char *build_id;
 	const char *run;
 	stored_text_list record_options;
+	bool takes_turns;
 	stored_variable_list variables;
 };
 
@@ -43,6 +48,12 @@ struct stored_build {
 	const char *id; // It is new each time that the build is made. NULL if the file is unusable.
 	struct build_definition definition;
 	struct interner strings;
+};
+
+/** What became of a repeat that ran in turns. */
+struct stored_turns {
+	uint32_t count;
+	double blocked_s; // It stood stopped this long while blocked, and may have gained as much.
 };
 
 /** VARIANT/N/repeat.json */
@@ -55,6 +66,7 @@ struct stored_repeat {
 	bool times_whole_command; // Its wall time is not only that of the sampled programs.
 	const char *recipe; // The variables and commands of its build; NULL if nothing was built.
 	bool runs_from_build_dir;
+	struct stored_turns turns;
 	const char *code_key; // It is equal for the same machine code and the same run; or NULL.
 	uint64_t round;       // The runs of one round share this number; 0 if it is not known.
 

@@ -35,7 +35,8 @@
 #define STORED_STDOUT "stdout.log"
 #define STORED_STDERR "stderr.log"
 #define STORED_RECORD_LOG "record.log"
-#define STORED_STAGED_RUN "run" // `record` wants a folder to itself.
+#define STORED_TURN_CLOCK ".turn-clock" // It lasts only while the run does.
+#define STORED_STAGED_RUN "run"         // `record` wants a folder to itself.
 
 // This folder in $BUILD_DIR has copies of optimisation records that the build wrote elsewhere.
 #define STORED_OPT_RECORDS "crossprof-records"

@@ -38,11 +38,11 @@ static double number_at(const json_t *object, const char *key)
 static struct error *check_version(const char *path, const json_t *root)
 {
 	double version = number_at(root, "version");
-	if (version <= STORED_SWEEP_VERSION)
+	if (version <= STORED_TURNS_VERSION)
 		return NULL;
 	return error_advise(error_new("%s is from a newer version of crossprof (format %g; this "
 				      "one reads up to %d)",
-				      path, version, STORED_SWEEP_VERSION),
+				      path, version, STORED_TURNS_VERSION),
 			    "Upgrade crossprof to read it.");
 }
 
@@ -139,6 +139,12 @@ struct error *stored_repeat_read(const char *folder, struct stored_repeat *repea
 	struct interner *strings = &repeat->strings;
 	repeat->exists = file;
 	read_repeat_definition(strings, json_object_get(file, "definition"), &repeat->definition);
+	const json_t *turns = json_object_get(file, "turns");
+	repeat->definition.takes_turns = json_is_object(turns);
+	repeat->turns = (struct stored_turns){
+		.count = (uint32_t)number_below(turns, "count", UINT32_MAX),
+		.blocked_s = number_below(turns, "blocked_s", MAX_EXACT_NUMBER),
+	};
 	repeat->elapsed_s = number_at(file, "elapsed_s");
 	repeat->failure = text_at(strings, file, "failure");
 	repeat->times_whole_command = json_is_true(json_object_get(file, "times_whole_command"));

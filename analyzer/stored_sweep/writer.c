@@ -58,6 +58,13 @@ struct error *stored_repeat_write(const char *folder, const struct stored_repeat
 	json_auto_t *file =
 		json_pack("{s:o, s:f}", "definition", repeat_definition_json(&repeat->definition),
 			  "elapsed_s", repeat->elapsed_s);
+	if (repeat->definition.takes_turns) {
+		json_object_set_new(file, "version", json_integer(STORED_TURNS_VERSION));
+		json_object_set_new(file, "turns",
+				    json_pack("{s:I, s:f}", "count",
+					      (json_int_t)repeat->turns.count, "blocked_s",
+					      repeat->turns.blocked_s));
+	}
 	if (repeat->failure)
 		json_object_set_new(file, "failure", json_string(repeat->failure));
 	if (repeat->times_whole_command)

@@ -156,7 +156,8 @@ static void describe_process(uint64_t now_ns)
 	facts_add_number(&process.facts, "pid", (uint64_t)process.pid);
 	facts_add_number(&process.facts, "start_ns", process.start_ns);
 	facts_add_number(&process.facts, "date_ns",
-			 sys_clock_ns(CLOCK_REALTIME) - (sys_now_ns() - process.start_ns));
+			 sys_clock_ns(CLOCK_REALTIME) -
+				 (sys_clock_ns(CLOCK_MONOTONIC) - process.start_ns));
 	facts_add_number(&process.facts, "forked", process.forked);
 	if ((described_move = process.signal_moved))
 		facts_add_number(&process.facts, "own_signals", true);

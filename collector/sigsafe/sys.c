@@ -14,6 +14,18 @@ uint64_t sys_clock_ns(clockid_t clock)
 	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
 }
 
+const struct turn_clock *sys_turn_clock;
+
+static uint64_t monotonic_ns(void)
+{
+	return sys_clock_ns(CLOCK_MONOTONIC);
+}
+
+uint64_t sys_now_ns(void)
+{
+	return turn_clock_ns(sys_turn_clock, monotonic_ns);
+}
+
 // The kernel's encoding of a thread's CPU clocks, which any thread of the process may read.
 enum cpu_clock {
 	TICKS_ALL = 0,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "arch/arch.h"
+#include "turn_clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -41,10 +42,11 @@ extern size_t sys_page_size;
 /** Returns 0 if @clock cannot be read. */
 uint64_t sys_clock_ns(clockid_t clock);
 
-static inline uint64_t sys_now_ns(void)
-{
-	return sys_clock_ns(CLOCK_MONOTONIC);
-}
+/** The run's own clock if it takes turns, and else NULL. It is set before any time is read. */
+extern const struct turn_clock *sys_turn_clock;
+
+/** The time by CLOCK_MONOTONIC, less that in which a run that takes turns was stopped. */
+uint64_t sys_now_ns(void);
 
 // This is clone(), under a name that sanitizers do not intercept.
 extern int __clone(int (*function)(void *), void *stack, int flags, void *argument, ...);

@@ -8,6 +8,7 @@
 #include "job/command_watch.h"
 #include "job/host.h"
 #include "job/leftovers.h"
+#include "job/own_clock.h"
 #include "job/program.h"
 #include "job/start.h"
 #include "raw/run.h"
@@ -22,6 +23,7 @@ struct recording {
 	char *run;
 	struct manifest manifest;
 	struct job job;
+	struct turn_clock *clock; // NULL unless the run takes turns
 };
 
 static void recording_fini(struct recording *recording)
@@ -64,6 +66,8 @@ static struct error *check_engine(enum engine engine)
 /** Do everything that can fail before the run's folder is touched. */
 static struct error *prepare(struct recording *recording, const char *program)
 {
+	TRY(own_clock_adopt(&recording->clock));
+	recording->job.settings.takes_turns = recording->clock;
 	TRY(job_prepare(&recording->job, recording->arguments->words.items, program, recording->run,
 			!option_value(recording->arguments, "--no-agent")));
 	TRY(check_engine(recording->job.settings.engine));
@@ -192,16 +196,18 @@ static int run(const struct arguments *arguments)
 	if ((error = prepare(&recording, program)) ||
 	    (error = claim_run(recording.run, option_value(arguments, "--force"), &claim)))
 		return report_error(error, STATUS_FAILED);
-	if ((error = manifest_write(recording.run, &recording.manifest))) {
+	if ((error = manifest_write(recording.run, &recording.manifest)) ||
+	    (error = own_clock_start_command(recording.clock, recording.run))) {
 		claim_undo(recording.run, &claim);
 		return report_error(error_advise(error, "Give -o a folder with room."),
 				    STATUS_FAILED);
 	}
 
 	struct command_watch watch;
-	command_watch_start(&watch);
+	command_watch_start(&watch, recording.clock);
 	int status = job_run(&recording.job);
 	command_watch_stop(&watch, &recording.manifest.times);
+	own_clock_end_command(recording.clock, recording.run);
 	if (status < 0) {
 		claim_undo(recording.run, &claim);
 		errno = -status;

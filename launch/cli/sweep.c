@@ -202,7 +202,7 @@ const struct command sweep_command = {
 		"  repeats: 5\n\n"
 		"Only `run` is required. The other keys are setup, env, variants, exclude,\n"
 		"baseline, warm-up, time-limit, build-time-limit, record, tolerance, check-per,\n"
-		"max-repeats, precision, count, join, metric and metric-is-better;\n"
+		"max-repeats, precision, turns, count, join, metric and metric-is-better;\n"
 		"see docs/sweep.md. `crossprof init` writes a file to start from.",
 	.options = {options, comparison_options, match_options, output_options},
 	.run = run,

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "job.h"
+#include "job/own_clock.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -125,7 +126,7 @@ static _Noreturn void watch_until_killed(const struct command_watch *watch, pid_
 		nanosleep(&(struct timespec){.tv_nsec = (long)pause_ns}, NULL);
 		struct poll_result found = {0};
 		poll_below(parent, 0, &found);
-		uint64_t time_ns = now_ns(CLOCK_MONOTONIC) - watch->start_ns;
+		uint64_t time_ns = own_clock_ns(watch->clock) - watch->start_ns;
 		if (found.launcher != last.launcher ||
 		    (found.launcher && !(found.has_ranks && last.has_ranks))) {
 			pid_t launcher = last.launcher ? last.launcher : found.launcher;
@@ -139,9 +140,9 @@ static _Noreturn void watch_until_killed(const struct command_watch *watch, pid_
 	_exit(0);
 }
 
-void command_watch_start(struct command_watch *watch)
+void command_watch_start(struct command_watch *watch, const struct turn_clock *clock)
 {
-	*watch = (struct command_watch){0};
+	*watch = (struct command_watch){.clock = clock};
 	bool times_programs_only = compare_optional(getenv(PROGRAMS_ONLY_VARIABLE), "1") == 0;
 	unsetenv(PROGRAMS_ONLY_VARIABLE);
 	if (times_programs_only || !path_exists("/proc/thread-self/children"))
@@ -150,8 +151,8 @@ void command_watch_start(struct command_watch *watch)
 			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (watch->spans == MAP_FAILED)
 		return;
-	watch->start_ns = now_ns(CLOCK_MONOTONIC);
-	watch->date_ns = now_ns(CLOCK_REALTIME);
+	watch->start_ns = own_clock_ns(watch->clock);
+	watch->date_ns = now_ns(CLOCK_REALTIME) - (now_ns(CLOCK_MONOTONIC) - watch->start_ns);
 	// The watcher outlasts the signals that are meant for the job, but never its parent.
 	sigset_t all, before;
 	sigfillset(&all);
@@ -173,7 +174,7 @@ void command_watch_stop(struct command_watch *watch, struct command_times *times
 {
 	if (!watch->watcher)
 		return;
-	uint64_t length_ns = now_ns(CLOCK_MONOTONIC) - watch->start_ns;
+	uint64_t length_ns = own_clock_ns(watch->clock) - watch->start_ns;
 	kill(watch->watcher, SIGKILL);
 	while (waitpid(watch->watcher, NULL, 0) < 0 && errno == EINTR)
 		;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "raw/run.h"
+#include "turn_clock.h"
 
 #include <sys/types.h>
 
@@ -13,14 +14,15 @@
 #define PROGRAMS_ONLY_VARIABLE "CROSSPROF_TIME_PROGRAMS_ONLY"
 
 struct command_watch {
-	pid_t watcher;              // 0 if the command is not timed
-	struct shared_spans *spans; // The watcher writes them.
+	pid_t watcher;                  // 0 if the command is not timed
+	struct shared_spans *spans;     // The watcher writes them.
+	const struct turn_clock *clock; // NULL unless the run takes turns
 	uint64_t start_ns;
 	uint64_t date_ns;
 };
 
 /** Call this just before the command starts, as this process's only other child. */
-void command_watch_start(struct command_watch *watch);
+void command_watch_start(struct command_watch *watch, const struct turn_clock *clock);
 
 /** Call this as soon as the command has ended. @times stays zeroed if it could not be watched. */
 void command_watch_stop(struct command_watch *watch, struct command_times *times);

@@ -67,10 +67,9 @@ void attempt_fail(struct attempt *attempt, const char *how)
 	attempt->step->outcome = attempt->result.timed_out ? OUTCOME_TIMED_OUT : OUTCOME_FAILED;
 }
 
-struct error *attempt_execute(struct attempt *attempt)
+void attempt_conclude(struct attempt *attempt)
 {
 	struct step *step = attempt->step;
-	TRY(shell_run(&attempt->command, &attempt->result));
 	step->elapsed_s = attempt->result.elapsed_s;
 	step->outcome = OUTCOME_DONE;
 	int status = attempt->result.status, signo = status - STATUS_SIGNAL_BASE;
@@ -91,6 +90,12 @@ struct error *attempt_execute(struct attempt *attempt)
 	} else if (status) {
 		attempt_fail(attempt, ATTEMPT_TEXT(attempt, "failed with status %d", status));
 	}
+}
+
+struct error *attempt_execute(struct attempt *attempt)
+{
+	TRY(shell_run(&attempt->command, &attempt->result));
+	attempt_conclude(attempt);
 	return NULL;
 }
 

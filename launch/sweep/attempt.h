@@ -29,6 +29,9 @@ void attempt_set_run_variables(struct attempt *attempt, const struct plan_varian
 /** Run the command, and set the outcome of the step. */
 struct error *attempt_execute(struct attempt *attempt);
 
+/** Set the outcome of the step from the result of a command that the caller has run. */
+void attempt_conclude(struct attempt *attempt);
+
 /** Fail the step, and say so. @how continues a sentence that begins with the attempt's `what`. */
 void attempt_fail(struct attempt *attempt, const char *how);
 

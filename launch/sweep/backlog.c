@@ -223,7 +223,8 @@ void backlog_init(struct backlog *backlog, const struct sweep_state *state)
 		.baselines = find_baselines(state),
 		.items = xcalloc(count, sizeof *backlog->items),
 	};
-	if (!count_all(backlog, state) || state->has_begun_rounds)
+	// Runs that take turns are only of use together, so such a round is never mended.
+	if (!count_all(backlog, state) || state->has_begun_rounds || state->plan->takes_turns)
 		return;
 	for (uint32_t index = 0; index < count; index++)
 		if (backlog->items[index].runs)

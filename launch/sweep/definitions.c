@@ -32,6 +32,7 @@ struct repeat_definition definition_of_repeat(const struct plan *plan, uint32_t 
 	struct repeat_definition definition = {
 		.build_id = build_id,
 		.run = plan->builds.items[planned->build].scripts.run,
+		.takes_turns = plan->takes_turns,
 		.variables = list_variables(&planned->variables),
 	};
 	ARRAY_EACH(option, &plan->record_options)

@@ -45,6 +45,8 @@ struct plan {
 	double precision_pct;
 	uint32_t warm_ups;
 	bool counts;
+	bool takes_turns;
+	double turn_s;       // 0 to choose it from the length of the runs
 	double time_limit_s; // 0 for none
 	double build_time_limit_s;
 	string_list record_options;

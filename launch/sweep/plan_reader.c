@@ -11,14 +11,36 @@
 
 #define DEFAULT_REPEATS 5
 #define DEFAULT_TOLERANCE 1e-6
+// A shorter turn would be spent on stopping and continuing.
+#define MIN_TURN_S 0.01
+#define MAX_TURN_S 10.0
 #define MAX_TIME_LIMIT_S (365 * 86400.0)
 
 static const char *const keys[] = {
-	"run",       "build",     "setup",      "matrix",           "run-matrix",
-	"variants",  "exclude",   "env",        "baseline",         "repeats",
-	"warm-up",   "record",    "time-limit", "build-time-limit", "check",
-	"metric",    "tolerance", "check-per",  "metric-is-better", "max-repeats",
-	"precision", "join",      "count",
+	"run",
+	"build",
+	"setup",
+	"matrix",
+	"run-matrix",
+	"variants",
+	"exclude",
+	"env",
+	"baseline",
+	"repeats",
+	"warm-up",
+	"record",
+	"time-limit",
+	"build-time-limit",
+	"check",
+	"metric",
+	"tolerance",
+	"check-per",
+	"metric-is-better",
+	"max-repeats",
+	"precision",
+	"join",
+	"count",
+	"turns",
 };
 
 static struct error *check_keys(const struct document *document, const struct node *mapping,
@@ -195,6 +217,33 @@ static struct error *read_metric(struct plan *plan)
 	return NULL;
 }
 
+static struct error *read_turns(struct plan *plan)
+{
+	const struct node *node = plan_setting(plan, "turns");
+	struct error *not_a_switch = read_switch(plan, "turns", &plan->takes_turns);
+	if (not_a_switch) {
+		error_free(not_a_switch);
+		plan->takes_turns = true;
+		plan->turn_s = duration_parse_s(node->text);
+		// A bare number might be meant as true, as seconds or as milliseconds.
+		if (!(plan->turn_s >= MIN_TURN_S && plan->turn_s <= MAX_TURN_S) ||
+		    !node->text[strspn(node->text, "0123456789. ")])
+			return error_advise(document_error(&plan->document, node,
+							   "`turns` must be true, false or a time "
+							   "from 10ms to 10s, not `%s`",
+							   node->text),
+					    "Write `turns: true`, or the length of a turn with its "
+					    "unit, as 50ms.");
+	}
+	if (!plan->takes_turns || !plan->metric)
+		return NULL;
+	return error_advise(
+		document_error(&plan->document, node,
+			       "`turns` cannot be used with `metric`: the program's own clock "
+			       "runs on while it is stopped"),
+		"Remove `metric`, to rank by wall time, or remove `turns`.");
+}
+
 static struct error *find_folder(struct plan *plan)
 {
 	const char *path = plan->document.path;
@@ -230,6 +279,7 @@ struct error *plan_read(struct plan *plan, const char *path, record_checker *che
 	TRY(read_post_run(plan, "check", &plan->check));
 	TRY(read_tolerance(plan));
 	TRY(read_metric(plan));
+	TRY(read_turns(plan));
 	TRY(read_repeats(plan));
 	TRY(read_precision(plan));
 	TRY(read_switch(plan, "count", &plan->counts));

@@ -1,5 +1,8 @@
 #include "sweep/round_runs.h"
 
+#include "sweep/memory_room.h"
+#include "sweep/turn_groups.h"
+
 #include <sys/time.h>
 
 static uint32_t next_number(const struct runner *runner, uint32_t variant)
@@ -101,8 +104,33 @@ struct error *round_runs_prepare(struct runner *runner)
 	return NULL;
 }
 
+static struct error *complete_in_turns(struct runner *runner)
+{
+	for (;;) {
+		runner_update_backlog(runner);
+		AUTO_ARRAY index_list order = {0};
+		order_round(runner, &order);
+		ARRAY_EACH(variant, &order)
+			TRY(runner_warm_up(runner, *variant, runner->state->plan->warm_ups));
+		uint64_t room_bytes = memory_room_bytes();
+		AUTO_ARRAY index_list group = {0};
+		TRY(turn_group_choose(runner, &order, room_bytes, &group));
+		if (!group.count)
+			return NULL;
+		AUTO_FREE struct turn_member *members = xcalloc(group.count, sizeof *members);
+		for (uint32_t i = 0; i < group.count; i++)
+			members[i] =
+				(struct turn_member){.variant = group.items[i],
+						     .number = next_number(runner, group.items[i])};
+		TRY(runner_run_in_turns(runner, members, group.count, begin_round(runner),
+					room_bytes));
+	}
+}
+
 struct error *round_runs_complete(struct runner *runner)
 {
+	if (runner->state->plan->takes_turns)
+		return complete_in_turns(runner);
 	for (;;) {
 		runner_update_backlog(runner);
 		AUTO_ARRAY index_list order = {0};

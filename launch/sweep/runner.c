@@ -182,6 +182,61 @@ struct error *runner_run(struct runner *runner, uint32_t variant, uint32_t numbe
 	return results_write(state, variant);
 }
 
+static struct error *end_run_in_turns(struct runner *runner, const struct turn_member *member)
+{
+	struct sweep_state *state = runner->state;
+	uint32_t variant = member->variant;
+	if (member->step.outcome == OUTCOME_STOPPED) {
+		runner->steps_begun--;
+		return NULL;
+	}
+	runner->backlog.items[variant].runs--;
+	runner->variants[variant].last_number = member->number;
+	state->variants[variant].attempts++;
+	AUTO_FREE char *what = xformat("run %s, repeat %u",
+				       state->plan->variants.items[variant].name, member->number);
+	end_run(runner, variant, &member->step, what);
+	if (member->step.outcome == OUTCOME_DONE)
+		TRY(runner_check_and_measure(runner, variant, member->number));
+	return results_write(state, variant);
+}
+
+struct error *runner_run_in_turns(struct runner *runner, struct turn_member *members,
+				  uint32_t count, uint64_t round, uint64_t room_bytes)
+{
+	struct sweep_state *state = runner->state;
+	AUTO_BUFFER struct buffer names = {0};
+	for (struct turn_member *member = members; member < members + count; member++) {
+		member->interim_test = runner->backlog.items[member->variant].interim_test;
+		member->needs = &runner->variants[member->variant].needs;
+		member->step = (struct step){.state = state};
+		if (!member->needs->command_s && runner->times.variant_run_s[member->variant].count)
+			member->needs->command_s =
+				step_times_run_s(&runner->times, member->variant);
+		buffer_separate(&names, ", ");
+		buffer_add(&names, state->plan->variants.items[member->variant].name);
+	}
+	AUTO_FREE char *what = xformat("run in turns: %s", buffer_text(&names));
+	announce(runner, what);
+	runner->steps_begun += count - 1;
+	AUTO_FREE struct file_notes *inputs = xcalloc(count, sizeof *inputs);
+	for (uint32_t i = 0; i < count; i++)
+		inputs_begin(state, members[i].variant, members[i].number, &inputs[i]);
+	struct error *error = step_turns(members, count, round, room_bytes);
+	for (uint32_t i = 0; i < count; i++) {
+		if (!error && members[i].step.outcome == OUTCOME_DONE)
+			error = inputs_end(state, members[i].variant, members[i].number,
+					   &inputs[i]);
+		file_notes_fini(&inputs[i]);
+	}
+	for (struct turn_member *member = members; member < members + count; member++) {
+		if (!error)
+			error = end_run_in_turns(runner, member);
+		step_fini(&member->step);
+	}
+	return error;
+}
+
 struct error *runner_count(struct runner *runner, uint32_t variant)
 {
 	if (!runner->variants[variant].awaits_count || !runner_can_run(runner, variant))

@@ -6,12 +6,14 @@
 
 #include "sweep/backlog.h"
 #include "sweep/step_times.h"
+#include "sweep/step_turns.h"
 
 /** What one variant has done since the sweep was started or resumed. */
 struct variant_runs {
 	uint32_t warm_ups;
 	uint32_t last_number; // This is the highest repeat that was tried in a new round.
 	uint32_t failures_in_a_row;
+	struct turn_needs needs;
 	bool is_awaited;   // A run of the present round has succeeded, and needs this baseline.
 	bool awaits_count; // This is set once the timed runs are over.
 };
@@ -42,6 +44,13 @@ struct error *runner_warm_up(struct runner *runner, uint32_t variant, uint32_t c
 
 /** Run repeat @number of @variant as part of @round, with its `check` and `metric`. */
 struct error *runner_run(struct runner *runner, uint32_t variant, uint32_t number, uint64_t round);
+
+/**
+ * Run @members, which have their variants and numbers, in turns as @round. A round that is cut
+ * short does not count as an attempt.
+ */
+struct error *runner_run_in_turns(struct runner *runner, struct turn_member *members,
+				  uint32_t count, uint64_t round, uint64_t room_bytes);
 
 /** Run `check` and `metric` on a repeat that is done, unless it has had them. */
 struct error *runner_check_and_measure(struct runner *runner, uint32_t variant, uint32_t number);

@@ -1,10 +1,13 @@
 #include "sweep/shell.h"
 
+#include "base/progress.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "job/sampling.h"
 #include "sweep/pipelines.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <unistd.h>
 
 #define SHELL "/bin/sh"
@@ -38,7 +41,7 @@ static void export_variables(const void *argument)
 		setenv(variable->name, variable->value, true);
 }
 
-struct error *shell_run(const struct shell_command *command, struct command_result *result)
+struct error *shell_start(const struct shell_command *command, struct supervised *supervised)
 {
 	const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
 	AUTO_CLOSE int output = open(command->output, flags, 0666);
@@ -62,11 +65,35 @@ struct error *shell_run(const struct shell_command *command, struct command_resu
 	};
 	AUTO_FREE char *pipe_failures = pipe_failures_path(command);
 	unlink(pipe_failures);
-	TRY(supervisor_run(&shell, command->time_limit_s, result));
+	return supervisor_start(&shell, supervised);
+}
+
+void shell_conclude(const struct shell_command *command, struct command_result *result)
+{
+	AUTO_FREE char *pipe_failures = pipe_failures_path(command);
 	int piped_status = pipelines_take_failure(pipe_failures);
 	result->failed_in_pipeline = !result->status && piped_status;
 	if (result->failed_in_pipeline)
 		result->status = piped_status;
+}
+
+struct error *shell_run(const struct shell_command *command, struct command_result *result)
+{
+	*result = (struct command_result){0};
+	const double start_s = clock_s(), limit_s = command->time_limit_s;
+	struct supervised supervised = {0};
+	TRY(shell_start(command, &supervised));
+	while (!supervisor_has_ended(&supervised, &result->status)) {
+		double left_s = limit_s ? start_s + limit_s - clock_s() : 1;
+		if (supervised.stop_pipe >= 0 && (supervisor_stop_signal() || left_s <= 0)) {
+			result->timed_out = !supervisor_stop_signal();
+			supervisor_end(&supervised);
+		}
+		progress_tick();
+		supervisor_wait(supervised.stop_pipe < 0 ? 1 : fmin(left_s, 1));
+	}
+	result->elapsed_s = clock_s() - start_s;
+	shell_conclude(command, result);
 	return NULL;
 }
 

@@ -15,7 +15,12 @@ struct shell_command {
 	double time_limit_s;
 };
 
+/** Run @command to its end or its time limit. An error means that it could not be started. */
 struct error *shell_run(const struct shell_command *command, struct command_result *result);
+
+// These two are for a caller that does the waiting. The second completes the command's status.
+struct error *shell_start(const struct shell_command *command, struct supervised *supervised);
+void shell_conclude(const struct shell_command *command, struct command_result *result);
 
 /**
  * Text that runs @script with its stderr in $RUN_STDERR, under @command, such as "record -o", with

@@ -112,6 +112,7 @@ static struct error *load_repeat(const struct sweep_state *state,
 		.stamp.round = stored.round,
 		.interim_test = interim_test_of(&stored),
 		.elapsed_s = stored.elapsed_s,
+		.turns = stored.turns,
 		.times_whole_command = stored.times_whole_command,
 		.metric = stored.metric,
 	};
@@ -140,6 +141,7 @@ struct error *state_save_repeat(const struct sweep_state *state, uint32_t varian
 	struct stored_repeat stored = {
 		.definition = definition_of_repeat(plan, variant, state->build_ids[build]),
 		.elapsed_s = repeat->elapsed_s,
+		.turns = repeat->turns,
 		.failure = repeat->failure,
 		.times_whole_command = repeat->times_whole_command,
 		.round = repeat->stamp.round,

@@ -20,6 +20,7 @@ struct repeat {
 	struct run_stamp stamp;
 	struct interim_test interim_test; // It was run for this test; zeroed for the baseline.
 	double elapsed_s;
+	struct stored_turns turns;
 	struct run_period period;
 	bool times_whole_command;   // see struct stored_repeat
 	const char *failure;        // It is set only to save an attempt that failed.

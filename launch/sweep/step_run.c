@@ -8,7 +8,6 @@
 #include "raw/run.h"
 #include "raw_format.h"
 #include "stored_sweep/failed_runs.h"
-#include "sweep/attempt.h"
 #include "sweep/folder.h"
 
 #include <unistd.h>
@@ -61,12 +60,9 @@ static struct error *save_attempt(struct attempt *attempt, uint32_t index,
 	return NULL;
 }
 
-/**
- * Run in a new temporary folder, *@staging, and complete @repeat. Repeat 0 is a warm-up, and is not
- * recorded.
- */
-static struct error *run_staged(struct attempt *attempt, uint32_t index, uint32_t number,
-				struct repeat *repeat, const char **staging)
+/** Make a temporary folder, *@staging, and the command. Repeat 0 is a warm-up, and not recorded. */
+static struct error *stage(struct attempt *attempt, uint32_t index, uint32_t number,
+			   struct repeat *repeat, const char **staging)
 {
 	struct step *step = attempt->step;
 	struct sweep_state *state = step->state;
@@ -91,21 +87,29 @@ static struct error *run_staged(struct attempt *attempt, uint32_t index, uint32_
 	attempt->command.text = intern(&attempt->strings, text);
 	attempt->command.output = attempt_path(attempt, *staging, STORED_STDOUT);
 	attempt->command.errors = attempt_path(attempt, *staging, STORED_RECORD_LOG);
-	TRY(attempt_execute(attempt));
+	return NULL;
+}
+
+/** Complete @repeat, whose command has run. Its folder is set aside unless it succeeded. */
+static struct error *conclude(struct attempt *attempt, uint32_t index, uint32_t number,
+			      struct repeat *repeat, const char *staging)
+{
+	struct step *step = attempt->step;
+	struct sweep_state *state = step->state;
 	if (number && attempt->step->outcome == OUTCOME_DONE)
-		check_profile(attempt, *staging);
+		check_profile(attempt, staging);
 	repeat->elapsed_s = step->elapsed_s;
 	repeat->failure = step->failure;
-	TRY(save_attempt(attempt, index, repeat, *staging, &repeat->period.end_ns));
+	TRY(save_attempt(attempt, index, repeat, staging, &repeat->period.end_ns));
 	ARRAY_PUSH(&state->run_periods, repeat->period);
 	if (step->outcome == OUTCOME_DONE)
 		return NULL;
 
 	state->variants[index].has_failed_run |= step_has_failed(step);
 	const char *failed =
-		attempt_keep(attempt, step_has_failed(step) ? stored_failed_folder(*staging)
-							    : stored_interrupted_folder(*staging));
-	TRY(folder_replace(*staging, failed));
+		attempt_keep(attempt, step_has_failed(step) ? stored_failed_folder(staging)
+							    : stored_interrupted_folder(staging));
+	TRY(folder_replace(staging, failed));
 	if (step_has_failed(attempt->step))
 		show_run_logs(attempt, failed);
 	return NULL;
@@ -118,7 +122,10 @@ struct error *step_warm_up(struct step *step, uint32_t index)
 	attempt_init(&attempt, step, variant->build);
 	attempt.what = ATTEMPT_TEXT(&attempt, "the warm-up of %s", variant->name);
 	const char *staging;
-	TRY(run_staged(&attempt, index, 0, &(struct repeat){0}, &staging));
+	struct repeat repeat = {0};
+	TRY(stage(&attempt, index, 0, &repeat, &staging));
+	TRY(attempt_execute(&attempt));
+	TRY(conclude(&attempt, index, 0, &repeat, staging));
 	return step->outcome == OUTCOME_DONE ? tree_remove(staging) : NULL;
 }
 
@@ -136,25 +143,47 @@ static struct error *unstage_run(struct attempt *attempt, const char *staging)
 	return NULL;
 }
 
+struct error *staged_run_init(struct staged_run *run, struct step *step, uint32_t index,
+			      uint32_t number, uint64_t round, struct interim_test interim_test)
+{
+	const struct plan_variant *variant = &step->state->plan->variants.items[index];
+	*run = (struct staged_run){
+		.variant = index,
+		.number = number,
+		.repeat = {.is_done = true, .stamp.round = round, .interim_test = interim_test},
+	};
+	attempt_init(&run->attempt, step, variant->build);
+	run->attempt.what = ATTEMPT_TEXT(&run->attempt, "repeat %u of %s", number, variant->name);
+	return stage(&run->attempt, index, number, &run->repeat, &run->folder);
+}
+
+void staged_run_fini(struct staged_run *run)
+{
+	attempt_fini(&run->attempt);
+}
+
+struct error *staged_run_store(struct staged_run *run)
+{
+	struct attempt *attempt = &run->attempt;
+	struct sweep_state *state = attempt->step->state;
+	TRY(conclude(attempt, run->variant, run->number, &run->repeat, run->folder));
+	if (attempt->step->outcome != OUTCOME_DONE)
+		return NULL;
+
+	TRY(unstage_run(attempt, run->folder));
+	TRY(folder_replace(
+		run->folder,
+		attempt_keep(attempt, state_repeat_folder(state, run->variant, run->number))));
+	ARRAY_EXTEND(&state->variants[run->variant].repeats, run->number);
+	state->variants[run->variant].repeats.items[run->number - 1] = run->repeat;
+	return NULL;
+}
+
 struct error *step_run(struct step *step, uint32_t index, uint32_t number, uint64_t round,
 		       struct interim_test interim_test)
 {
-	struct sweep_state *state = step->state;
-	const struct plan_variant *variant = &state->plan->variants.items[index];
-	AUTO(attempt_fini) struct attempt attempt;
-	attempt_init(&attempt, step, variant->build);
-	attempt.what = ATTEMPT_TEXT(&attempt, "repeat %u of %s", number, variant->name);
-	const char *staging;
-	struct repeat repeat = {
-		.is_done = true, .stamp.round = round, .interim_test = interim_test};
-	TRY(run_staged(&attempt, index, number, &repeat, &staging));
-	if (step->outcome != OUTCOME_DONE)
-		return NULL;
-
-	TRY(unstage_run(&attempt, staging));
-	TRY(folder_replace(staging,
-			   attempt_keep(&attempt, state_repeat_folder(state, index, number))));
-	ARRAY_EXTEND(&state->variants[index].repeats, number);
-	state->variants[index].repeats.items[number - 1] = repeat;
-	return NULL;
+	AUTO(staged_run_fini) struct staged_run run;
+	TRY(staged_run_init(&run, step, index, number, round, interim_test));
+	TRY(attempt_execute(&run.attempt));
+	return staged_run_store(&run);
 }

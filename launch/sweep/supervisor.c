@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "base/map.h"
-#include "base/progress.h"
 #include "base/system.h"
 #include "base/text.h"
 
@@ -23,6 +22,7 @@
 
 static sigset_t stop_signals, original_mask;
 static int stop_signal;
+static index_list stop_pipes; // the sweep's ends, which no supervisor may hold open
 
 void supervisor_hold_signals(void)
 {
@@ -151,7 +151,7 @@ static int supervise(struct subprocess command, int stop_pipe)
 	return status < 0 ? STATUS_SIGNAL_BASE + SIGTERM : status;
 }
 
-static void wait_for_signal(double seconds)
+void supervisor_wait(double seconds)
 {
 	sigset_t signals = stop_signals;
 	sigaddset(&signals, SIGCHLD);
@@ -161,35 +161,42 @@ static void wait_for_signal(double seconds)
 		stop_signal = signo;
 }
 
-struct error *supervisor_run(const struct subprocess *command, double time_limit_s,
-			     struct command_result *result)
+struct error *supervisor_start(const struct subprocess *command, struct supervised *supervised)
 {
-	*result = (struct command_result){0};
 	int stop_pipe[2];
 	if (pipe2(stop_pipe, O_CLOEXEC) < 0)
 		return error_from_errno("cannot make a pipe");
-	const double start_s = clock_s();
-	pid_t supervisor = fork();
-	if (supervisor == 0) {
-		close(stop_pipe[1]);
+	ARRAY_PUSH(&stop_pipes, (uint32_t)stop_pipe[1]);
+	*supervised = (struct supervised){.pid = fork(), .stop_pipe = stop_pipe[1]};
+	if (supervised->pid == 0) {
+		ARRAY_EACH(fd, &stop_pipes)
+			close((int)*fd);
 		_exit(supervise(*command, stop_pipe[0]));
 	}
-	struct error *error = supervisor < 0 ? error_from_errno("cannot start a process") : NULL;
+	struct error *error =
+		supervised->pid < 0 ? error_from_errno("cannot start a process") : NULL;
 	close(stop_pipe[0]);
-
-	int status = 0;
-	while (!error && waitpid(supervisor, &status, WNOHANG) == 0) {
-		double left_s = time_limit_s ? start_s + time_limit_s - clock_s() : 1;
-		if (stop_pipe[1] >= 0 && (stop_signal || left_s <= 0)) {
-			result->timed_out = !stop_signal;
-			close(stop_pipe[1]);
-			stop_pipe[1] = -1;
-		}
-		progress_tick();
-		wait_for_signal(stop_pipe[1] < 0 ? 1 : fmin(left_s, 1));
-	}
-	close_descriptor(&stop_pipe[1]);
-	result->status = shell_status(status);
-	result->elapsed_s = clock_s() - start_s;
+	if (error)
+		supervisor_end(supervised);
 	return error;
+}
+
+void supervisor_end(struct supervised *supervised)
+{
+	for (uint32_t i = 0; i < stop_pipes.count; i++)
+		if ((int)stop_pipes.items[i] == supervised->stop_pipe)
+			stop_pipes.items[i] = stop_pipes.items[--stop_pipes.count];
+	if (supervised->stop_pipe >= 0)
+		close(supervised->stop_pipe);
+	supervised->stop_pipe = -1;
+}
+
+bool supervisor_has_ended(struct supervised *supervised, int *status)
+{
+	if (supervised->pid && waitpid(supervised->pid, &supervised->status, WNOHANG) == 0)
+		return false;
+	supervised->pid = 0;
+	supervisor_end(supervised);
+	*status = shell_status(supervised->status);
+	return true;
 }

@@ -24,9 +24,20 @@ int supervisor_stop_signal(void);
 /** Let signals act again. If the sweep was stopped by SIGINT, it dies of that now. */
 void supervisor_release_signals(void);
 
-/**
- * Run @command, which has a folder and streams, for at most @time_limit_s, or without limit if that
- * is 0. Signals must be held. An error means that the supervisor itself could not start.
- */
-struct error *supervisor_run(const struct subprocess *command, double time_limit_s,
-			     struct command_result *result);
+struct supervised {
+	pid_t pid;     // of the supervisor; 0 once it has ended
+	int stop_pipe; // -1 once the command has been told to end
+	int status;
+};
+
+/** Start @command, which has a folder and streams. Signals must be held. */
+struct error *supervisor_start(const struct subprocess *command, struct supervised *supervised);
+
+/** Have the command ended, without waiting for that. */
+void supervisor_end(struct supervised *supervised);
+
+/** Whether the command has ended. If so, *@status is set as a shell gives it. */
+bool supervisor_has_ended(struct supervised *supervised, int *status);
+
+/** Sleep for @seconds, or until a command ends or a signal to stop arrives. */
+void supervisor_wait(double seconds);

@@ -7,6 +7,9 @@
 // The search for variants to pool with ends after this many, so that its cost stays linear.
 #define MAX_TRIED_VARIANTS (4 * MAX_POOLED_VARIANTS)
 
+// Blocked time that turns may have lost is of no account below this share of the wall time.
+#define NEGLIGIBLE_LOSS 0.005
+
 static struct run_stamp *list_stamps(const variant_list *variants, uint32_t variant)
 {
 	struct run_stamp *stamps = xcalloc(variants->items[variant].runs, sizeof *stamps),
@@ -28,6 +31,30 @@ static double error_share_of(const variant_list *variants, uint32_t variant)
 			latest = other;
 	}
 	return latest->error_share;
+}
+
+static enum obstacle obstacle_of_turns(const variant_list *variants, uint32_t base, uint32_t own)
+{
+	const uint32_t both[] = {base, own};
+	double wall_s[2] = {0}, blocked_s[2] = {0};
+	for (int side = 0; side < 2; side++) {
+		EACH_RUN(index, variants, both[side]) {
+			const struct run *run = &variants->runs.items[index];
+			if (run->took_turns != variant_run(variants, base)->took_turns)
+				return OBSTACLE_MIXED_TURNS;
+			uint32_t runs = variants->items[both[side]].runs;
+			wall_s[side] += 1e-9 * (double)run->profile.summary.wall_ns / runs;
+			blocked_s[side] += run->blocked_s / runs;
+		}
+	}
+	// What the slower one lost only widens the gap. The other half is left for noise.
+	int faster = wall_s[1] < wall_s[0];
+	double gap_s = wall_s[!faster] - wall_s[faster];
+	bool is_close = gap_s < variants->items[own].precision_pct / 100 * wall_s[0];
+	double lost_s = is_close ? fmax(blocked_s[0], blocked_s[1]) : blocked_s[faster];
+	return base != own && lost_s > NEGLIGIBLE_LOSS * wall_s[0] && lost_s > gap_s / 2
+		       ? OBSTACLE_BLOCKED_IN_TURNS
+		       : OBSTACLE_NONE;
 }
 
 void pairing_init(struct pairing *pairing, const variant_list *variants, uint32_t base,
@@ -53,8 +80,9 @@ void pairing_init(struct pairing *pairing, const variant_list *variants, uint32_
 	pairing->obstacle = variant_is_faulty(first) || variant_is_faulty(second) ? OBSTACLE_FAULTY
 			    : first->shares_file || second->shares_file ? OBSTACLE_SHARED_FILE
 			    : variants->stretch.clips                   ? OBSTACLE_FIXED_STRETCH
-			    : one_sweep && repeated && !pairing->paired ? OBSTACLE_NO_COMMON_ROUND
-									: OBSTACLE_NONE;
+			    : one_sweep && repeated && !pairing->paired
+				    ? OBSTACLE_NO_COMMON_ROUND
+				    : obstacle_of_turns(variants, base, own);
 	if (pairing->paired) {
 		ARRAY_EACH(pair, &pairs) {
 			ARRAY_PUSH(&pairing->base, first->first_run + pair->base);

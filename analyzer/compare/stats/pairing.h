@@ -11,6 +11,8 @@ enum obstacle {
 	OBSTACLE_NO_COMMON_ROUND, // They are of one sweep, yet share no round.
 	OBSTACLE_FIXED_STRETCH,   // In a fixed stretch a faster build does more, and takes as long.
 	OBSTACLE_OTHER_START,     // They differ in what --from leaves out.
+	OBSTACLE_MIXED_TURNS,     // Some of their runs took turns, and some did not.
+	OBSTACLE_BLOCKED_IN_TURNS, // Time that was lost to stops could be their difference.
 };
 
 struct pairing {

@@ -90,7 +90,9 @@ static double score_of(const struct table *table, uint32_t variant)
 	const struct variant *own = &table->variants->items[variant];
 	const struct outcome *outcome = &table->outcomes[variant];
 	if (variant_is_faulty(own) || own->shares_file || outcome->twin != NONE ||
-	    outcome->obstacle == OBSTACLE_NO_COMMON_ROUND)
+	    outcome->obstacle == OBSTACLE_NO_COMMON_ROUND ||
+	    outcome->obstacle == OBSTACLE_MIXED_TURNS ||
+	    outcome->obstacle == OBSTACLE_BLOCKED_IN_TURNS)
 		return NAN;
 	if (!table->ranked_by_metric)
 		return outcome->wall_s;

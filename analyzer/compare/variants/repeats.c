@@ -90,6 +90,8 @@ static struct error *read_repeat(variant_list *variants, const char *folder,
 	AUTO(stored_repeat_fini) struct stored_repeat repeat;
 	TRY(stored_repeat_read(folder, &repeat));
 	run->round = repeat.round;
+	run->took_turns = repeat.definition.takes_turns;
+	run->blocked_s = repeat.turns.blocked_s;
 	run->error_share = repeat.error_share > 0 ? repeat.error_share : 1;
 	if (variant->runs == 1 && repeat.code_key)
 		variant->code_key = xstrdup(repeat.code_key);

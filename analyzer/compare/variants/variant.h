@@ -19,6 +19,8 @@ struct run {
 	uint32_t number;    // its folder's name if that is a number, else its place from 1
 	uint64_t round;     // see struct run_stamp
 	double error_share; // the share of the interim test that it was run for, or else 1
+	bool took_turns;
+	double blocked_s; // see struct stored_turns
 	// An imported run has the table's lines. Its profile has a function and a frame for each.
 	ARRAY(struct imported_values) lines;
 	// If the list is cut, the profile's times are those of these steps; see stretch.h.
