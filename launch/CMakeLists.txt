@@ -1,9 +1,10 @@
 # A new source file needs no line here.
-file(GLOB_RECURSE job_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS job/*.c)
+file(GLOB_RECURSE job_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS job/*.c
+  compiler/*.c)
 list(FILTER job_sources EXCLUDE REGEX "/library_") # each program has one of those
 file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS cli/*.c init/*.c sweep/*.c)
 set(shared_sources cli/messages.c cli/options.c cli/sampling_options.c)
-list(REMOVE_ITEM sources ${shared_sources} cli/exec_main.c cli/srun_main.c)
+list(REMOVE_ITEM sources ${shared_sources} cli/compiler_main.c cli/exec_main.c cli/srun_main.c)
 
 # A program takes from this archive only what it calls. crossprof-exec and srun link nothing else,
 # so they fail to link if they call a part that needs more than libc.
@@ -20,6 +21,12 @@ target_link_libraries(srun PRIVATE launch_base)
 set_target_properties(srun PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${COLLECTOR_FOLDER}/slurm)
 install(TARGETS srun RUNTIME DESTINATION ${COLLECTOR_FOLDER}/slurm)
+
+add_executable(crossprof-compiler cli/compiler_main.c)
+target_link_libraries(crossprof-compiler PRIVATE launch_base analyzer)
+set_target_properties(crossprof-compiler PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${COLLECTOR_FOLDER})
+install(TARGETS crossprof-compiler RUNTIME DESTINATION ${COLLECTOR_FOLDER})
 
 add_executable(crossprof ${sources})
 target_link_libraries(crossprof PRIVATE launch_base analyzer ${CMAKE_DL_LIBS})

@@ -1,6 +1,8 @@
 // libcrossprof-watch.so, which a sweep preloads into a build to learn which files it uses; see
 // watch_format.h. Each wrapper calls the real function and returns its result and its errno. The
 // library holds no descriptor between calls, and a record that it cannot write is dropped.
+// It also hands compilations to the stand-in; see stand_in_format.h.
+#include "stand_in_format.h"
 #include "watch_format.h"
 
 #include <dlfcn.h>
@@ -78,6 +80,27 @@ static bool copies_many(int argc, char **argv)
 	return operands > 2;
 }
 
+/** Become the stand-in if the build has one, and this program, called @name, is a compiler. */
+static void yield_to_stand_in(const char *name, int argc, char **argv)
+{
+	const char *stand_in = getenv(STAND_IN_VARIABLE);
+	char *called = (char *)getauxval(AT_EXECFN);
+	bool is_launcher =
+		argc > 1 && *argv[1] != '-' && is_remote_compiler_launcher(basename(called));
+	if (!stand_in || argc < 1 || !(is_launcher || compiler_name_parse(name).family))
+		return;
+	char **words = calloc((size_t)argc + 2, sizeof *words);
+	if (words) {
+		words[0] = STAND_IN_PROGRAM;
+		words[1] = called;
+		memcpy(words + 2, argv + 1, (size_t)(argc - 1) * sizeof *words);
+		execv(stand_in, words);
+	}
+	// Going on would build the wrong thing.
+	perror(stand_in);
+	_exit(EXIT_FAILURE);
+}
+
 __attribute__((constructor)) static void start(int argc, char **argv)
 {
 	static const char *const copiers[] = {"tar",  "gtar", "bsdtar", "rsync",
@@ -91,6 +114,7 @@ __attribute__((constructor)) static void start(int argc, char **argv)
 	char program[PATH_MAX] = "";
 	if (readlink("/proc/self/exe", program, sizeof program - 1) > 0) {
 		const char *name = basename(program);
+		yield_to_stand_in(name, argc, argv);
 		notes_checks = is_named(name, checkers);
 		if (is_named(name, copiers) || (strcmp(name, "cp") == 0 && copies_many(argc, argv)))
 			read_kind = WATCH_COPIED;

@@ -50,24 +50,27 @@ static struct error *write_file(const char *file)
 		return refuse(file);
 	AUTO(project_fini) struct project project;
 	project_init(&project);
-	bool has_sources = project.has_language[LANGUAGE_C] || project.has_language[LANGUAGE_CXX] ||
-			   project.has_language[LANGUAGE_FORTRAN];
+	bool has_sources = project.needs.has_language[LANGUAGE_C] ||
+			   project.needs.has_language[LANGUAGE_CXX] ||
+			   project.needs.has_language[LANGUAGE_FORTRAN];
 	if (!has_sources) {
 		warn("this folder has no C, C++ or Fortran sources, so the file is for a C "
 		     "program, main.c.",
 		     "Edit its `build` too.");
-		project.has_language[LANGUAGE_C] = true;
+		project.needs.has_language[LANGUAGE_C] = true;
 		ARRAY_PUSH(&project.sources, xstrdup("main.c"));
 	}
 	AUTO(toolchains_fini) struct toolchains toolchains;
-	toolchains_init(&toolchains, &project);
+	toolchains_init(&toolchains, &project.needs);
+	ARRAY_EACH(toolchain, &toolchains.refused)
+		say("crossprof: %s is left out: %s", toolchain->name, toolchain->error);
 	if (!toolchains.usable.count)
 		return error_advise(
 			error_new("no compiler on the PATH can build a program like this one%s%s",
-				  toolchains.launcher ? ", with MPI" : "",
-				  project.uses_openmp ? ", with OpenMP" : ""),
+				  project_has_mpi(&project) ? ", with MPI" : "",
+				  project.needs.uses_openmp ? ", with OpenMP" : ""),
 			"Load your compilers' modules, and try again.");
-	if (project.uses_mpi && !toolchains.launcher)
+	if (project.needs.uses_mpi && !project_has_mpi(&project))
 		warn("the sources can use MPI, but the PATH has no mpicc or the like.",
 		     "If they need it, load its module and run `crossprof init` again.");
 	AUTO_BUFFER struct buffer text = {0};
@@ -80,11 +83,9 @@ static struct error *write_file(const char *file)
 		buffer_separate(&names, ", ");
 		buffer_add(&names, toolchain->name);
 	}
-	AUTO_FREE char *how =
-		project.kind == BUILT_BY_MAKE
-			? xformat("%s/%s", project.folder, project.makefile)
-			: xstrdup(project.kind == BUILT_BY_CMAKE ? "CMakeLists.txt"
-								 : "the sources here");
+	AUTO_FREE char *how = project.build_file
+				      ? xformat("%s/%s", project.folder, project.build_file)
+				      : xstrdup("the sources here");
 	AUTO_FREE char *word = shell_word(file);
 	say("crossprof: wrote %s, which builds %s with %s.", file, how, names.bytes);
 	say("Next: edit its `run` line, and then: crossprof sweep %s", word);
@@ -106,9 +107,9 @@ const struct command init_command = {
 	.example = "crossprof init\ncrossprof sweep " DEFAULT_FILE " --dry-run",
 	.usage = "[FILE]",
 	.details =
-		"Write FILE (" DEFAULT_FILE "), a sweep that builds this folder's CMake project,\n"
-		"Makefile or sources with each compiler that works here. Only its `run` line "
-		"needs\n"
-		"editing. It never overwrites a file.",
+		"Write FILE (" DEFAULT_FILE
+		"), a sweep that builds this folder's project, by CMake,\n"
+		"autotools, Make or from bare sources, with each compiler that works here. Only\n"
+		"its `run` line needs editing. It never overwrites a file.",
 	.run = run,
 };

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "names/files.h"
 
+#include <ctype.h>
 #include <regex.h>
 
 // A large tree is known well enough from its first files.
@@ -58,135 +59,124 @@ static void scan_sources(struct project *project, const char *folder, int depth,
 			scan_sources(project, path, depth + 1, files_left);
 		if (!language && !ends_with(*name, ".h") && !ends_with(*name, ".hpp"))
 			continue;
-		project->has_language[language] = true;
+		project->needs.has_language[language] = true;
 		if (language && project->kind == BUILT_BY_HAND && is_plain(*name))
 			ARRAY_PUSH(&project->sources, xstrdup(*name));
 		AUTO_BUFFER struct buffer text = {0};
 		read_text(folder, *name, &text);
-		project->uses_mpi = project->uses_mpi ||
-				    matches(&text, "include *[<\"']mpif?\\.h|^[ \t]*use +mpi");
-		project->uses_openmp =
-			project->uses_openmp || matches(&text, "pragma +omp|[!c*]\\$omp");
+		project->needs.uses_mpi =
+			project->needs.uses_mpi ||
+			matches(&text, "include *[<\"']mpif?\\.h|^[ \t]*use +mpi");
+		project->needs.uses_openmp =
+			project->needs.uses_openmp || matches(&text, "pragma +omp|[!c*]\\$omp");
 	}
 }
 
-/** The Makefile of @folder, or failing that a template for one, such as Makefile.linux. */
-static char *find_makefile(const char *folder)
+/** The file that builds @folder, or NULL. A template such as Makefile.linux is the last resort. */
+static char *find_build_file(const char *folder, enum build_system *kind)
 {
+	// Autotools are known by their input, since other scripts are called `configure` too.
+	static const struct {
+		const char *name;
+		enum build_system kind;
+	} known[] = {
+		{"CMakeLists.txt", BUILT_BY_CMAKE},   {"config.status", BUILT_BY_AUTOTOOLS},
+		{"configure", BUILT_BY_AUTOTOOLS},    {"configure.ac", BUILT_BY_AUTOTOOLS},
+		{"configure.in", BUILT_BY_AUTOTOOLS}, {"GNUmakefile", BUILT_BY_MAKE},
+		{"makefile", BUILT_BY_MAKE},          {"Makefile", BUILT_BY_MAKE},
+	};
 	AUTO(string_list_fini) string_list names = {0};
 	error_free(folder_list(folder, &names));
-	const char *found = NULL;
-	ARRAY_EACH(name, &names) {
-		if (is_one_of(*name, strlen(*name), "GNUmakefile Makefile makefile"))
-			return xstrdup(*name);
-		if (!found && is_plain(*name) && starts_with(*name, "Makefile.") &&
+	bool has_autotools = false;
+	ARRAY_EACH(name, &names)
+		has_autotools |=
+			is_one_of(*name, strlen(*name), "configure.ac configure.in Makefile.in");
+	for (size_t i = 0; i < COUNT_OF(known); i++) {
+		*kind = known[i].kind;
+		ARRAY_EACH(name, &names)
+			if (strcmp(*name, known[i].name) == 0 &&
+			    (*kind != BUILT_BY_AUTOTOOLS || has_autotools))
+				return xstrdup(*name);
+	}
+	ARRAY_EACH(name, &names)
+		if (is_plain(*name) && starts_with(*name, "Makefile.") &&
 		    !ends_with(*name, ".am") && !ends_with(*name, ".in"))
-			found = *name;
-	}
-	return found ? xstrdup(found) : NULL;
+			return xstrdup(*name);
+	*kind = BUILT_BY_HAND;
+	return NULL;
 }
 
-/** Of several versions of a program, the one with OpenMP is taken, and else the one with MPI. */
-static void find_makefile_below(struct project *project)
+/** Whether one of the words in @name, which punctuation parts, is among the lower-case @words. */
+static bool has_word(const char *name, const char *words)
 {
-	AUTO(string_list_fini) string_list names = {0};
-	error_free(folder_list(".", &names));
-	int best = 0;
-	ARRAY_EACH(name, &names) {
-		int merit = strcasestr(*name, "omp") || strcasestr(*name, "openmp") ? 4
-			    : strcasestr(*name, "mpi")                              ? 3
-			    : starts_with_any(*name, "src source")
-				    ? 2
-				    : !starts_with_any(*name, "doc test");
-		char *makefile = merit > best && is_plain(*name) ? find_makefile(*name) : NULL;
-		if (!makefile)
-			continue;
-		best = merit;
-		project_fini(project);
-		*project = (struct project){.folder = xstrdup(*name), .makefile = makefile};
-	}
-}
-
-static bool has_word(const char *text, const char *word)
-{
-	for (const char *at = text; (at = strstr(at, word)); at++) {
-		char next = at[strlen(word)];
-		if ((at == text || strchr(" \t\n=", at[-1])) && (!next || strchr(" \t\r\n", next)))
+	AUTO_FREE char *lower = xstrdup(name);
+	for (char *c = lower; *c; c++)
+		*c = (char)tolower((unsigned char)*c);
+	for (char *rest = lower; rest;) {
+		const char *word = strsep(&rest, "_+.-");
+		if (*word && is_one_of(word, strlen(word), words))
 			return true;
 	}
 	return false;
 }
 
-static void read_makefile(struct project *project)
+/** Of several versions of a program, the one with OpenMP is taken, and else the one with MPI. */
+static int merit_of(const char *folder)
 {
-	static const struct compiler_name known[] = {
-		{"gcc", LANGUAGE_C, false},
-		{"cc", LANGUAGE_C, false},
-		{"clang", LANGUAGE_C, false},
-		{"icc", LANGUAGE_C, false},
-		{"icx", LANGUAGE_C, false},
-		{"g++", LANGUAGE_CXX, false},
-		{"c++", LANGUAGE_CXX, false},
-		{"clang++", LANGUAGE_CXX, false},
-		{"icpc", LANGUAGE_CXX, false},
-		{"icpx", LANGUAGE_CXX, false},
-		{"gfortran", LANGUAGE_FORTRAN, false},
-		{"f95", LANGUAGE_FORTRAN, false},
-		{"flang", LANGUAGE_FORTRAN, false},
-		{"ifort", LANGUAGE_FORTRAN, false},
-		{"ifx", LANGUAGE_FORTRAN, false},
-		{"mpicc", LANGUAGE_C, true},
-		{"mpiicc", LANGUAGE_C, true},
-		{"mpicxx", LANGUAGE_CXX, true},
-		{"mpic++", LANGUAGE_CXX, true},
-		{"mpiCC", LANGUAGE_CXX, true},
-		{"mpig++", LANGUAGE_CXX, true},
-		{"mpiicpc", LANGUAGE_CXX, true},
-		{"mpif90", LANGUAGE_FORTRAN, true},
-		{"mpif77", LANGUAGE_FORTRAN, true},
-		{"mpifort", LANGUAGE_FORTRAN, true},
-		{"mpiifort", LANGUAGE_FORTRAN, true},
-	};
-	AUTO_BUFFER struct buffer content = {0};
-	read_text(project->folder, project->makefile, &content);
-	const char *text = buffer_text(&content);
-	for (size_t i = 0; i < COUNT_OF(known); i++)
-		if (project->has_language[known[i].language] && has_word(text, known[i].name))
-			ARRAY_PUSH(&project->compilers, known[i]);
-	for (const char *at = text; strcmp(project->folder, ".") == 0 && (at = strstr(at, "../"));
-	     at++) {
-		AUTO_FREE char *path =
-			xstrndup(at, strlen("../") + strspn(at + strlen("../"), NAME_CHARACTERS));
-		if (is_plain(base_name(path)) && path_exists(path))
-			string_list_add_once(&project->neighbours, TAKE(path));
+	return has_word(folder, "doc docs documentation man test tests") ? 0
+	       : has_word(folder, "omp openmp")                          ? 4
+	       : has_word(folder, "mpi")                                 ? 3
+	       : has_word(folder, "src source sources")                  ? 2
+									 : 1;
+}
+
+static void find_build_file_below(struct project *project)
+{
+	AUTO(string_list_fini) string_list names = {0};
+	error_free(folder_list(".", &names));
+	// Beside sources, a folder of no telling name is more likely a library of theirs.
+	int best = 0;
+	ARRAY_EACH(name, &names)
+		best |= source_language(*name) != LANGUAGE_UNKNOWN;
+	AUTO(string_list_fini) string_list folders = {0};
+	ARRAY_EACH(name, &names) {
+		enum build_system kind;
+		int merit = is_plain(*name) ? merit_of(*name) : 0;
+		AUTO_FREE char *file = merit ? find_build_file(*name, &kind) : NULL;
+		if (file)
+			ARRAY_PUSH(&folders, xstrdup(*name));
+		if (!file || merit <= best)
+			continue;
+		best = merit;
+		project_fini(project);
+		*project = (struct project){
+			.kind = kind, .folder = xstrdup(*name), .build_file = TAKE(file)};
 	}
+	ARRAY_EACH(folder, &folders)
+		if (strcmp(*folder, project->folder) != 0)
+			ARRAY_PUSH(&project->other_folders, xstrdup(*folder));
 }
 
 void project_init(struct project *project)
 {
 	*project = (struct project){.folder = xstrdup(".")};
-	AUTO_BUFFER struct buffer lists = {0};
-	read_text(".", "CMakeLists.txt", &lists);
-	if (lists.length) {
-		project->kind = BUILT_BY_CMAKE;
+	project->build_file = find_build_file(".", &project->kind);
+	if (!project->build_file)
+		find_build_file_below(project);
+	if (project->kind == BUILT_BY_CMAKE) {
+		AUTO_BUFFER struct buffer lists = {0};
+		read_text(project->folder, project->build_file, &lists);
 		project->needs_old_cmake = matches(
 			&lists, "cmake_minimum_required *\\( *VERSION +(2|3\\.[0-4])[^0-9]");
-	} else {
-		if (!(project->makefile = find_makefile(".")))
-			find_makefile_below(project);
-		project->kind = project->makefile ? BUILT_BY_MAKE : BUILT_BY_HAND;
 	}
 	scan_sources(project, project->folder, project->kind == BUILT_BY_HAND ? MAX_DEPTH : 0,
 		     &(uint32_t){MAX_FILES});
-	if (project->kind == BUILT_BY_MAKE)
-		read_makefile(project);
 }
 
 void project_fini(struct project *project)
 {
 	free(project->folder);
-	free(project->makefile);
+	free(project->build_file);
 	string_list_fini(&project->sources);
-	string_list_fini(&project->neighbours);
-	free(project->compilers.items);
+	string_list_fini(&project->other_folders);
 }

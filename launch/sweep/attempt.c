@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "sweep/private_copy.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -30,6 +31,7 @@ void attempt_init(struct attempt *attempt, struct step *step, uint32_t build)
 	};
 	set_variable(attempt, "BUILD_DIR",
 		     attempt_keep(attempt, state_build_dir(step->state, build)));
+	private_copy_enter(step->state, build, &attempt->strings, &attempt->command);
 }
 
 void attempt_fini(struct attempt *attempt)

@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "compiler/variables.h"
 #include "sweep/definitions.h"
 #include "sweep/environment.h"
 #include "sweep/inputs.h"
@@ -91,7 +92,7 @@ static bool is_for_build_only(const struct plan *plan, const struct scripts *scr
 		if (file_mentions(*path, name))
 			return false;
 	bool is_used = script_mentions(scripts->build, name) ||
-		       is_one_of(name, strlen(name), COMPILER_VARIABLES);
+		       is_one_of(name, strlen(name), COMPILER_VARIABLES " " STAND_IN_CHOICES);
 	AUTO_FREE char *quoted = xformat("\"%s\"", name);
 	AUTO_FREE char *in_fortran = xformat("'%s'", name);
 	ARRAY_EACH(note, sources) {

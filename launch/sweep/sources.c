@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "compiler/project_copy.h"
 #include "sweep/build_code.h"
 #include "sweep/environment.h"
 #include "sweep/named_files.h"
@@ -11,6 +12,7 @@
 #include "watch_format.h"
 
 #include <stdio.h>
+#include <time.h>
 
 /** What the build did with one file. */
 struct usage {
@@ -94,6 +96,24 @@ static void read_log(const struct sweep_state *state, const char *file, struct b
 				  plain);
 	}
 	fclose(stream);
+}
+
+/** The sources of a build in a copy of the project are the originals of the files that it used. */
+static void add_originals(const char *build_dir, uint64_t start_ns, struct build_log *log)
+{
+	AUTO_FREE char *real = realpath(build_dir, NULL);
+	for (uint32_t i = 0, count = log->usages.count; real && i < count; i++) {
+		const char *original = project_copy_original(real, log->paths.strings.items[i]);
+		const struct usage *usage = &log->usages.items[i];
+		struct stat status;
+		if (!original || !usage->is_used || stat(original, &status) < 0 ||
+		    (usage->is_written && !path_has_source_name(original)))
+			continue;
+		// A file that was edited after it had been copied gets a stamp that is not its own.
+		bool is_edited =
+			file_modified_ns(&status) >= start_ns && status.st_mtime <= time(NULL);
+		add_event(log, WATCH_READ, is_edited ? ~watch_stamp(&status) : 0, original);
+	}
 }
 
 /** Whether @path is a compiler's product that has been written since @start_ns. */
@@ -199,6 +219,7 @@ struct error *sources_note(const struct sweep_state *state, uint32_t build, cons
 	AUTO_FREE char *build_dir = state_build_dir(state, build);
 	if (find_unseen_products(build_dir, start_ns, &log))
 		add_possible_sources(state->plan, build, &environment, &log);
+	add_originals(build_dir, start_ns, &log);
 	add_run_files(state, build, &environment, &log);
 
 	AUTO(file_notes_fini) struct file_notes notes = {0};

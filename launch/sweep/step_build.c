@@ -2,9 +2,14 @@
 
 #include "base/console.h"
 #include "base/files.h"
+#include "compiler/variables.h"
 #include "job/sampling.h"
+#include "stand_in_format.h"
 #include "sweep/attempt.h"
+#include "sweep/build_check.h"
 #include "sweep/keep_opt_records.h"
+#include "sweep/private_copy.h"
+#include "sweep/program_links.h"
 #include "sweep/sources.h"
 #include "watch_format.h"
 
@@ -31,6 +36,23 @@ static void watch(struct attempt *attempt, const char *records)
 	set_variable(attempt, "CCACHE_NOINODECACHE", "1");
 }
 
+/** Have the watcher hand the compilations of a build of @project to the stand-in. */
+static void use_stand_in(struct attempt *attempt, const struct plan_build *build,
+			 const char *build_dir, const char *project)
+{
+	static const char *const choices[] = {COMPILER_VARIABLE, FLAGS_VARIABLE,
+					      FILE_FLAGS_VARIABLE};
+	// What the variant leaves unset must not come from the user's shell.
+	for (size_t i = 0; i < COUNT_OF(choices); i++)
+		set_variable(attempt, choices[i], build_variable(build, choices[i]));
+	set_variable(attempt, STAND_IN_VARIABLE,
+		     attempt_keep(attempt, installed_path(COLLECTOR_FOLDER "/" STAND_IN_PROGRAM)));
+	set_variable(attempt, STAND_IN_BUILD_VARIABLE, build_dir);
+	set_variable(attempt, STAND_IN_PROJECT_VARIABLE, project);
+	// ccache sees only the project's flags, so it would give every variant the same object.
+	set_variable(attempt, "CCACHE_DISABLE", "1");
+}
+
 /** Whether the loader complained of our library in @log, as it may in a container. */
 static bool blames_watcher(const char *log)
 {
@@ -46,27 +68,40 @@ static struct error *make(struct step *step, uint32_t index, const char *log, co
 {
 	const struct sweep_state *state = step->state;
 	const struct plan_build *build = &state->plan->builds.items[index];
-	AUTO(attempt_fini) struct attempt attempt;
-	attempt_init(&attempt, step, index);
-	const char *build_dir = attempt_keep(&attempt, state_build_dir(state, index));
+	AUTO_FREE char *build_dir = state_build_dir(state, index);
 	// The folder is emptied, or make would keep objects that were compiled with the old flags.
 	TRY(tree_remove(build_dir));
 	TRY(folder_make(build_dir));
 	if (!build->scripts.build)
 		return NULL;
+	AUTO_FREE char *project = NULL;
+	if (build_uses_stand_in(build))
+		TRY(private_copy_make(state, index, &project));
+	AUTO(attempt_fini) struct attempt attempt;
+	attempt_init(&attempt, step, index);
 	attempt.what = ATTEMPT_TEXT(&attempt, "the build of %s", build->name);
 	attempt.command.text = build->scripts.build;
 	attempt.command.output = attempt.command.errors = log;
 	attempt.command.time_limit_s = state->plan->build_time_limit_s;
 	if (records)
 		watch(&attempt, records);
+	if (project)
+		use_stand_in(&attempt, build, build_dir, project);
 	AUTO(opt_record_search_fini) struct opt_record_search before = {0};
 	AUTO(opt_record_search_fini) struct opt_record_search after = {0};
-	opt_records_list(&before, state->plan->folder, build->scripts.build);
+	// The records that are written in a copy of the project are in $BUILD_DIR already.
+	if (!project)
+		opt_records_list(&before, state->plan->folder, build->scripts.build);
 	TRY(attempt_execute(&attempt));
-	if (step_has_failed(step))
+	AUTO_FREE char *problem = project && step->outcome == OUTCOME_DONE
+					  ? build_check_notes(build, build_dir)
+					  : NULL;
+	if (problem)
+		attempt_fail(&attempt, problem);
+	else if (step_has_failed(step))
 		attempt_show_log(&attempt, log);
-	opt_records_list(&after, state->plan->folder, build->scripts.build);
+	if (!project)
+		opt_records_list(&after, state->plan->folder, build->scripts.build);
 	return opt_records_keep(&before, &after,
 				attempt_path(&attempt, build_dir, STORED_OPT_RECORDS));
 }
@@ -84,11 +119,14 @@ struct error *step_build(struct step *step, uint32_t index)
 	if (stat(records, &start) < 0)
 		return error_from_errno("cannot find %s", records);
 	TRY(make(step, index, log, records));
-	if (step->outcome == OUTCOME_FAILED && blames_watcher(log)) {
+	if (step->outcome == OUTCOME_FAILED && !build_uses_stand_in(build) && blames_watcher(log)) {
 		say("  Trying again without " WATCH_LIBRARY ", which tells what a build reads.");
 		free(TAKE(step->failure));
 		TRY(make(step, index, log, NULL));
 	}
+	AUTO_FREE char *build_dir = state_build_dir(state, index);
+	if (step->outcome == OUTCOME_DONE && build_uses_stand_in(build))
+		TRY(program_links_make(build_dir, file_modified_ns(&start)));
 	if (step->outcome == OUTCOME_DONE && build->scripts.build)
 		TRY(sources_note(state, index, records, file_modified_ns(&start)));
 	TRY(tree_remove(records));

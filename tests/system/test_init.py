@@ -70,4 +70,4 @@ def test_an_empty_folder_gets_a_valid_file_and_a_warning(folder: Path) -> None:
 def test_sources_are_known_by_their_extensions(name: str, is_built: bool, folder: Path) -> None:
     (folder / name).write_text("      end\n")
     run(["crossprof", "init"], folder)
-    assert (f"$sources/{name}" in (folder / "sweep.yaml").read_text()) == is_built
+    assert (f" {name} " in (folder / "sweep.yaml").read_text()) == is_built

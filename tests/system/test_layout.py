@@ -28,8 +28,9 @@ USES = {
     "analyzer/views": ["analyzer/findings"],
     "analyzer/render": ["analyzer/views"],
     "launch/job": ["analyzer/finish", "analyzer/count", "analyzer/render"],
-    "launch/sweep": ["launch/job"],
-    "launch/init": ["launch/job"],
+    "launch/compiler": ["launch/job"],
+    "launch/sweep": ["launch/compiler"],
+    "launch/init": ["launch/compiler"],
     "launch/cli": ["launch/sweep", "launch/init"],
     "launch/mpi": ["launch/cli"],
 }
