@@ -3,6 +3,7 @@
 #include "code/calls.h"
 #include "code/excerpts.h"
 #include "code/remarks/attach.h"
+#include "code/statement.h"
 #include "code/traits.h"
 
 // A line's source text is stored in the profile only if it has this share of the time.
@@ -107,8 +108,16 @@ static void write_details(struct annotation *annotation, struct hot_nest *hot)
 	for (uint32_t loop = 0; loop < annotation->loops.count; loop++) {
 		struct hotspot *hotspot = &annotation->loops.items[loop];
 		hotspot->traits = whole;
-		if ((loop_ns[loop] = hotspot->self_ns))
-			traits_read(hot, loop, &hotspot->traits);
+		loop_ns[loop] = hotspot->self_ns;
+		if (!hotspot->self_ns)
+			continue;
+		const struct source *source =
+			hotspot->file ? sources_find(annotation->sources, annotation->resolver,
+						     annotation->places.module, hotspot->file)
+				      : NULL;
+		hotspot->traits.is_collapsed =
+			source && statement_is_collapsed(source, hotspot->line);
+		traits_read(hot, loop, &hotspot->traits);
 	}
 	struct code_traits traits = whole;
 	traits_read(hot, NONE, &traits);
@@ -117,7 +126,7 @@ static void write_details(struct annotation *annotation, struct hot_nest *hot)
 	remarks_attach(hot, annotation->sources, &annotation->remarks->remarks);
 	excerpts_add_instructions(annotation->excerpts, hot);
 	excerpts_add_source(annotation->excerpts, hot);
-	calls_add_code(annotation->calls, hot, &annotation->remarks->remarks);
+	calls_add_code(annotation->calls, hot, annotation->sources, &annotation->remarks->remarks);
 	hot->loop_ns = NULL;
 }
 

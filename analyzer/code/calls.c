@@ -1,6 +1,7 @@
 #include "code/calls.h"
 
 #include "base/text.h"
+#include "code/statement.h"
 #include "names/callees.h"
 #include "names/libraries.h"
 #include "names/parse_symbol.h"
@@ -106,7 +107,22 @@ static void write_remarks(const struct hot_nest *hot, const struct call_row *cal
 									       .line = call->line});
 }
 
-void calls_add_code(struct calls *calls, const struct hot_nest *hot, const remark_list *remarks)
+/** The frame of the function @name in @module, or @otherwise. */
+static uint32_t own_frame(const struct profile *profile, uint32_t module, const char *name,
+			  uint32_t otherwise)
+{
+	ARRAY_EACH(frame, &profile->frames) {
+		const struct profile_function *function =
+			&profile->functions.items[frame->function];
+		if (frame->outer == NONE && function->module == module &&
+		    strcmp(function->name, name) == 0)
+			return (uint32_t)(frame - profile->frames.items);
+	}
+	return otherwise;
+}
+
+void calls_add_code(struct calls *calls, const struct hot_nest *hot, struct sources *sources,
+		    const remark_list *remarks)
 {
 	const struct flow *flow = hot->flow;
 	for (uint32_t i = 0; i + 1 < flow->count; i++) {
@@ -143,6 +159,19 @@ void calls_add_code(struct calls *calls, const struct hot_nest *hot, const remar
 		call->loop = loop;
 		call->in_loop = header != NONE;
 		call->callee = target ? name : call->callee;
+		call->is_through_plt = target && ends_with(target, "@plt");
+		// The paths may have found only the stub of a short function.
+		if (call->is_through_plt && call->path_ns)
+			call->callee_frame =
+				own_frame(calls->resolver->profile, hot->function->module, name,
+					  call->callee_frame);
+		const struct source *source =
+			is_one_of(call->callee, strlen(call->callee), "pow powf")
+				? sources_find(sources, calls->resolver, hot->places->module,
+					       call->file)
+				: NULL;
+		call->has_simple_power =
+			source && statement_has_simple_power(source_line(source, call->line));
 		if (call->path_ns && call->in_loop && callee_kind_of(call->callee) == CALLEE_OTHER)
 			write_remarks(hot, call, remarks);
 	}
@@ -151,6 +180,7 @@ void calls_add_code(struct calls *calls, const struct hot_nest *hot, const remar
 void calls_write(const struct calls *calls, struct profile_writer *writer)
 {
 	ARRAY_EACH(call, &calls->all)
-		if (call->in_loop || callee_kind_of(call->callee) != CALLEE_OTHER)
+		if (call->in_loop || call->is_through_plt ||
+		    callee_kind_of(call->callee) != CALLEE_OTHER)
 			profile_write_call(writer, call);
 }

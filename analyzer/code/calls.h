@@ -17,7 +17,8 @@ void calls_init(struct calls *calls, const struct resolver *resolver, const stru
 void calls_fini(struct calls *calls);
 
 /** Add what @hot's instructions show, and write those of its @remarks that are about its calls. */
-void calls_add_code(struct calls *calls, const struct hot_nest *hot, const remark_list *remarks);
+void calls_add_code(struct calls *calls, const struct hot_nest *hot, struct sources *sources,
+		    const remark_list *remarks);
 
 void calls_write(const struct calls *calls, struct profile_writer *writer);
 

@@ -2,10 +2,12 @@
 
 #include "base/text.h"
 
+#include <math.h>
 #include <strings.h>
 
 #define MAX_BODY_LINES 1000
 #define MAX_DIRECTIVE_LINES 20
+#define MAX_SIMPLE_EXPONENT 16
 
 static bool starts_with_word(const char *text, const char *word)
 {
@@ -132,4 +134,76 @@ struct statement statement_find(const struct source *source, uint32_t line)
 	line = exact ? exact : line;
 	uint32_t outer = enclosing_loop(source, around ? around : line);
 	return (struct statement){line, around, has_directive(source, outer) ? outer : 0};
+}
+
+static bool collapses(const struct source *source, uint32_t directive, uint32_t line)
+{
+	uint32_t innermost = loop_of_directive(source, directive), first = directive;
+	for (; first < innermost && !is_loop(source_line(source, first)); first++)
+		if (strcasestr(source_line(source, first), "simd"))
+			return false;
+	return first < innermost && line <= innermost;
+}
+
+bool statement_is_collapsed(const struct source *source, uint32_t line)
+{
+	for (uint32_t at = line; at && at + MAX_DIRECTIVE_LINES > line; at--)
+		if (is_loop_directive(source_line(source, at)) && collapses(source, at, line))
+			return true;
+	return false;
+}
+
+/** The end of the small whole or half number at @text, with its suffix or kind; else NULL. */
+static const char *skip_simple_exponent(const char *text)
+{
+	text = skip_spaces(text);
+	size_t length = strspn(text, "+-.0123456789");
+	AUTO_FREE char *digits = xstrndup(text, length);
+	char *end;
+	double twice = 2 * strtod(digits, &end);
+	if (!length || *end || twice != floor(twice) || fabs(twice) > 2 * MAX_SIMPLE_EXPONENT)
+		return NULL;
+	text += length;
+	if (*text && strchr("dDeE", *text) && strtol(text + 1, &end, 10) != 0)
+		return NULL;
+	while (is_identifier_char(*text))
+		text++;
+	return skip_spaces(text);
+}
+
+/** The last argument of the call whose parenthesis is at @open, or NULL. */
+static const char *last_argument(const char *open)
+{
+	const char *last = NULL;
+	for (int depth = 0; *open; open++) {
+		depth += (*open == '(') - (*open == ')');
+		if (!depth)
+			return last;
+		last = depth == 1 && *open == ',' ? open + 1 : last;
+	}
+	return NULL;
+}
+
+bool statement_has_simple_power(const char *text)
+{
+	bool is_found = false;
+	for (const char *at = text; *at; at++) {
+		const char *exponent;
+		if (starts_with_any(at, "pow( powf("))
+			exponent = last_argument(strchr(at, '('));
+		else if (starts_with(at, "**"))
+			exponent = at + 2;
+		else
+			continue;
+		bool is_enclosed = *at == 'p';
+		if (exponent && !is_enclosed && *skip_spaces(exponent) == '(') {
+			exponent = skip_spaces(exponent) + 1;
+			is_enclosed = true;
+		}
+		const char *end = exponent ? skip_simple_exponent(exponent) : NULL;
+		if (!end || (is_enclosed && *end != ')'))
+			return false;
+		is_found = true;
+	}
+	return is_found;
 }

@@ -17,3 +17,10 @@ struct statement {
 };
 
 struct statement statement_find(const struct source *source, uint32_t line);
+
+/** Whether an OpenMP directive without `simd` collapses the loop on @line with another. The
+ * preprocessor, or a build without OpenMP, may have dropped that directive. */
+bool statement_is_collapsed(const struct source *source, uint32_t line);
+
+/** Whether @text has powers, and each has a small whole or half number as its exponent. */
+bool statement_has_simple_power(const char *text);

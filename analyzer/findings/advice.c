@@ -12,7 +12,11 @@
 #define COLD_SHARE_OF_WALL 0.005 // A place with less time than this is not named.
 #define MOST_NAMED 3
 #define LIKE_SHARE 0.07 // Times that differ by less than this are alike.
-#define TARGET_FLAGS "-march= -mcpu="
+#define LEAST_GAIN_OF_WALL 0.03
+
+// With less arithmetic than this among its instructions, a loop mostly moves data, and wider
+// vectors do little for it. A sum of two arrays has a sixth, and a polynomial has half.
+#define LEAST_ARITHMETIC_SHARE 0.3
 
 /** The places in one variant that have one cause and remedy. */
 struct advice {
@@ -24,6 +28,7 @@ struct advice {
 struct adviser {
 	struct search *search;
 	struct remedy_setting setting;
+	double wall_s; // without the waits for a CPU, so that a busy machine silences no advice
 	ARRAY(struct advice) all;
 };
 
@@ -32,7 +37,13 @@ static struct adviser adviser_begin(struct search *search)
 	const struct profile *profile =
 		&variant_run(search->table->variants, search->variant)->profile;
 	const char *vectors = profile->summary.vectors;
-	struct adviser adviser = {.search = search};
+	const struct outcome *outcome = &search->table->outcomes[search->variant];
+	struct adviser adviser = {.search = search, .wall_s = outcome->wall_s};
+	if (profile->summary.run_queue_ns != UNKNOWN && profile->summary.width)
+		adviser.wall_s =
+			fmax(outcome->time_sum_s,
+			     outcome->wall_s - 1e-9 * (double)profile->summary.run_queue_ns /
+						       (double)profile->summary.width);
 	adviser.setting.is_arm = vectors && is_one_of(vectors, strlen(vectors), "neon sve");
 	ARRAY_EACH(module, &profile->modules)
 		adviser.setting.has_openmp |= library_is_openmp(base_name(module->path));
@@ -45,7 +56,10 @@ static void adviser_end(struct adviser *adviser)
 	struct search *search = adviser->search;
 	ARRAY_EACH(advice, &adviser->all) {
 		struct finding *finding = &advice->finding;
-		if (search_is_clear(search, search->variant, finding->stake_s, 0))
+		finding->gain_s = finding->stake_s * finding->cause->gain_share;
+		if (finding->stake_s >= fmax(search->kind->least.seconds,
+					     search->kind->least.share_of_wall * adviser->wall_s) &&
+		    finding->gain_s >= LEAST_GAIN_OF_WALL * adviser->wall_s)
 			search_offer(search,
 				     intern_format(&search->strings, "%s/%s", finding->cause->key,
 						   finding->remedy.text),
@@ -56,10 +70,14 @@ static void adviser_end(struct adviser *adviser)
 	free(adviser->all.items);
 }
 
-static void use_compiler(struct adviser *adviser, const char *producer, bool is_fortran)
+/** Spell the next remedies for @code and @call, one of which may be NULL. */
+static void look_at(struct adviser *adviser, const struct hotspot_cell *code,
+		    const struct hot_call *call)
 {
-	adviser->setting.producer = producer;
-	adviser->setting.is_fortran = is_fortran;
+	adviser->setting.producer = code ? code->producer : call->producer;
+	adviser->setting.is_fortran = code ? code->is_fortran : call->is_fortran;
+	adviser->setting.code = code;
+	adviser->setting.call = call;
 }
 
 static struct advice *advice_for(struct adviser *adviser, enum cause cause, struct remedy remedy)
@@ -78,13 +96,14 @@ static struct advice *advice_for(struct adviser *adviser, enum cause cause, stru
 	return &adviser->all.items[index];
 }
 
-/** Note that @place has @cause, if it is hot code of the user's own. @detail may be NULL. */
+/** Note that @place has @cause, if that is of the search's kind and @place is hot code of the
+ * user's own. @detail may be NULL. */
 static void advise(struct adviser *adviser, enum cause cause, struct finding_place place,
 		   const char *detail)
 {
 	const struct search *search = adviser->search;
-	if (!(place.time_s >=
-	      COLD_SHARE_OF_WALL * search->table->outcomes[search->variant].wall_s) ||
+	if (compare_optional(cause_table[cause].kind, search->kind->key) != 0 ||
+	    !(place.time_s >= COLD_SHARE_OF_WALL * adviser->wall_s) ||
 	    (place.row && !place.row->id.is_own))
 		return;
 	struct remedy remedy = cause_remedy(cause, &adviser->setting);
@@ -100,38 +119,94 @@ static void advise(struct adviser *adviser, enum cause cause, struct finding_pla
 	}
 }
 
-static bool is_bound_by_memory(const struct search *search, const struct hotspot_cell *cell)
+/** Whether some variants run @loop with wider vectors, and none of them is clearly faster there. */
+static bool vectors_were_no_help(const struct search *search, const struct hotspot *loop)
 {
-	return rates_of(search->table, search->variant, &cell->work, cell->time_s).limit ==
-	       LIMIT_MEMORY;
+	const struct table *table = search->table;
+	const struct hotspot_cell *own = &loop->cells[search->variant];
+	bool was_tried = false;
+	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
+		const struct hotspot_cell *other = &loop->cells[variant];
+		if (mix_vector_width(&other->mix) <= mix_vector_width(&own->mix) ||
+		    own->calls.count ||
+		    compiler_of(other->producer) != compiler_of(own->producer) ||
+		    !search_ran_alike(search, variant, search->variant))
+			continue;
+		if (other->time_s < (1 - LIKE_SHARE) * own->time_s)
+			return false;
+		was_tried = true;
+	}
+	return was_tried;
+}
+
+static bool is_rich_in_arithmetic(const struct hotspot_cell *cell)
+{
+	return mix_arithmetic_ns(&cell->mix) >= LEAST_ARITHMETIC_SHARE * cell->mix.ns[MIX_ALL];
+}
+
+/** Whether vectors would still be out of reach, or of little use, once @cause is removed. */
+static bool has_other_obstacle(const struct hotspot_cell *cell, enum cause cause)
+{
+	uint32_t obstacles = DATAFLOW_RECURRENCE | DATAFLOW_STORES_BY_INDEX;
+	// A collapsed loop resets its counters, and branches to do so.
+	if (cause != CAUSE_COLLAPSE)
+		obstacles |= DATAFLOW_CARRIES_OTHER;
+	// Vectors pay for gathering only where much arithmetic follows, and a sum has little.
+	if (cause == CAUSE_REDUCTION ||
+	    (!is_rich_in_arithmetic(cell) && cause != CAUSE_SCALAR_MATHS))
+		obstacles |= DATAFLOW_LOADS_BY_INDEX;
+	// gcc's -ffast-math is the one remedy that frees a reduction as well.
+	if (cause == CAUSE_ERRNO || cause == CAUSE_OVERLAP || cause == CAUSE_COLLAPSE ||
+	    (cause == CAUSE_SCALAR_MATHS && compiler_of(cell->producer) != COMPILER_GCC))
+		obstacles |= DATAFLOW_SUM | DATAFLOW_PRODUCT | DATAFLOW_MINIMUM | DATAFLOW_MAXIMUM |
+			     DATAFLOW_INDUCTION;
+	return cell->traits.dataflow & obstacles ||
+	       ((cause == CAUSE_SCALAR_MATHS || cause == CAUSE_OVERLAP) && cell->traits.branches);
+}
+
+/** The flag or the instruction set that the evidence of @cause names. The caller frees it. */
+static char *detail_of(const struct hotspot_cell *cell, enum cause cause, const char *vectors)
+{
+	if (cause == CAUSE_OLD_TARGET)
+		return xstrdup(strcmp(vectors, "sve") == 0    ? "SVE"
+			       : strcmp(vectors, "avx2") == 0 ? "AVX2"
+							      : "AVX-512");
+	const char *flag = producer_flag(cell->producer,
+					 cause == CAUSE_LEVEL ? "-O" : "-fno-tree- -fno-vectorize");
+	return *flag ? xstrndup(flag, strcspn(flag, " ")) : xstrdup("this level of optimisation");
 }
 
 static void advise_on_loop(struct adviser *adviser, const struct hotspot *loop)
 {
-	const struct hotspots *loops = &adviser->search->measures->loops;
-	const struct hotspot_cell *cell = &loop->cells[adviser->search->variant];
+	const struct search *search = adviser->search;
+	const struct hotspots *loops = &search->measures->loops;
+	const struct hotspot_cell *cell = &loop->cells[search->variant];
+	const char *vectors = table_summary(search->table, search->variant)->vectors;
 	enum cause cause = cause_of_loop(loops, cell);
-	// These two causes have kinds of their own.
-	if (cause == CAUSE_UNOPTIMISED || cause == CAUSE_NOT_INLINED ||
-	    is_bound_by_memory(adviser->search, cell))
+	if (cause == CAUSE_VECTORISED && code_has_old_target(cell, vectors) &&
+	    is_rich_in_arithmetic(cell))
+		cause = CAUSE_OLD_TARGET;
+	if (has_other_obstacle(cell, cause) || vectors_were_no_help(search, loop) ||
+	    rates_of(search->table, search->variant, &cell->work, cell->time_s).limit ==
+		    LIMIT_MEMORY)
 		return;
 	struct finding_place place = {loop->name, loop->row, cell->time_s};
 	const struct hot_call *heaviest = NULL;
 	ARRAY_EACH(index, &cell->calls) {
 		const struct hot_call *call = &loops->calls.items[*index];
+		enum callee_kind kind = callee_kind_of(call->callee);
+		if (kind != CALLEE_ROOT && kind != CALLEE_MATHS && kind != CALLEE_SINCOS)
+			continue;
 		place.time_s += cause == CAUSE_SCALAR_MATHS ? call->time_s : 0;
 		heaviest = !heaviest || call->time_s > heaviest->time_s ? call : heaviest;
 	}
-	const char *flag = producer_flag(cell->producer,
-					 cause == CAUSE_LEVEL ? "-O" : "-fno-tree- -fno-vectorize");
-	AUTO_FREE char *own_flag = !*flag && cause == CAUSE_LEVEL
-					   ? xstrdup("this level of optimisation")
-					   : xstrndup(flag, strcspn(flag, " "));
-	use_compiler(adviser, cell->producer, cell->is_fortran);
-	advise(adviser, cause, place, heaviest ? heaviest->callee : own_flag);
+	AUTO_FREE char *detail =
+		heaviest ? xstrdup(heaviest->callee) : detail_of(cell, cause, vectors);
+	look_at(adviser, cell, heaviest);
+	advise(adviser, cause, place, detail);
 }
 
-void find_not_vectorised(struct search *search)
+void advise_on_loops(struct search *search)
 {
 	struct adviser adviser = adviser_begin(search);
 	ARRAY_EACH(loop, &search->measures->loops.all)
@@ -139,77 +214,34 @@ void find_not_vectorised(struct search *search)
 	adviser_end(&adviser);
 }
 
-void find_not_optimised(struct search *search)
+/** The time below @row's calls of the checks' own functions. */
+static double checking_s(const struct search *search, const struct table_row *row)
 {
-	struct adviser adviser = adviser_begin(search);
-	ARRAY_EACH(code, &search->measures->code.all) {
-		const struct hotspot_cell *cell = &code->cells[search->variant];
-		if (!code->row || !cell->build_id || !code_is_unoptimised(cell))
-			continue;
-		use_compiler(&adviser, cell->producer, cell->is_fortran);
-		advise(&adviser, CAUSE_UNOPTIMISED,
-		       (struct finding_place){.row = code->row, .time_s = cell->time_s}, NULL);
-	}
-	adviser_end(&adviser);
-}
-
-/** Whether another variant has @hotspot built for a newer processor, and takes about as long. */
-static bool newer_target_was_no_help(const struct search *search, const struct hotspot *hotspot,
-				     const char *vectors)
-{
-	const struct table *table = search->table;
-	const struct profile_summary *summary = table_summary(table, search->variant);
-	const struct hotspot_cell *own = &hotspot->cells[search->variant];
-	const char *own_target = producer_flag(own->producer, TARGET_FLAGS);
-	bool is_level = false;
-	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
-		const struct hotspot_cell *other = &hotspot->cells[variant];
-		const char *target = producer_flag(other->producer, TARGET_FLAGS);
-		if (!other->build_id || !*target || code_has_old_target(other, vectors) ||
-		    strncmp(target, own_target, strcspn(target, " ") + 1) == 0 ||
-		    compiler_of(other->producer) != compiler_of(own->producer) ||
-		    table_summary(table, variant)->width != summary->width)
-			continue;
-		if (other->time_s < (1 - LIKE_SHARE) * own->time_s)
-			return false;
-		is_level |= other->time_s < (1 + LIKE_SHARE) * own->time_s;
-	}
-	return is_level;
-}
-
-/** The time of @row's loops that no newer instructions would speed up. */
-static double stuck_s(const struct search *search, const struct table_row *row)
-{
-	const struct hotspots *loops = &search->measures->loops;
 	double seconds = 0;
-	ARRAY_EACH(loop, &loops->all) {
-		const struct hotspot_cell *cell = &loop->cells[search->variant];
-		if (loop->row == row && (is_bound_by_memory(search, cell) ||
-					 cause_of_loop(loops, cell) == CAUSE_DEPENDENCE))
-			seconds += cell->time_s;
-	}
+	ARRAY_EACH(call, &search->measures->loops.calls)
+		if (call->variant == search->variant && call->row == row &&
+		    check_of_callee(call->callee))
+			seconds += call->time_s;
 	return seconds;
 }
 
-void find_old_target(struct search *search)
+void advise_on_functions(struct search *search)
 {
-	const char *vectors = table_summary(search->table, search->variant)->vectors;
-	if (!vectors)
-		return;
-	const char *instructions = strcmp(vectors, "sve") == 0    ? "SVE"
-				   : strcmp(vectors, "avx2") == 0 ? "AVX2"
-								  : "AVX-512";
 	struct adviser adviser = adviser_begin(search);
 	ARRAY_EACH(code, &search->measures->code.all) {
 		const struct hotspot_cell *cell = &code->cells[search->variant];
-		if (!code->row || !cell->build_id || code_is_unoptimised(cell) ||
-		    !code_has_old_target(cell, vectors) ||
-		    newer_target_was_no_help(search, code, vectors))
+		if (!code->row || !cell->build_id)
 			continue;
-		struct finding_place place = {.row = code->row,
-					      .time_s = cell->time_s - stuck_s(search, code->row)};
-		use_compiler(&adviser, cell->producer, cell->is_fortran);
-		advise(&adviser, CAUSE_OLD_TARGET, place, instructions);
+		struct finding_place place = {.row = code->row, .time_s = cell->time_s};
+		const struct check *check =
+			cell->traits.check ? check_of_callee(cell->traits.check) : NULL;
+		look_at(&adviser, cell, NULL);
+		if (code_is_unoptimised(cell))
+			advise(&adviser, CAUSE_UNOPTIMISED, place, NULL);
+		if (check) {
+			place.time_s += checking_s(search, code->row);
+			advise(&adviser, CAUSE_CHECKS, place, check->name);
+		}
 	}
 	adviser_end(&adviser);
 }
@@ -222,40 +254,6 @@ static bool is_optimised_call(const struct search *search, const struct hot_call
 		call->row ? hotspots_find_code(&search->measures->code, call->row) : NULL;
 	return call->variant == search->variant &&
 	       !(code && code_is_unoptimised(&code->cells[call->variant]));
-}
-
-static bool may_be_for_temporary(const struct hot_call *call)
-{
-	return call->is_fortran && callee_kind_of(call->callee) >= CALLEE_ALLOCATES;
-}
-
-static void advise_on_call(struct adviser *adviser, enum cause cause, const struct hot_call *call,
-			   double time_s, const char *detail)
-{
-	AUTO_FREE char *name = xformat("%s:%u", base_name(call->file), call->line);
-	use_compiler(adviser, call->producer, call->is_fortran);
-	advise(adviser, cause, (struct finding_place){name, call->row, time_s}, detail);
-}
-
-void find_not_inlined(struct search *search)
-{
-	const struct hotspots *loops = &search->measures->loops;
-	struct adviser adviser = adviser_begin(search);
-	ARRAY_EACH(call, &loops->calls) {
-		if (!is_optimised_call(search, call) || may_be_for_temporary(call) ||
-		    cause_of_call(loops, call) != CAUSE_NOT_INLINED)
-			continue;
-		double time_s = fmin(table_value(call->callee_row, call->variant, COLUMN_TIME),
-				     call->time_s);
-		if (call->hotspot != NONE) {
-			const struct hotspot_cell *loop =
-				&loops->all.items[call->hotspot].cells[call->variant];
-			time_s += loop->time_s / loop->calls.count;
-		}
-		AUTO_FREE char *callee = finding_name(call->callee_row->label);
-		advise_on_call(&adviser, CAUSE_NOT_INLINED, call, time_s, callee);
-	}
-	adviser_end(&adviser);
 }
 
 static bool is_same_line(const struct hot_call *a, const struct hot_call *b)
@@ -286,36 +284,79 @@ static double temporary_s(const struct hotspots *loops, const struct hot_call *c
 	return is_first && allocates ? seconds : 0;
 }
 
-void find_array_temporary(struct search *search)
+/** The time of @call, and the part of its loop's time that it may be to blame for. */
+static double call_s(const struct hotspots *loops, const struct hot_call *call, enum cause cause)
+{
+	if (call->hotspot == NONE)
+		return call->time_s;
+	const struct hotspot_cell *loop = &loops->all.items[call->hotspot].cells[call->variant];
+	double share_s = loop->time_s / loop->calls.count;
+	// A complex product is inline, and calls only when its test finds a NaN.
+	return call->time_s + (cause == CAUSE_COMPLEX ? share_s : fmin(share_s, call->time_s));
+}
+
+void advise_on_calls(struct search *search)
 {
 	const struct hotspots *loops = &search->measures->loops;
 	struct adviser adviser = adviser_begin(search);
-	ARRAY_EACH(call, &loops->calls)
-		if (is_optimised_call(search, call) && may_be_for_temporary(call))
-			advise_on_call(&adviser, CAUSE_TEMPORARY, call, temporary_s(loops, call),
-				       NULL);
+	ARRAY_EACH(call, &loops->calls) {
+		if (!is_optimised_call(search, call))
+			continue;
+		enum cause cause =
+			call->is_fortran && callee_kind_of(call->callee) >= CALLEE_ALLOCATES
+				? CAUSE_TEMPORARY
+				: cause_of_call(loops, call);
+		if (compare_optional(cause_table[cause].kind, search->kind->key) != 0)
+			continue;
+		AUTO_FREE char *name = xformat("%s:%u", base_name(call->file), call->line);
+		AUTO_FREE char *callee =
+			finding_name(call->is_small && call->callee_row ? call->callee_row->label
+									: call->callee);
+		look_at(&adviser, NULL, call);
+		advise(&adviser, cause,
+		       (struct finding_place){name, call->row,
+					      cause == CAUSE_TEMPORARY
+						      ? temporary_s(loops, call)
+						      : call_s(loops, call, cause)},
+		       callee);
+	}
 	adviser_end(&adviser);
+}
+
+/** Whether @variant's offer on @topic has each place that the finding names. */
+static bool shares_places(const struct topic *topic, uint32_t variant)
+{
+	const struct finding *finding = &topic->finding;
+	uint32_t named = finding->places.count < MOST_NAMED ? finding->places.count : MOST_NAMED,
+		 shared = 0;
+	ARRAY_EACH(place, &topic->places)
+		for (uint32_t i = 0; i < named; i++)
+			shared += place->variant == variant &&
+				  strcmp(place->name, finding->places.items[i].name) == 0;
+	return shared >= named;
 }
 
 /** Append what is at stake, as in "1.20 s in gcc; also in clang". */
 static void add_time(struct buffer *text, const struct search *search, const struct topic *topic)
 {
-	uint32_t variants = search->table->variants->count, sharers = topic->sharers.count;
+	uint32_t variants = search->table->variants->count;
 	buffer_format(text, "%.2f s", topic->finding.stake_s);
 	if (variants == 1)
 		return;
 	buffer_format(text, " in %s", search_name(search, topic->variant));
-	if (sharers == variants && sharers > 2) {
+	AUTO_ARRAY index_list others = {0};
+	ARRAY_EACH(sharer, &topic->sharers)
+		if (*sharer != topic->variant && shares_places(topic, *sharer))
+			ARRAY_PUSH(&others, *sharer);
+	if (others.count == variants - 1 && others.count > 1) {
 		buffer_add(text, "; also in all others");
 		return;
 	}
-	uint32_t named = 1;
-	ARRAY_EACH(sharer, &topic->sharers)
-		if (*sharer != topic->variant && named < MOST_NAMED)
-			buffer_format(text, "%s %s", ++named == 2 ? "; also in" : ",",
-				      search_name(search, *sharer));
-	if (sharers > named)
-		buffer_format(text, " and %u more", sharers - named);
+	for (uint32_t i = 0; i < others.count && i < MOST_NAMED - 1; i++)
+		buffer_format(text, "%s %s", i ? "," : "; also in",
+			      search_name(search, others.items[i]));
+	if (others.count >= MOST_NAMED)
+		buffer_format(text, " and %u more", others.count - (MOST_NAMED - 1));
 }
 
 /** Append what stands for the @field between braces in a cause's evidence. */

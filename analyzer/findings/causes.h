@@ -12,20 +12,29 @@ enum cause {
 	CAUSE_BRANCHES,
 	CAUSE_BYPASSED,
 	CAUSE_CALL,
+	CAUSE_CHECKS,
+	CAUSE_COLLAPSE,
+	CAUSE_COMPLEX,
 	CAUSE_DEPENDENCE,
 	CAUSE_ERRNO,
 	CAUSE_EXTREME,
+	CAUSE_EXTREME_CALL,
+	CAUSE_INDUCTION,
+	CAUSE_INTERPOSED,
 	CAUSE_LEVEL,
 	CAUSE_NOT_INLINED,
 	CAUSE_NO_REASON,
 	CAUSE_OLD_TARGET,
 	CAUSE_OTHER,
 	CAUSE_OVERLAP,
+	CAUSE_POWER,
 	CAUSE_RECURRENCE,
 	CAUSE_REDUCTION,
+	CAUSE_ROUNDING_CALL,
 	CAUSE_SCALAR_MATHS,
 	CAUSE_SWITCHED_OFF,
 	CAUSE_TEMPORARY,
+	CAUSE_THREAD_LOCAL,
 	CAUSE_UNKNOWN,
 	CAUSE_UNKNOWN_COUNT,
 	CAUSE_UNOPTIMISED,
@@ -44,6 +53,11 @@ struct cause_entry {
 	 * place.
 	 */
 	const char *evidence;
+	const char *kind; // the key of that finding's kind
+
+	// The most that the remedy is expected to save, as a share of the places' time; 0 if
+	// unknown.
+	double gain_share;
 
 	// A cause with evidence has one of these two. The function is described in remedies.h.
 	const char *remedy;
@@ -64,7 +78,7 @@ struct remedy cause_remedy(enum cause cause, const struct remedy_setting *settin
 /** Why the loop of @cell, which is one of @loops, is not vectorised. */
 enum cause cause_of_loop(const struct hotspots *loops, const struct hotspot_cell *cell);
 
-/** CAUSE_SCALAR_MATHS or CAUSE_NOT_INLINED if that remedy fits @call; else CAUSE_CALL. */
+/** The cause that has a remedy for @call; else CAUSE_CALL. */
 enum cause cause_of_call(const struct hotspots *loops, const struct hot_call *call);
 
 bool code_is_unoptimised(const struct hotspot_cell *cell);

@@ -21,6 +21,7 @@ struct finding_kind {
 	struct threshold least;
 	uint32_t most; // Only this many of the largest are kept; 0 keeps all.
 	bool explains_difference;
+	bool comes_first; // whatever is at stake
 
 	/** Whether the rule is run for the search's variant. NULL stands for every variant. */
 	bool (*applies)(const struct search *search);

@@ -16,7 +16,9 @@ static double worth_s(const struct finding *finding)
 static int compare_findings(const void *a, const void *b)
 {
 	const struct finding *left = a, *right = b;
-	int order = ORDER(worth_s(right), worth_s(left));
+	int order = left->kind->comes_first != right->kind->comes_first
+			    ? ORDER(right->kind->comes_first, left->kind->comes_first)
+			    : ORDER(worth_s(right), worth_s(left));
 	return order ? order : strcmp(left->text, right->text);
 }
 

@@ -12,5 +12,6 @@
 #include "findings/finding.h"
 #include "measures/measures.h"
 
-/** Replace @findings by those that are clear against the table's baseline, the largest first. */
+/** Replace @findings by those that are clear against the table's baseline, those with most to gain
+ * first. */
 void findings_find(finding_list *findings, const struct measures *measures);

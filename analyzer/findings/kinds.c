@@ -2,6 +2,7 @@
 
 #include "findings/advice.h"
 #include "findings/counted.h"
+#include "findings/differences.h"
 #include "findings/parallel.h"
 #include "findings/slower_code.h"
 #include "findings/timeline.h"
@@ -13,6 +14,10 @@
 
 // Call paths are few, so what they show must also stand well clear of their sampling error.
 #define CLEAR_IN_PATHS {.seconds = 0.05, .share_of_wall = 0.05, .sampling_errors = 4}
+
+#define ADVICE(name, adviser) \
+	{.key = (name), .rule = (adviser), .applies = is_worth_tuning, .least = WORTH_A_CHANGE, \
+	 .word = word_advice}
 // clang-format on
 
 // The rules run in this order, so that one can leave out what search_explanation() says is told.
@@ -45,7 +50,21 @@ const struct finding_kind finding_kinds[] = {
 	 .least = CLEAR_IN_PATHS,
 	 .view = "categories,callers"},
 
+	// differences.c
+	{.key = "build_difference",
+	 .rule = find_build_difference,
+	 .applies = is_best_rival,
+	 .least = WORTH_A_CHANGE,
+	 .view = "summary",
+	 .comes_first = true},
+
 	// slower_code.c
+	{.key = "same_instructions",
+	 .rule = find_same_instructions,
+	 .applies = differs_from_baseline,
+	 .least = WORTH_A_CHANGE,
+	 .explains_difference = true,
+	 .most = 1},
 	{.key = "vector_width",
 	 .rule = find_vector_width,
 	 .applies = differs_from_baseline,
@@ -55,7 +74,7 @@ const struct finding_kind finding_kinds[] = {
 	{.key = "slower_loops",
 	 .rule = find_slower_loops,
 	 .applies = is_best_rival,
-	 .least = {.share_of_wall = 0.02},
+	 .least = {.share_of_wall = 0.04},
 	 .explains_difference = true},
 
 	// counted.c
@@ -69,31 +88,13 @@ const struct finding_kind finding_kinds[] = {
 	 .least = {.share_of_wall = 0.05}},
 
 	// advice.c, with the causes in causes.c
-	{.key = "not_vectorised",
-	 .rule = find_not_vectorised,
-	 .applies = is_worth_tuning,
-	 .least = WORTH_A_CHANGE,
-	 .word = word_advice},
-	{.key = "not_optimised",
-	 .rule = find_not_optimised,
-	 .applies = is_worth_tuning,
-	 .least = WORTH_A_CHANGE,
-	 .word = word_advice},
-	{.key = "old_target",
-	 .rule = find_old_target,
-	 .applies = is_worth_tuning,
-	 .least = WORTH_A_CHANGE,
-	 .word = word_advice},
-	{.key = "not_inlined",
-	 .rule = find_not_inlined,
-	 .applies = is_worth_tuning,
-	 .least = WORTH_A_CHANGE,
-	 .word = word_advice},
-	{.key = "array_temporary",
-	 .rule = find_array_temporary,
-	 .applies = is_worth_tuning,
-	 .least = WORTH_A_CHANGE,
-	 .word = word_advice},
+	ADVICE("not_vectorised", advise_on_loops),
+	ADVICE("old_target", advise_on_loops),
+	ADVICE("not_optimised", advise_on_functions),
+	ADVICE("checks", advise_on_functions),
+	ADVICE("not_inlined", advise_on_calls),
+	ADVICE("hot_call", advise_on_calls),
+	ADVICE("array_temporary", advise_on_calls),
 
 	// timeline.c. A pattern has passed the thresholds of measures/patterns.c.
 	{.key = "start_up", .rule = find_start_up, .applies = has_right_answer, .view = "timeline"},

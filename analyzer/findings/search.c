@@ -1,9 +1,12 @@
 #include "findings/search.h"
 
+#include "base/text.h"
+
 static void topic_fini(struct topic *topic)
 {
 	finding_fini(&topic->finding);
 	free(topic->sharers.items);
+	free(topic->places.items);
 }
 
 void search_fini(struct search *search)
@@ -82,6 +85,10 @@ void search_offer(struct search *search, const void *subject, struct finding fin
 	struct topic *topic = topic_of(search, subject);
 	bool is_worst = !topic->sharers.count || finding.stake_s > topic->finding.stake_s;
 	ARRAY_PUSH(&topic->sharers, search->variant);
+	ARRAY_EACH(place, &finding.places)
+		ARRAY_PUSH(&topic->places,
+			   (struct offered_place){search->variant,
+						  intern(&search->strings, place->name)});
 	finding_fini(is_worst ? &topic->finding : &finding);
 	if (!is_worst)
 		return;
@@ -116,6 +123,15 @@ struct variant_pair search_pair(const struct search *search, double own_s, doubl
 	uint32_t own = search->variant, base = search_baseline(search);
 	return own_s > baseline_s ? (struct variant_pair){.slow = own, .fast = base}
 				  : (struct variant_pair){.slow = base, .fast = own};
+}
+
+bool search_ran_alike(const struct search *search, uint32_t a, uint32_t b)
+{
+	const struct table *table = search->table;
+	const struct profile_summary *first = table_summary(table, a),
+				     *second = table_summary(table, b);
+	return table->outcomes[a].baseline == table->outcomes[b].baseline &&
+	       first->width == second->width && compare_optional(first->cpu, second->cpu) == 0;
 }
 
 const char *search_in_variant(struct search *search)

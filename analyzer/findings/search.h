@@ -14,6 +14,11 @@ struct topic {
 	struct finding finding; // the offer with most at stake
 	uint32_t variant;       // that it was offered for
 	index_list sharers;     // the variants that made an offer, that one among them
+	ARRAY(struct offered_place {
+		uint32_t variant;
+		const char *name;
+	})
+	places; // of all the offers
 };
 
 struct search {
@@ -62,6 +67,9 @@ struct variant_pair {
 
 /** The pair in which the search's variant takes @own_s and the baseline @baseline_s. */
 struct variant_pair search_pair(const struct search *search, double own_s, double baseline_s);
+
+/** Whether @a and @b solved one problem, on one kind of CPU and at one width. */
+bool search_ran_alike(const struct search *search, uint32_t a, uint32_t b);
 
 static inline const char *search_name(const struct search *search, uint32_t variant)
 {

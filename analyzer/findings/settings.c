@@ -83,12 +83,30 @@ static bool is_overridden(const char *word, const char *words)
 	return false;
 }
 
+/** Whether one of @words turns @word off, so that leaving @word out comes to the same. */
+static bool is_undone(const char *word, const char *words)
+{
+	AUTO_FREE char *opposite =
+		starts_with(word, "-D") ? xformat("-U%.*s", (int)strcspn(word + 2, "="), word + 2)
+		: starts_with(word, "-fno-")       ? xformat("-f%s", word + strlen("-fno-"))
+		: starts_with(word, "-fsanitize=") ? xstrdup("-fno-sanitize=all")
+		: starts_with_any(word, "-fcheck= -fbounds-check") ? xstrdup("-fcheck=no-all")
+								   : NULL;
+	return opposite && is_one_of(opposite, strlen(opposite), words);
+}
+
 bool settings_differ_by(const struct settings_difference *difference, const char *words)
 {
-	bool is_all = difference->added.count && !difference->has_other_compiler;
+	uint32_t count = 0;
+	for (const char *at = words; *(at += strspn(at, " ")); at += strcspn(at, " "))
+		count++;
+	bool adds = difference->added.count == count,
+	     undoes = !difference->added.count && difference->removed.count;
 	ARRAY_EACH(word, &difference->added)
-		is_all &= is_one_of(*word, strlen(*word), words);
-	ARRAY_EACH(word, &difference->removed)
-		is_all &= is_overridden(*word, words);
-	return is_all;
+		adds &= is_one_of(*word, strlen(*word), words);
+	ARRAY_EACH(word, &difference->removed) {
+		adds &= is_overridden(*word, words) || is_undone(*word, words);
+		undoes &= is_undone(*word, words);
+	}
+	return !difference->has_other_compiler && (adds || undoes);
 }

@@ -7,6 +7,10 @@
 #define MIN_SLOWDOWN 1.1 // a single run differs from the next by some percent anyway
 #define MIN_STANDARD_ERRORS 5
 #define MIN_MOVED_PCT 30
+#define CACHE_LINE_BYTES 64
+
+// Between single runs, a neighbour on the same core can slow a loop by nearly this ratio.
+#define MIN_UNTESTED_SAME_CODE 2
 
 // The other loops are named together, until they hold this much of the loss.
 #define NAMED_SHARE 0.67
@@ -40,15 +44,6 @@ static double sampling_variance(const struct table *table, const struct hotspot 
 	return cell->cpu_s * cell->cpu_s / samples;
 }
 
-/** Whether @a and @b had one kind of CPU and one width. If not, those explain as much as the code.
- */
-static bool ran_alike(const struct table *table, uint32_t a, uint32_t b)
-{
-	const struct profile_summary *first = table_summary(table, a);
-	const struct profile_summary *second = table_summary(table, b);
-	return first->width == second->width && strcmp(first->cpu, second->cpu) == 0;
-}
-
 /** Whether the function loses time too, so that @loss has not just moved within it. */
 static bool function_agrees(const struct hotspot *hotspot, struct loss loss)
 {
@@ -70,15 +65,13 @@ static char *describe(const struct mix *mix, const struct mix *other)
 		       mix_vector_width_name(vector_width), vector_width <= MIX_512 ? "-bit" : "");
 }
 
-static void find_in_loop(struct search *search, const struct hotspot *loop)
+/** What one of the search's pair loses in @loop. It has no seconds unless that is clear. */
+static struct loss clear_loss(const struct search *search, const struct hotspot *loop,
+			      double least_ratio)
 {
 	const struct table *table = search->table;
-	const struct hotspot_cell *base = &loop->cells[search_baseline(search)],
-				  *own = &loop->cells[search->variant];
-	if (!base->build_id || !own->build_id || strcmp(base->build_id, own->build_id) == 0 ||
-	    !(moved_pct(&base->mix, &own->mix) >= MIN_MOVED_PCT))
-		return;
-	struct variant_pair pair = search_pair(search, own->time_s, base->time_s);
+	struct variant_pair pair = search_pair(search, loop->cells[search->variant].time_s,
+					       loop->cells[search_baseline(search)].time_s);
 	const struct hotspot_cell *slow = &loop->cells[pair.slow], *fast = &loop->cells[pair.fast];
 	struct loss loss = {.slow = pair.slow,
 			    .fast = pair.fast,
@@ -86,30 +79,67 @@ static void find_in_loop(struct search *search, const struct hotspot *loop)
 			    .hotspot = loop};
 	double error_s = sqrt(sampling_variance(table, loop, pair.slow) +
 			      sampling_variance(table, loop, pair.fast));
-	bool clear = search_is_clear(search, pair.slow, loss.seconds, 0) &&
-		     slow->time_s >= MIN_SLOWDOWN * fast->time_s &&
-		     slow->cpu_s - fast->cpu_s >= MIN_STANDARD_ERRORS * error_s;
-	clear &= loop->row ? function_agrees(loop, loss) &&
-				     table_row_difference_holds(table, loop->row, search->variant)
-			   : table_difference_holds(table, search->variant);
-	if (!clear)
+	bool is_clear =
+		fast->build_id && search_ran_alike(search, pair.slow, pair.fast) &&
+		search_is_clear(search, pair.slow, loss.seconds, 0) &&
+		slow->time_s >= least_ratio * fast->time_s &&
+		slow->cpu_s - fast->cpu_s >= MIN_STANDARD_ERRORS * error_s &&
+		(!loop->row || (function_agrees(loop, loss) &&
+				table_row_difference_holds(table, loop->row, search->variant)));
+	return is_clear ? loss : (struct loss){0};
+}
+
+static void find_in_loop(struct search *search, const struct hotspot *loop)
+{
+	struct loss loss = clear_loss(search, loop, MIN_SLOWDOWN);
+	const struct hotspot_cell *slow = &loop->cells[loss.slow], *fast = &loop->cells[loss.fast];
+	if (loss.seconds == 0 || strcmp(slow->build_id, fast->build_id) == 0 ||
+	    !(moved_pct(&slow->mix, &fast->mix) >= MIN_MOVED_PCT))
 		return;
 	AUTO_FREE char *there = describe(&slow->mix, &fast->mix);
 	AUTO_FREE char *elsewhere = describe(&fast->mix, &slow->mix);
 	struct finding finding = {.stake_s = loss.seconds,
-				  .variant = search_name(search, pair.slow)};
+				  .variant = search_name(search, loss.slow)};
 	finding.text = xformat("%s loses %.*f s in the loop at %s: %s there, %s in %s.",
 			       finding.variant, loss.seconds < 1 ? 2 : 1, loss.seconds, loop->name,
-			       there, elsewhere, search_name(search, pair.fast));
+			       there, elsewhere, search_name(search, loss.fast));
 	finding_add_place(&finding, (struct finding_place){loop->name, loop->row, loss.seconds});
 	search_offer(search, loop, finding);
 }
 
 void find_vector_width(struct search *search)
 {
-	if (ran_alike(search->table, search_baseline(search), search->variant))
-		ARRAY_EACH(loop, &search->measures->loops.all)
-			find_in_loop(search, loop);
+	ARRAY_EACH(loop, &search->measures->loops.all)
+		find_in_loop(search, loop);
+}
+
+void find_same_instructions(struct search *search)
+{
+	bool is_tested =
+		search->table->outcomes[search->variant].wall_change.verdict != VERDICT_UNTESTED;
+	ARRAY_EACH(loop, &search->measures->loops.all) {
+		struct loss loss =
+			clear_loss(search, loop, is_tested ? MIN_SLOWDOWN : MIN_UNTESTED_SAME_CODE);
+		const struct hotspot_cell *slow = &loop->cells[loss.slow],
+					  *fast = &loop->cells[loss.fast];
+		if (loss.seconds == 0 || !slow->traits.fingerprint ||
+		    slow->traits.fingerprint != fast->traits.fingerprint || slow->calls.count)
+			continue;
+		struct finding finding = {.stake_s = loss.seconds,
+					  .variant = search_name(search, loss.slow)};
+		// A short loop that straddles two lines of the instruction cache can take twice as
+		// long.
+		bool has_moved = (slow->address - fast->address) % CACHE_LINE_BYTES != 0;
+		finding.text = xformat(
+			"%s loses %.2f s to %s in the loop at %s, with the same instructions. "
+			"So look to the data and not to the compiler: its amount, its layout, or "
+			"its sharing between threads.%s",
+			finding.variant, loss.seconds, search_name(search, loss.fast), loop->name,
+			has_moved ? " The loop's alignment differs too." : "");
+		finding_add_place(&finding,
+				  (struct finding_place){loop->name, loop->row, loss.seconds});
+		search_offer(search, loop, finding);
+	}
 }
 
 static int compare_losses(const void *a, const void *b)
@@ -132,17 +162,14 @@ static char *what_differs(struct loss loss)
 	const struct hotspot_cell *slow = &loss.hotspot->cells[loss.slow],
 				  *fast = &loss.hotspot->cells[loss.fast];
 	const struct mix *own = &slow->mix, *other = &fast->mix;
-	if (!fast->build_id)
-		return xstrdup("not a loop of its own in the other");
-	if (own->ns[MIX_ALL] == 0 || other->ns[MIX_ALL] == 0)
+	if (own->ns[MIX_ALL] == 0 || other->ns[MIX_ALL] == 0 ||
+	    (slow->traits.fingerprint && slow->traits.fingerprint == fast->traits.fingerprint))
 		return NULL;
 	if (moved_pct(own, other) >= MIN_MOVED_PCT / 2.0) {
 		AUTO_FREE char *there = describe(own, other);
 		AUTO_FREE char *elsewhere = describe(other, own);
 		return xformat("%s against %s", there, elsewhere);
 	}
-	if (slow->calls.count > fast->calls.count)
-		return xstrdup("more calls");
 	if (own->ns[MIX_GATHER] > 0 && other->ns[MIX_GATHER] == 0)
 		return xstrdup("gathers");
 	if (mix_pct(own, MIX_DIVIDE) > 1.3 * mix_pct(other, MIX_DIVIDE) + 1)
@@ -178,21 +205,10 @@ static bool function_loses(const struct table *table, const struct hotspot *code
 	double errors =
 		(slow->cpu_s - fast->cpu_s) / sqrt(sampling_variance(table, code, pair.slow) +
 						   sampling_variance(table, code, pair.fast));
-	double whole_ratio =
-		table->outcomes[pair.slow].time_sum_s / table->outcomes[pair.fast].time_sum_s;
-	bool is_whole_slower =
-		whole_ratio > 1 && change_is_clear(&table->outcomes[other].wall_change);
-	pair.hotspot = code;
-	AUTO_FREE char *difference = what_differs(pair);
-	const struct change *change = &code->row->cells[other].change;
-	if (table->outcomes[other].wall_change.verdict != VERDICT_UNTESTED)
-		return change_is_clear(change) ||
-		       (is_whole_slower && change->low_pct * change->high_pct > 0);
-	// Between single runs, noise slows all functions alike.
-	double ratio = slow->time_s / fast->time_s;
-	return ratio >= MIN_SLOWDOWN &&
-	       (difference ? errors >= 2.5
-			   : errors >= MIN_STANDARD_ERRORS && ratio >= MIN_SLOWDOWN * whole_ratio);
+	// Between single runs, the sampling error is all that is known of the noise.
+	const double least_errors = 2.5;
+	return table_row_difference_holds(table, code->row, other) &&
+	       slow->time_s >= MIN_SLOWDOWN * fast->time_s && errors >= least_errors;
 }
 
 /** Divide a function's @whole loss among its loops, and else give it to the function's code. */
@@ -227,8 +243,7 @@ static char *list_by_difference(const struct measures *measures, const struct lo
 	AUTO_ARRAY ARRAY(struct finding) groups = {0};
 	for (const struct loss *loss = losses; loss < losses + count; loss++) {
 		AUTO_FREE char *difference = what_differs(*loss);
-		uint32_t index = interner_number(
-			&kinds, difference ? difference : "instructions of the same kinds");
+		uint32_t index = interner_number(&kinds, difference);
 		bool is_code =
 			loss->hotspot == hotspots_find_code(&measures->code, loss->hotspot->row);
 		struct finding_place place = {is_code ? NULL : loss->hotspot->name,
@@ -246,8 +261,8 @@ static char *list_by_difference(const struct measures *measures, const struct lo
 	return buffer_take(&text);
 }
 
-/** Offer one finding for all that @slow loses to @fast, apart from the loops that have their own.
- */
+/** Offer one finding for what @slow loses to @fast where the code is seen to differ, apart from the
+ * loops that have their own. */
 static void find_difference(struct search *search, uint32_t slow, uint32_t fast)
 {
 	const struct measures *measures = search->measures;
@@ -267,13 +282,13 @@ static void find_difference(struct search *search, uint32_t slow, uint32_t fast)
 	double total_s = 0, named_s = 0;
 	ARRAY_EACH(loss, &all) {
 		const struct finding *told = search_explanation(search, loss->hotspot);
-		if (told && told->variant == search_name(search, slow))
+		AUTO_FREE char *difference = what_differs(*loss);
+		if (!difference || (told && told->variant == search_name(search, slow)))
 			continue;
 		ARRAY_PUSH(&losses, *loss);
 		total_s += loss->seconds;
 	}
-	// What is left after such loops must be larger to be worth another sentence.
-	if (!search_is_clear(search, slow, total_s / (losses.count < all.count ? 2.5 : 1), 0))
+	if (!search_is_clear(search, slow, total_s, 0))
 		return;
 	ARRAY_SORT(&losses, compare_losses);
 	uint32_t count = 0;
@@ -284,9 +299,8 @@ static void find_difference(struct search *search, uint32_t slow, uint32_t fast)
 	AUTO_FREE char *share = named_s < 0.95 * total_s
 					? xformat(", %.0f%% of it", 100 * named_s / total_s)
 					: xstrdup("");
-	finding.text = xformat("%s loses %.2f s%s to %s%s in %s.", finding.variant, total_s,
-			       losses.count < all.count ? " more" : "", search_name(search, fast),
-			       share, list);
+	finding.text = xformat("%s loses %.2f s to %s%s in %s.", finding.variant, total_s,
+			       search_name(search, fast), share, list);
 	search_offer(search, &table->variants->items[slow], finding);
 }
 
@@ -304,7 +318,7 @@ bool is_best_rival(const struct search *search)
 	       table->outcomes[rival].wall_change.exists && !table->outcomes[rival].obstacle &&
 	       !variant_run(table->variants, rival)->imported &&
 	       !variant_run(table->variants, base)->imported && has_right_answer(search) &&
-	       ran_alike(table, base, rival);
+	       search_ran_alike(search, base, rival);
 }
 
 void find_slower_loops(struct search *search)

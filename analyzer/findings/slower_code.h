@@ -6,6 +6,9 @@
 /** A loop is clearly slower in the variant that runs it with other vectors. */
 void find_vector_width(struct search *search);
 
+/** A loop is clearly slower in one variant, though its instructions are the same in both. */
+void find_same_instructions(struct search *search);
+
 /** Whether the variant is the best but for the baseline, and its code can be set against that
  * one's. */
 bool is_best_rival(const struct search *search);

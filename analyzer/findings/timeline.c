@@ -50,7 +50,7 @@ void find_start_up(struct search *search)
 void find_slowdown(struct search *search)
 {
 	const struct pattern *pattern = usual_pattern(search, PATTERN_SLOWDOWN);
-	if (!pattern)
+	if (!pattern || !pattern->culprit)
 		return;
 	char *text = xformat("%s slows as it goes, unless the rest gets cheaper: %s grows from "
 			     "%.0f%% of the time to %.0f%%.",
@@ -62,7 +62,7 @@ void find_slowdown(struct search *search)
 void find_stall(struct search *search)
 {
 	const struct pattern *pattern = usual_pattern(search, PATTERN_STALL);
-	if (!pattern)
+	if (!pattern || !pattern->culprit)
 		return;
 	char *text = xformat("A stall recurs every %.2f s%s: %s stops %u times, for at least %.2f "
 			     "s in all, chiefly in %s.",

@@ -9,5 +9,5 @@ void find_start_up(struct search *search);
 /** One function's share of the time grows by degrees. */
 void find_slowdown(struct search *search);
 
-/** The usual work stops at regular times. */
+/** The usual work stops at regular times, for some function. */
 void find_stall(struct search *search);

@@ -7,14 +7,12 @@
 #include <math.h>
 
 /** Whether @other is @own with the words of @remedy, and otherwise the same. */
-static bool has_tried(const struct table *table, uint32_t own, uint32_t other, const char *remedy)
+static bool has_tried(const struct search *search, uint32_t own, uint32_t other, const char *remedy)
 {
-	if (table->outcomes[own].baseline != table->outcomes[other].baseline ||
-	    table_summary(table, own)->width != table_summary(table, other)->width ||
-	    strcmp(table_summary(table, own)->cpu, table_summary(table, other)->cpu) != 0)
+	if (own == other || !search_ran_alike(search, own, other))
 		return false;
 	AUTO(settings_difference_fini)
-	struct settings_difference difference = settings_difference(table, own, other);
+	struct settings_difference difference = settings_difference(search->table, own, other);
 	return settings_differ_by(&difference, remedy);
 }
 
@@ -59,7 +57,7 @@ bool tried_judge(const struct search *search, struct topic *topic)
 	uint32_t best_own = NONE, best_other = NONE;
 	ARRAY_EACH(own, &topic->sharers)
 		for (uint32_t other = 0; other < table->variants->count; other++) {
-			if (!has_tried(table, *own, other, words))
+			if (!has_tried(search, *own, other, words))
 				continue;
 			struct change change = change_from(table, *own, other);
 			// The trial that began at the finding's own variant is told, if there is

@@ -84,9 +84,10 @@ const struct hotspot *hotspots_find_code(const struct hotspots *hotspots,
 }
 
 /** A loop that was inlined into several functions has a trait if one of them has. */
-static void add_traits(struct hotspot_cell *cell, const struct code_traits *traits,
+static void add_traits(struct hotspot_cell *cell, const struct hotspot_row *db_row,
 		       struct interner *strings)
 {
+	const struct code_traits *traits = &db_row->traits;
 	struct code_traits *sum = &cell->traits;
 	sum->branches |= traits->branches;
 	sum->takes_extreme |= traits->takes_extreme;
@@ -95,6 +96,14 @@ static void add_traits(struct hotspot_cell *cell, const struct code_traits *trai
 	sum->is_unoptimised |= traits->is_unoptimised;
 	sum->has_remarks |= traits->has_remarks;
 	sum->rejection = traits->rejection ? intern(strings, traits->rejection) : sum->rejection;
+	sum->is_collapsed |= traits->is_collapsed;
+	sum->dataflow |= traits->dataflow;
+	if (db_row->self_ns > cell->copy_ns) {
+		sum->check = intern(strings, traits->check);
+		sum->fingerprint = traits->fingerprint;
+		cell->address = db_row->address;
+		cell->copy_ns = db_row->self_ns;
+	}
 }
 
 static void add_hotspot(const struct hotspot_row *db_row, void *argument)
@@ -137,7 +146,7 @@ static void add_hotspot(const struct hotspot_row *db_row, void *argument)
 		cell->producer = profile_producer(profile, profile_outermost(profile, frame));
 		cell->is_fortran = profile_outermost(profile, frame)->language == LANGUAGE_FORTRAN;
 	}
-	add_traits(cell, &db_row->traits, strings);
+	add_traits(cell, db_row, strings);
 	double share = 1.0 / table->variants->items[loading->variant].runs;
 	cell->cpu_s += share * self_ns * 1e-9;
 	cell->time_s += share * self_ns * 1e-9 / fmax((double)profile->summary.width, 1);
@@ -176,6 +185,7 @@ static void describe_callee(const struct loading *loading, const struct hot_code
 				      .any_row];
 	call->is_small = callee->module == caller->module && callee->size <= SMALL_FUNCTION_SIZE &&
 			 strcmp(callee->name, db_row->callee) == 0;
+	call->is_interposable = db_row->is_through_plt && call->is_small;
 	call->is_elsewhere = callee->unit && caller->unit && callee->unit != caller->unit;
 	ARRAY_EACH(remark, &code->remarks)
 		call->is_unseen |= remark->kind == REMARK_NO_DEFINITION &&
@@ -208,6 +218,7 @@ static void add_call(struct loading *loading, const struct hot_code *code,
 					  .is_fortran = caller->language == LANGUAGE_FORTRAN});
 	struct hot_call *call = &hotspots->calls.items[*index];
 	call->in_loop |= db_row->in_loop;
+	call->has_simple_power |= db_row->has_simple_power;
 	call->time_s += (double)db_row->path_ns * 1e-9 / fmax((double)profile->summary.width, 1) /
 			table->variants->items[loading->variant].runs;
 	if (db_row->callee_frame != NONE)

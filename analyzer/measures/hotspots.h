@@ -20,9 +20,11 @@ struct hot_call {
 	double time_s;                      // below it, by the paths
 	const char *producer;
 	bool is_fortran;
-	bool is_small;     // the callee is a short function of the same program
-	bool is_elsewhere; // in another file
-	bool is_unseen;    // the compiler says that it lacked the callee's body
+	bool is_small;        // the callee is a short function of the same program
+	bool is_elsewhere;    // in another file
+	bool is_interposable; // the callee is of the same library, yet is called through the PLT
+	bool has_simple_power;
+	bool is_unseen; // the compiler says that it lacked the callee's body
 };
 
 typedef ARRAY(struct remark_row) remark_row_list;
@@ -39,6 +41,8 @@ struct hotspot_cell {
 	const char *producer; // or NULL
 	bool is_fortran;
 	struct code_traits traits;
+	uint64_t address; // of the loop's copy that has most time, and that gave its fingerprint
+	uint64_t copy_ns; // the time of that copy
 	remark_row_list remarks; // of a loop
 	index_list calls;        // of a loop, as indices of hotspots.calls
 };

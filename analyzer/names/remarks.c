@@ -11,6 +11,7 @@ static const struct pattern gcc_patterns[] = {
 	{"clobbers memory", REMARK_CALL},
 	{"function calls or data references", REMARK_CALL},
 	{"function is not vectorizable", REMARK_CALL},
+	{"possible dependence between data-refs", REMARK_DEPENDENCE},
 	{"bad data dependence", REMARK_OVERLAP},
 	{"possible alias", REMARK_OVERLAP},
 	{"versioning for alias", REMARK_OVERLAP},

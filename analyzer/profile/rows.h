@@ -107,6 +107,22 @@ enum hotspot_kind {
 	HOTSPOT_CODE, // all of a frame's code, if it was disassembled
 };
 
+/** What a loop's iterations pass on to each other, and how they reach arrays. Stored as bits. */
+enum dataflow {
+	DATAFLOW_IS_KNOWN = 1 << 0,
+	// These are floating-point reductions, whose running values serve nothing else.
+	DATAFLOW_SUM = 1 << 1,
+	DATAFLOW_PRODUCT = 1 << 2,
+	DATAFLOW_MINIMUM = 1 << 3,
+	DATAFLOW_MAXIMUM = 1 << 4,
+	DATAFLOW_INDUCTION = 1 << 5,     // A floating-point value grows by a fixed step.
+	DATAFLOW_RECURRENCE = 1 << 6,    // An iteration's arithmetic needs the last one's result.
+	DATAFLOW_CARRIES_OTHER = 1 << 7, // any other value, apart from counters
+	DATAFLOW_STORES = 1 << 8,
+	DATAFLOW_STORES_BY_INDEX = 1 << 9, // at an address that comes from an array
+	DATAFLOW_LOADS_BY_INDEX = 1 << 10,
+};
+
 /** What was seen in the instructions that have time. Lines and format 1 have none of this. */
 struct code_traits {
 	bool branches;         // within one pass of a loop
@@ -116,6 +132,12 @@ struct code_traits {
 	bool is_unoptimised;   // This field and the next two describe the whole function.
 	bool has_remarks;      // The function's optimisation record was read.
 	const char *rejection; // why an optimisation record was left out, or NULL
+
+	// Format 3 adds the rest. The first three are of loops only.
+	bool is_collapsed;    // by an OpenMP clause, without `simd`
+	uint32_t dataflow;    // of its hottest version
+	uint32_t fingerprint; // of that version's instructions, without registers and numbers; or 0
+	const char *check;    // If run-time checks are much of the code, a function that they call.
 };
 
 /** A source line or an innermost loop, within one function. */
@@ -142,6 +164,8 @@ struct call_row {
 	const char *callee;
 	uint32_t callee_frame; // or NONE
 	uint64_t path_ns;      // below it
+	bool is_through_plt;
+	bool has_simple_power; // Its line raises something to a small whole or half power.
 };
 
 struct remark_row {

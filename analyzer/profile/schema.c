@@ -224,8 +224,12 @@ static const struct field hotspot_fields[] = {
 	{FIELD_AS("is_unoptimised", traits.is_unoptimised), .since = 2},
 	{FIELD_AS("has_remarks", traits.has_remarks), .since = 2},
 	{FIELD_AS("doubt", traits.rejection), .flags = FIELD_OPTIONAL, .since = 2},
+	{FIELD_AS("is_collapsed", traits.is_collapsed), .since = 3},
+	{FIELD_AS("dataflow", traits.dataflow), .since = 3},
+	{FIELD_AS("fingerprint", traits.fingerprint), .since = 3},
+	{FIELD_AS("check_function", traits.check), .flags = FIELD_OPTIONAL, .since = 3},
 };
-#define TRAIT_FIELDS 7
+#define TRAIT_FIELDS 11
 const struct row_schema line_schema = {.table = "line",
 				       .size = sizeof(ROW),
 				       .fields = hotspot_fields,
@@ -245,6 +249,8 @@ static const struct field call_fields[] = {
 	{FIELD(callee)},
 	{FIELD(callee_frame), .flags = FIELD_OPTIONAL},
 	{FIELD(path_ns)},
+	{FIELD(is_through_plt), .since = 3},
+	{FIELD(has_simple_power), .since = 3},
 };
 const struct row_schema call_schema = {TABLE("call", call_fields), .since = 2};
 

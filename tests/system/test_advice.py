@@ -36,8 +36,17 @@ def line_of(kernel: str, source: str) -> str:
     return f"{source}:{line}"
 
 
+def rounds(program: Path, kernel: str) -> int:
+    """How much of the kernel's work is done in a fixed CPU time."""
+    return int(run([program, kernel], program.parent).out.split()[-1])
+
+
 def advice(table: Table) -> dict[str, Json]:
     return {finding["cause"]: finding for finding in table.data["findings"] if finding["remedy"]}
+
+
+def flags_of(finding: Json) -> list[str]:
+    return finding["remedy"].removeprefix("Try ").split(". ")[0].split()
 
 
 def hottest_loop(table: Table) -> Json:
@@ -61,6 +70,14 @@ FORTRAN = f"gfortran {FLANG}"
     *cases(C, "overlap", "overlap", "-DRESTRICT"),
     *cases("gcc clang-19", "calls", "not_inlined", "flags"),
     *cases(C, "waves", "scalar_maths", "flags"),
+    *cases("gcc", "largest", "min_max", "-DSIMD -fopenmp-simd", "flags"),
+    *cases("clang clang-19", "largest", "min_max", "flags"),
+    *cases("gcc", "steps", "induction", "flags"),
+    *cases("gcc", "clip", "min_max_call", "flags"),
+    *cases(C, "cube", "simple_power", "-DMENDED"),
+    *cases("gcc", "angles", "scalar_maths", "-DMENDED -ffast-math"),
+    *cases("gcc clang-19", "quotients", "complex_call", "flags"),
+    *cases("gfortran", "grid", "collapse", "-DMENDED"),
     *cases(FORTRAN, "total", "reduction", "flags"),
     *cases(FLANG, "waves", "scalar_maths", "flags"),
     *cases(FORTRAN, "shifts", "array_temporary", "-DMENDED"),
@@ -69,28 +86,116 @@ def test_cause_and_remedy(compiler: str, kernel: str, cause: str, remedy: str,
                           folder: Path) -> None:
     if cause == "scalar_maths" and platform.machine() != "x86_64":
         pytest.skip("this glibc has a vector maths library only for x86-64")
-    flags = ["-O3", NATIVE, RECORDS]
-    table = profile(folder, make(folder, compiler, *flags), kernel)
+    if cause in ["min_max_call", "min_max"] and platform.machine() != "x86_64":
+        pytest.skip("AArch64 has other instructions for a minimum and a maximum")
+    flags = ["-O3", NATIVE, RECORDS, *["-fopenmp"] * (cause == "collapse")]
+    program = make(folder, compiler, *flags)
+    table, before = profile(folder, program, kernel), rounds(program, kernel)
     finding = advice(table)[cause]
     place = line_of(kernel, "kernels.c" if compiler in C.split() else "kernels.F90")
     if cause == "not_inlined":
         place = re.sub(r"\d+$", lambda line: str(int(line[0]) + 1), place)
     assert list(advice(table)) == [cause] and finding["places"][0]["name"] == place, finding
     assert place in finding["text"] and finding["stake_s"] > 0.1
+    assert 0 < finding["gain_s"] < finding["stake_s"] and finding["tried"] is None
+    directive = re.search(r"reduction\((.*):", finding["text"])
+    assert (directive and directive[1]) == {"sum": "+", "total": "+", "largest": "max" * (
+        compiler == "gcc") or None}.get(kernel)
     if finding["kind"] == "not_vectorised":
         loop, = (row["cells"][0] for row in table.data["loops"] if row["name"] == place)
-        assert loop["cause"] == cause and loop["remarks"], loop
+        assert loop["cause"] == cause and (loop["remarks"] or cause == "collapse"), loop
 
     if remedy == "flags":
-        words = re.findall(r"(?<= )-f[\w=-]+", finding["remedy"].split("simd")[-1])
-        words = [word for word in words if word != "-fopenmp"]
+        words = flags_of(finding)
         words += ["-fuse-ld=lld-19"] * (compiler == "clang-19" and "-flto" in words)
     else:
         words = remedy.split()
-    mended = profile(folder, make(folder, compiler, *flags, *words), kernel)
+    program = make(folder, compiler, *flags, *words)
+    mended = profile(folder, program, kernel)
     assert advice(mended) == {}
     if cause != "array_temporary":
         assert hottest_loop(mended)["vectorised"] == "yes", hottest_loop(mended)
+    assert rounds(program, kernel) > 1.1 * before
+
+
+@pytest.mark.parametrize("compiler", ["gcc", extended("clang-19")])
+def test_look_alikes_get_no_advice(compiler: str, folder: Path) -> None:
+    program = make(folder, compiler, "-O3", NATIVE, RECORDS)
+    for kernel in ["clamp", "decay", "histogram", "guarded_once"]:
+        assert advice(profile(folder, program, kernel)) == {}, kernel
+
+
+@pytest.mark.parametrize("compiler, kernel, flags, cause, named", [
+    ("gcc", "guarded", "", "checks", "assert()"),
+    ("gfortran", "bounds", "-fcheck=bounds", "checks", "-fcheck"),
+    extended("gcc", "plain", "-fsanitize=undefined", "checks", "-fsanitize"),
+    ("gcc", "floors", "", "rounding_call", "nearbyint")])
+def test_a_flag_gains(compiler: str, kernel: str, flags: str, cause: str,
+                      named: str, folder: Path) -> None:
+    if cause == "rounding_call" and platform.machine() != "x86_64":
+        pytest.skip("AArch64 has always had instructions that round")
+    slow = make(folder, compiler, "-O3", *flags.split(), name="slow")
+    finding = advice(profile(folder, slow, kernel))[cause]
+    assert named in finding["text"]
+    fast = make(folder, compiler, "-O3", *flags.split(), *flags_of(finding), name="fast")
+    assert cause not in advice(profile(folder, fast, kernel))
+    assert rounds(fast, kernel) > 1.1 * rounds(slow, kernel)
+
+
+@pytest.mark.parametrize("define, cause", [("-DOPEN", "plt_call"), ("-DLOCAL", "thread_local"),
+                                           ("-DHIDDEN", None)])
+def test_calls_in_a_shared_library(define: str, cause: str | None, folder: Path) -> None:
+    if cause == "thread_local" and platform.machine() != "x86_64":
+        pytest.skip("AArch64 finds thread-local variables through descriptors")
+
+    def build(*flags: str) -> Path:
+        library = compile_to(folder / "libhelper.so", "gcc", "-g", "-O3", "-fPIC", "-shared",
+                             define, WORKLOADS / "causes/library.c", *flags)
+        return compile_to(folder / "program", "gcc", "-g", "-O3", WORKLOADS / "causes/kernels.c",
+                          library, "-lm")
+
+    program = build()
+    found = advice(profile(folder, program, "calls"))
+    assert list(found) == [cause] * bool(cause)
+    if cause:
+        before = rounds(program, "calls")
+        assert rounds(build(*flags_of(found[cause])), "calls") > 1.1 * before
+
+
+def scale_times(folder: Path, name: str, share: float) -> None:
+    """Make a run of the kernels, whose CPU time is fixed, seem to take that share of it."""
+    database = sqlite3.connect(folder / name / "profile.db", isolation_level=None)
+    for table in ["code", "loop"]:
+        database.execute(f"UPDATE {table} SET self_ns = min(self_ns, ?)", [int(share * 2e8)])
+    database.execute("UPDATE run SET wall_ns = ?", [int(share * 1e9)])
+    database.close()
+
+
+def test_what_differs_between_two_builds_comes_first(folder: Path) -> None:
+    shutil.copytree(WORKLOADS / "causes", folder, dirs_exist_ok=True)
+    for name, flags in [("apart", []), ("linked", ["-flto"]), ("again", [])]:
+        program = make(folder, "gcc", "-O3", "-DROUNDS=100000", *flags, name=f"{name}.out")
+        profile(folder, program, "calls", name=name)
+    for name in ["apart", "linked", "again"]:
+        database = sqlite3.connect(folder / name / "profile.db", isolation_level=None)
+        database.execute("UPDATE run SET wall_ns = (SELECT sum(self_ns) FROM frame)")
+        database.close()
+    table = compare(folder, "apart", "linked")
+    first = table.data["findings"][0]
+    assert first["kind"] == "build_difference" and first["variant"] == "apart"
+    assert "It lacks -flto, and calls helper, which linked inlines." in first["text"]
+    assert advice(table)["not_inlined"]["tried"]["pct"] < -30
+    kinds = {finding["kind"] for finding in compare(folder, "apart", "again").data["findings"]}
+    assert "build_difference" not in kinds and "not_inlined" in kinds
+
+
+def test_the_same_instructions_at_another_speed(folder: Path) -> None:
+    for name, flags in [("little", ["-DROUNDS=100000"]), ("much", ["-DROUNDS=600000"]),
+                        ("unrolled", ["-DROUNDS=600000", "-funroll-loops"])]:
+        profile(folder, make(folder, "gcc", "-O3", *flags), "plain", name=name)
+    for name, wanted in [("much", ["much"]), ("unrolled", [])]:
+        assert [finding["variant"] for finding in compare(folder, "little", name).data["findings"]
+                if finding["kind"] == "same_instructions"] == wanted
 
 
 @pytest.mark.sanitized
@@ -98,8 +203,7 @@ def test_cause_and_remedy(compiler: str, kernel: str, cause: str, remedy: str,
                          ["gcc", "gfortran", *map(extended, ["clang", "clang-19", FLANG])])
 def test_dependence_and_optimisation(compiler: str, folder: Path) -> None:
     table = profile(folder, make(folder, compiler, "-O3", RECORDS), "chain")
-    assert list(advice(table)) == ["dependence"]
-    assert "No flag will help" in advice(table)["dependence"]["text"]
+    assert advice(table) == {} and hottest_loop(table)["cause"] == "dependence"
 
     table = profile(folder, make(folder, compiler, "-O0"), "chain")
     assert list(advice(table)) == ["not_optimised"] and "-O2" in table.data["findings"][0]["text"]
@@ -126,10 +230,7 @@ def test_a_target_that_was_tried_in_vain_is_not_advised(native_share: float, adv
         pytest.skip("this processor lacks avx2")
     for name, flags, share in [("old", [], 1.0), ("native", [NATIVE], native_share)]:
         profile(folder, make(folder, "gcc", "-O3", *flags), "plain", name=name)
-        database = sqlite3.connect(folder / name / "profile.db", isolation_level=None)
-        database.execute("UPDATE code SET self_ns = min(self_ns, ?)", [int(share * 1e8)])
-        database.execute("UPDATE run SET wall_ns = ?", [int(share * 1e9)])
-        database.close()
+        scale_times(folder, name, share)
     assert ("old_target" in advice(compare(folder, "old", "native"))) == advised
 
 

@@ -99,14 +99,15 @@ def test_bars_suit_the_locale_and_csv_has_a_line_for_each_step() -> None:
 @pytest.mark.parametrize("kind, wanted, words", [
     ("phases", ["start_up"], r"before solve begins, with most in set_up.*--from 0\.(58|6|62) "),
     ("slows", ["slowdown"], r"search grows from \d\d?% of the time to [67]\d%"),
-    ("stalls", ["stall"], r"every 0\.(39|40|41) s: solve stops 5 times"),
+    ("pauses", ["stall"], r"every 0\.(39|40|41) s: solve stops 5 times.* chiefly in search"),
+    ("stalls", [], ""),  # Idle time names no cause.
     ("steady", [], ""),
 ])
 def test_findings_tell_the_patterns(kind: str, wanted: list[str], words: str) -> None:
     table = compare(recorded(kind), "run")
     found = [finding for finding in table.data["findings"]
              if finding["kind"] in {"start_up", "slowdown", "stall"}]
-    if kind == "stalls" and not found and table.variant["preempted_s"] > 0.2:
+    if kind == "pauses" and not found and table.variant["preempted_s"] > 0.2:
         pytest.skip("other programs took the CPU, and may have caused the stalls")
     assert [finding["kind"] for finding in found] == wanted
     assert all(re.search(words, finding["text"]) for finding in found), found

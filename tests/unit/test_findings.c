@@ -44,6 +44,19 @@ static void a_cause_has_evidence_and_a_remedy_or_neither(void **state)
 	}
 }
 
+static void a_compiler_that_is_not_known_gets_no_flags(void **state)
+{
+	struct hotspot_cell code = {.traits = {.check = "__assert_fail", .dataflow = DATAFLOW_SUM}};
+	struct hot_call call = {.callee = "exp"};
+	struct remedy_setting setting = {.producer = "Cray C 17", .code = &code, .call = &call};
+	for (enum cause cause = 0; cause < CAUSES; cause++) {
+		AUTO(remedy_fini) struct remedy remedy = cause_remedy(cause, &setting);
+		assert_null(remedy.flags);
+		assert_int_equal(!!remedy.text, !!cause_table[cause].evidence);
+		assert_true(!remedy.text || !strstr(remedy.text, " -"));
+	}
+}
+
 static const double *stakes_s; // by variant
 
 static void offer_stake(struct search *search)
@@ -70,7 +83,9 @@ static void the_variant_with_most_at_stake_is_kept(void **state)
 		uint32_t kept;
 		uint32_t sharers;
 	} cases[] = {
-		{{0.6, 0.7, 0, 0}, 1, 2},    {{0.7, 0.7, 0, 0}, 0, 2}, {{0.6, 0, 20, 0}, 2, 2},
+		{{0.6, 0.7, 0, 0}, 1, 2},
+		{{0.7, 0.7, 0, 0}, 0, 2},
+		{{0.6, 0, 20, 0}, 2, 2},
 		{{0.6, 0, 9, 0}, 0, 1},   // The third variant's stake is too small a share of its
 					  // run.
 		{{0.6, 0, 0, 0.9}, 0, 1}, // The last variant's answer is wrong.
@@ -91,4 +106,5 @@ static void the_variant_with_most_at_stake_is_kept(void **state)
 
 RUN_TESTS(CASE(every_kind_and_column_has_its_own_key),
 	  CASE(a_cause_has_evidence_and_a_remedy_or_neither),
+	  CASE(a_compiler_that_is_not_known_gets_no_flags),
 	  CASE(the_variant_with_most_at_stake_is_kept))

@@ -44,11 +44,13 @@ int main(int argc, char **argv)
 		write_out(start_s + 2);
 		return 0;
 	}
-	const int rounds = strcmp(kind, "stalls") == 0 ? 5 : 50;
+	const int rounds = strcmp(kind, "stalls") == 0 || strcmp(kind, "pauses") == 0 ? 5 : 50;
 	const double length_s = (strcmp(kind, "slows") == 0 ? 4.0 : 2.0) / rounds;
 	for (int round = 0; round < rounds; round++) {
 		double end_s = start_s + (round + 1) * length_s;
-		double rest = strcmp(kind, "slows") == 0 ? 0.05 + 0.8 * round / rounds : 0.3;
+		double rest = strcmp(kind, "slows") == 0    ? 0.05 + 0.8 * round / rounds
+			      : strcmp(kind, "pauses") == 0 ? 0.22
+							    : 0.3;
 		solve(end_s - rest * length_s);
 		(strcmp(kind, "stalls") == 0 ? sleep_until : search)(end_s);
 	}

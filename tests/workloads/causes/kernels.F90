@@ -60,6 +60,29 @@ contains
 #endif
     end do
   end subroutine
+
+  subroutine grid(n, x, y)
+    integer :: n, i, k
+    real(8) :: x(n, 4), y(n, 4)
+#ifdef MENDED
+    !$omp parallel do num_threads(1)
+#else
+    !$omp parallel do num_threads(1) collapse(2)
+#endif
+    do k = 1, 4
+      do i = 1, n ! the loop of grid
+        y(i, k) = ((x(i, k) * 0.5d0 + 1) * x(i, k) + 2) / x(i, k)
+      end do
+    end do
+  end subroutine
+
+  subroutine bounds(n, x, y)
+    integer :: n, i
+    real(8), contiguous :: x(:), y(:)
+    do i = 2, n
+      y(i) = x(i) + x(i - 1)
+    end do
+  end subroutine
 end module
 
 subroutine consume(x)
@@ -72,7 +95,7 @@ program kernels
   character(16) :: name
   real(8) :: a(length), b(length), square(8, 8), now
   integer, volatile :: n = length, m = 8
-  integer :: repeat
+  integer :: repeat, rounds = 0
   call get_command_argument(1, name)
   a = 1.5d0
   b = 0
@@ -91,9 +114,14 @@ program kernels
         call shifts(m, m, square)
       case ("sl")
         call slices(m, square)
+      case ("gr")
+        call grid(n / 4, a, b)
+      case ("bo")
+        call bounds(n, a, b)
       end select
     end do
+    rounds = rounds + 1
     call cpu_time(now)
   end do
-  print *, b(5) + square(1, 1)
+  print *, b(5) + square(1, 1), rounds
 end program

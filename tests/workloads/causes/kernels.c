@@ -1,6 +1,9 @@
 // kernels NAME: a hot loop that one known cause keeps from being vectorised. -DSIMD and -DRESTRICT
-// apply the remedies that change the source. Link it with helper.c.
+// apply the remedies that change the source, as does -DMENDED. Link it with helper.c. It runs for a
+// fixed CPU time or -DROUNDS, and prints how many rounds it made.
 
+#include <assert.h>
+#include <complex.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -29,6 +32,18 @@ KERNEL void calls(int n, const double *restrict x, double *restrict y);
 KERNEL void waves(int n, const double *restrict x, double *restrict y);
 KERNEL void chain(int n, const double *restrict x, double *restrict y);
 KERNEL void plain(int n, const double *restrict x, double *restrict y);
+KERNEL void largest(int n, const double *restrict x, double *restrict y);
+KERNEL void steps(int n, const double *restrict x, double *restrict y);
+KERNEL void clip(int n, const double *restrict x, double *restrict y);
+KERNEL void floors(int n, const double *restrict x, double *restrict y);
+KERNEL void cube(int n, const double *restrict x, double *restrict y);
+KERNEL void angles(int n, const double *restrict x, double *restrict y);
+KERNEL void quotients(int n, const double *restrict x, double *restrict y);
+KERNEL void guarded(int n, const double *restrict x, double *restrict y);
+KERNEL void guarded_once(int n, const double *restrict x, double *restrict y);
+KERNEL void clamp(int n, const double *restrict x, double *restrict y);
+KERNEL void decay(int n, const double *restrict x, double *restrict y);
+KERNEL void histogram(int n, const double *restrict x, double *restrict y);
 
 void roots(int n, const double *restrict x, double *restrict y)
 {
@@ -79,16 +94,124 @@ void plain(int n, const double *restrict x, double *restrict y)
 		y[i] = ((x[i] * 0.5 + 1) * x[i] + 2) * x[i] + 3;
 }
 
+void largest(int n, const double *restrict x, double *restrict y)
+{
+	double most = 0;
+#ifdef SIMD
+#pragma omp simd reduction(max : most)
+#endif
+	for (int i = 0; i < n; i++) // the loop of largest
+		most = x[i] > most ? x[i] : most;
+	y[0] = most;
+}
+
+void steps(int n, const double *restrict x, double *restrict y)
+{
+	double place = 0, step = x[0];
+	for (int i = 0; i < n; i++) { // the loop of steps
+		y[i] = place * place;
+		place += step;
+	}
+}
+
+void clip(int n, const double *restrict x, double *restrict y)
+{
+	for (int i = 0; i < n; i++)
+		y[i] = fmin(x[i], 3); // the line of clip
+}
+
+void floors(int n, const double *restrict x, double *restrict y)
+{
+	for (int i = 0; i < n; i++)
+		y[i] = nearbyint(x[i]); // the line of floors
+}
+
+void cube(int n, const double *restrict x, double *restrict y)
+{
+	for (int i = 0; i < n; i++)
+#ifdef MENDED
+		y[i] = x[i] * x[i] * x[i];
+#else
+		y[i] = pow(x[i], 3); // the line of cube
+#endif
+}
+
+void angles(int n, const double *restrict x, double *restrict y)
+{
+#ifdef MENDED
+	for (int i = 0; i < n; i++)
+		y[i] = sin(x[i]);
+	for (int i = 0; i < n; i++)
+		y[i] += 2 * cos(x[i]);
+#else
+	for (int i = 0; i < n; i++)  // the loop of angles
+		y[i] = sin(x[i]) + 2 * cos(x[i]);
+#endif
+}
+
+void quotients(int n, const double *restrict x, double *restrict y)
+{
+	const double complex *from = (const double complex *)x;
+	for (int i = 0; i < n / 2; i++)
+		((double complex *)y)[i] = from[i] / from[i + 1]; // the line of quotients
+}
+
+void guarded(int n, const double *restrict x, double *restrict y)
+{
+	for (int i = 0; i < n; i++) {
+		assert(x[i] > 0);
+		y[i] = x[i] + 1;
+	}
+}
+
+// The rest only look like loops that have a remedy.
+
+void guarded_once(int n, const double *restrict x, double *restrict y)
+{
+	assert(n > 0);
+	for (int i = 0; i < n; i++)
+		y[i] = x[i] + 1;
+}
+
+void clamp(int n, const double *restrict x, double *restrict y)
+{
+	double level = 1;
+	for (int i = 0; i < n; i++) {
+		double next = 0.5 * level + x[i];
+		y[i] = level = next < 3 ? next : 3;
+	}
+}
+
+void decay(int n, const double *restrict x, double *restrict y)
+{
+	double level = 1;
+	for (int i = 0; i < n; i++)
+		level = exp(-level * x[i]);
+	y[0] = level;
+}
+
+void histogram(int n, const double *restrict x, double *restrict y)
+{
+	for (int i = 0; i < n; i++)
+		y[places[i]] += x[i];
+}
+
+#ifdef ROUNDS
+#define GOES_ON (rounds < ROUNDS)
+#else
+#define GOES_ON (clock() < CLOCKS_PER_SEC * 3 / 10)
+#endif
 #define CHOSEN(name) (argc > 1 && strcmp(argv[1], name) == 0)
 #define REPEAT(call)                                                                               \
-	while (clock() < CLOCKS_PER_SEC * 3 / 10)                                                  \
-		for (int repeat = 0; repeat < 2000; repeat++) {                                    \
+	while (GOES_ON)                                                                            \
+		for (int repeat = 0; repeat < 500; repeat++, rounds++) {                           \
 			call;                                                                      \
 			__asm__ volatile("" : : : "memory");                                       \
 		}
 
 int main(int argc, char **argv)
 {
+	long rounds = 0;
 	volatile int n = LENGTH;
 	double *volatile x = a, *volatile y = b;
 	for (int i = 0; i < LENGTH; i++) {
@@ -109,6 +232,17 @@ int main(int argc, char **argv)
 		REPEAT(chain(n, x, y))
 	if (CHOSEN("plain"))
 		REPEAT(plain(n, x, y))
-	printf("%g\n", b[5] + c[0]);
+	static const struct {
+		const char *name;
+		void (*run)(int n, const double *restrict x, double *restrict y);
+	} others[] = {
+		{"largest", largest},     {"steps", steps},     {"clip", clip},
+		{"floors", floors},       {"cube", cube},       {"angles", angles},
+		{"quotients", quotients}, {"guarded", guarded}, {"guarded_once", guarded_once},
+		{"clamp", clamp},         {"decay", decay},     {"histogram", histogram}};
+	for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+		if (CHOSEN(others[i].name))
+			REPEAT(others[i].run(n, x, y))
+	printf("%g %ld\n", b[5] + c[0], rounds);
 	return 0;
 }
