@@ -14,7 +14,8 @@ check: grep 'final entropy' "$RUN_STDOUT"
 tolerance: 1e-5
 record: --rate 2000 # for runs as short as these
 repeats: 5
-max-repeats: 20
-precision: 15%
+max-repeats: 12
+turns: true # so that all four meet the same noise
+precision: 3%
 count: true
 time-limit: 5m

@@ -13,6 +13,7 @@
 #include "sweep/results.h"
 #include "sweep/schedule.h"
 #include "sweep/supervisor.h"
+#include "sweep/undecided.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -121,6 +122,7 @@ static int sweep(const struct arguments *arguments, const struct plan *plan, con
 	if (signo || status)
 		return signo ? STATUS_SIGNAL_BASE + signo : status;
 	status = print_results(arguments, &state);
+	undecided_suggest_turns(&state);
 	return failures ? STATUS_FAILED : status;
 }
 

@@ -137,10 +137,13 @@ void sweep_file_write(const char *name, const struct project *project,
 	add_build(project, toolchains, out);
 	buffer_add_char(out, '\n');
 	add_variants(toolchains, out);
-	buffer_add(out, "\nrepeats: 5       # rounds, each of which runs every variant once\n"
-			"max-repeats: 12  # more of them, while a variant is undecided\n"
-			"count: true      # one more run of each variant, for GFLOP/s\n"
-			"# setup: module load gcc openmpi\n");
+	buffer_add(
+		out,
+		"\nrepeats: 5       # rounds, each of which runs every variant once\n"
+		"max-repeats: 12  # more of them, while a variant is undecided\n"
+		"turns: false     # true cancels noise, for runs on one host that share no output\n"
+		"count: true      # one more run of each variant, for GFLOP/s\n"
+		"# setup: module load gcc openmpi\n");
 	if (project->needs.uses_openmp)
 		buffer_add(out, "# run-matrix: {OMP_NUM_THREADS: [1, 2, 4]}\n");
 }

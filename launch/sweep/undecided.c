@@ -1,9 +1,16 @@
 #include "sweep/undecided.h"
 
+#include "base/console.h"
 #include "compare/stats/ranking.h"
 #include "compare/table_build.h"
 #include "compare/variants/load.h"
 #include "job/variants.h"
+#include "sweep/memory_room.h"
+
+#include <math.h>
+
+// A shorter run would get too few turns for them to help.
+#define SHORTEST_RUN_FOR_TURNS_NS 250000000
 
 static bool is_undecided(const struct table *table, const char *name)
 {
@@ -56,4 +63,42 @@ struct error *undecided_extend(struct sweep_state *state, const struct backlog *
 		++*undecided;
 	}
 	return NULL;
+}
+
+/** Whether @profile is of a run on one host that mostly computes, and would fit in memory twice. */
+static bool suits_turns(const struct profile *profile, uint64_t room_bytes)
+{
+	const struct profile_summary *summary = &profile->summary;
+	uint64_t peak_bytes =
+		summary->peak_memory_bytes == UNKNOWN ? 0 : summary->peak_memory_bytes;
+	return summary->hosts == 1 && summary->wall_ns >= SHORTEST_RUN_FOR_TURNS_NS &&
+	       profile_total_ns(profile) >= (double)summary->wall_ns / 4 &&
+	       2 * (double)peak_bytes * fmax((double)summary->ranks, 1) <= (double)room_bytes;
+}
+
+static struct error *would_gain_from_turns(const struct sweep_state *state, bool *would_gain)
+{
+	AUTO(variant_list_fini) variant_list variants = variant_list_new();
+	TRY(variants_add(&variants, state->root));
+	uint64_t room_bytes = memory_room_bytes();
+	ARRAY_EACH(run, &variants.runs)
+		if (!suits_turns(&run->profile, room_bytes))
+			return NULL;
+	AUTO(table_fini) struct table table;
+	TRY(table_init_totals(&table, &variants));
+	for (uint32_t variant = 0; variant < variants.count; variant++)
+		*would_gain |= change_is_undecided(table_ranked_change(&table, variant));
+	return NULL;
+}
+
+void undecided_suggest_turns(const struct sweep_state *state)
+{
+	const struct plan *plan = state->plan;
+	bool would_gain = false;
+	if (!plan->takes_turns && !plan->metric && plan->max_repeats > 1 &&
+	    plan->variants.count > 1)
+		error_free(would_gain_from_turns(state, &would_gain));
+	if (would_gain)
+		say("crossprof: noise left this sweep undecided. With `turns: true`, the runs of a "
+		    "round meet the same noise; see docs/turns.md.");
 }

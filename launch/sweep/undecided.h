@@ -9,3 +9,6 @@
  */
 struct error *undecided_extend(struct sweep_state *state, const struct backlog *backlog,
 			       uint32_t *undecided);
+
+/** Tell the user of `turns`, if the sweep has ended undecided and they would suit it. */
+void undecided_suggest_turns(const struct sweep_state *state);

@@ -64,3 +64,20 @@ def ran(project: Path) -> dict[str, int]:
 def verdicts(project: Path) -> dict[str, str]:
     return {name: variant["metric_change"]["verdict"]
             for name, variant in variants_of(project).items() if variant["metric_change"]}
+
+
+def spells(folder: Path, variant: str) -> list[tuple[float, float]]:
+    """When the processes of a variant's first run worked, as `taker` printed it."""
+    words = (folder / OUT / variant / "1/stdout.log").read_text().split()
+    times = [float(word) for word in words]
+    return list(zip(times[::2], times[1::2]))
+
+
+def expect_turns(folder: Path) -> None:
+    """The variants a and b alternated, and hardly ever worked at once."""
+    a, b = spells(folder, "a"), spells(folder, "b")
+    order = [name for _, name in sorted([(s, "a") for s, _ in a] + [(s, "b") for s, _ in b])]
+    assert sum(one != other for one, other in zip(order, order[1:])) >= 4
+    overlap = sum(max(0, min(a_end, b_end) - max(a_start, b_start))
+                  for a_start, a_end in a for b_start, b_end in b)
+    assert overlap < 0.02 * sum(end - begin for begin, end in a)

@@ -10,7 +10,7 @@ from typing import Iterator
 import pytest
 
 from harness import build, compare, extended, mpi_build, mpirun, run, start, until, wait
-from sweeps import OUT, SWEEP, runs_of, saved, sweep, take, variants_of
+from sweeps import OUT, SWEEP, expect_turns, runs_of, saved, spells, sweep, take, variants_of
 
 TWO = "run-matrix: {V: [a, b]}\nturns: true\n"
 ONCE = TWO + "repeats: 1\n"
@@ -20,23 +20,6 @@ ONCE = TWO + "repeats: 1\n"
 def taker(folder: Path) -> Path:
     shutil.copy(build("taker.c"), folder)
     return folder
-
-
-def spells(folder: Path, variant: str) -> list[tuple[float, float]]:
-    """When the processes of a variant's first run worked, as `taker` printed it."""
-    words = (folder / OUT / variant / "1/stdout.log").read_text().split()
-    times = [float(word) for word in words]
-    return list(zip(times[::2], times[1::2]))
-
-
-def expect_turns(folder: Path) -> None:
-    """The variants a and b alternated, and hardly ever worked at once."""
-    a, b = spells(folder, "a"), spells(folder, "b")
-    order = [name for _, name in sorted([(s, "a") for s, _ in a] + [(s, "b") for s, _ in b])]
-    assert sum(one != other for one, other in zip(order, order[1:])) >= 4
-    overlap = sum(max(0, min(a_end, b_end) - max(a_start, b_start))
-                  for a_start, a_end in a for b_start, b_end in b)
-    assert overlap < 0.02 * sum(end - begin for begin, end in a)
 
 
 def test_times_are_a_runs_own(taker: Path) -> None:
@@ -157,6 +140,18 @@ def test_a_failure_and_a_time_limit_spare_the_others(taker: Path) -> None:
     assert "repeat 1 of b failed" in result.err and "c was ended at the time limit" in result.err
     assert runs_of(taker) == {"a": 1}
     assert saved(taker, "c/failed-1/repeat.json")["elapsed_s"] == pytest.approx(3, abs=0.9)
+
+
+def test_an_undecided_sweep_suggests_turns(taker: Path) -> None:
+    # Each variant is the slower one in one round.
+    text = ("run: case $V$SWEEP_REPEAT in a1|b2) ./taker 0.5;; *) ./taker 0.25;; esac\n"
+            "run-matrix: {V: [a, b]}\nrepeats: 2\n")
+    result = sweep(taker, text)
+    tables = [compare(taker, path) for path in taker.glob(f"{OUT}/[ab]/[12]")]
+    busy = all(table.cpu_s() > 0.3 * table.variant["wall_s"] for table in tables)
+    assert "`turns: true`" in result.err or not busy
+    asleep = text.replace("./taker 0.5", "./taker 0.03 0.6").replace("0.25", "0.03 0.3")
+    assert "turns" not in sweep(taker, asleep).err
 
 
 def state_of(pid: int) -> str:
