@@ -15,6 +15,8 @@
 // A file that changes within this time while every run is stopped is an outsider's.
 #define QUIET_US 500000
 
+#define WRITING (IN_CREATE | IN_MODIFY | IN_MOVED_TO)
+
 #define OUTSIDER (NONE - 1)
 
 void shared_files_init(struct shared_files *files, const char *root)
@@ -35,7 +37,7 @@ static void watch(struct shared_files *files, const char *path)
 {
 	if (files->watched.count >= MAX_WATCHES)
 		return;
-	int id = inotify_add_watch(files->inotify, path, IN_MODIFY | IN_MOVED_TO | IN_EXCL_UNLINK);
+	int id = inotify_add_watch(files->inotify, path, WRITING | IN_EXCL_UNLINK);
 	if (id >= 0)
 		*map_at(&files->watched, (uint64_t)id) = interner_number(&files->paths, path);
 }
@@ -112,7 +114,7 @@ static void read_events(struct shared_files *files, struct map *written)
 		for (const char *at = bytes; at < bytes + size; at += sizeof *event + event->len) {
 			event = (const void *)at;
 			uint32_t watched = map_get(&files->watched, (uint64_t)event->wd);
-			if (watched == NONE || !(event->mask & (IN_MODIFY | IN_MOVED_TO)))
+			if (watched == NONE || !(event->mask & WRITING) || event->mask & IN_ISDIR)
 				continue;
 			AUTO_FREE char *path =
 				xformat("%s%s%s", files->paths.strings.items[watched],

@@ -71,8 +71,9 @@ static bool suits_turns(const struct profile *profile, uint64_t room_bytes)
 	const struct profile_summary *summary = &profile->summary;
 	uint64_t peak_bytes =
 		summary->peak_memory_bytes == UNKNOWN ? 0 : summary->peak_memory_bytes;
+	uint64_t queued_ns = summary->run_queue_ns == UNKNOWN ? 0 : summary->run_queue_ns;
 	return summary->hosts == 1 && summary->wall_ns >= SHORTEST_RUN_FOR_TURNS_NS &&
-	       profile_total_ns(profile) >= (double)summary->wall_ns / 4 &&
+	       profile_total_ns(profile) + (double)queued_ns >= (double)summary->wall_ns / 2 &&
 	       2 * (double)peak_bytes * fmax((double)summary->ranks, 1) <= (double)room_bytes;
 }
 

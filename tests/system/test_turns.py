@@ -146,11 +146,8 @@ def test_an_undecided_sweep_suggests_turns(taker: Path) -> None:
     # Each variant is the slower one in one round.
     text = ("run: case $V$SWEEP_REPEAT in a1|b2) ./taker 0.5;; *) ./taker 0.25;; esac\n"
             "run-matrix: {V: [a, b]}\nrepeats: 2\n")
-    result = sweep(taker, text)
-    tables = [compare(taker, path) for path in taker.glob(f"{OUT}/[ab]/[12]")]
-    busy = all(table.cpu_s() > 0.3 * table.variant["wall_s"] for table in tables)
-    assert "`turns: true`" in result.err or not busy
-    asleep = text.replace("./taker 0.5", "./taker 0.03 0.6").replace("0.25", "0.03 0.3")
+    assert "`turns: true`" in sweep(taker, text).err
+    asleep = text.replace("./taker 0.5", "./taker 0.02 1.2").replace("0.25", "0.02 0.6")
     assert "turns" not in sweep(taker, asleep).err
 
 
