@@ -26,7 +26,7 @@ static bool is_in(const struct hot_nest *hot, uint32_t block, uint32_t loop)
 }
 
 /** The function of a run-time check that @block calls, or one of the cold blocks just after it. */
-static const char *check_from(const struct hot_nest *hot, uint32_t index, int hops)
+static const char *check_from(const struct hot_nest *hot, uint32_t index, int depth)
 {
 	const struct block *block = &hot->flow->blocks.items[index];
 	for (uint32_t i = block->first; i < block->end; i++) {
@@ -36,8 +36,8 @@ static const char *check_from(const struct hot_nest *hot, uint32_t index, int ho
 	}
 	const char *name = NULL;
 	ARRAY_EACH(next, &block->successors)
-		if (!name && hops && !hot->block_ns[*next])
-			name = check_from(hot, *next, hops - 1);
+		if (!name && depth && !hot->block_ns[*next])
+			name = check_from(hot, *next, depth - 1);
 	return name;
 }
 

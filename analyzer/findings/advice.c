@@ -71,8 +71,8 @@ static void adviser_end(struct adviser *adviser)
 }
 
 /** Spell the next remedies for @code and @call, one of which may be NULL. */
-static void look_at(struct adviser *adviser, const struct hotspot_cell *code,
-		    const struct hot_call *call)
+static void use_code(struct adviser *adviser, const struct hotspot_cell *code,
+		     const struct hot_call *call)
 {
 	adviser->setting.producer = code ? code->producer : call->producer;
 	adviser->setting.is_fortran = code ? code->is_fortran : call->is_fortran;
@@ -202,7 +202,7 @@ static void advise_on_loop(struct adviser *adviser, const struct hotspot *loop)
 	}
 	AUTO_FREE char *detail =
 		heaviest ? xstrdup(heaviest->callee) : detail_of(cell, cause, vectors);
-	look_at(adviser, cell, heaviest);
+	use_code(adviser, cell, heaviest);
 	advise(adviser, cause, place, detail);
 }
 
@@ -235,7 +235,7 @@ void advise_on_functions(struct search *search)
 		struct finding_place place = {.row = code->row, .time_s = cell->time_s};
 		const struct check *check =
 			cell->traits.check ? check_of_callee(cell->traits.check) : NULL;
-		look_at(&adviser, cell, NULL);
+		use_code(&adviser, cell, NULL);
 		if (code_is_unoptimised(cell))
 			advise(&adviser, CAUSE_UNOPTIMISED, place, NULL);
 		if (check) {
@@ -312,7 +312,7 @@ void advise_on_calls(struct search *search)
 		AUTO_FREE char *callee =
 			finding_name(call->is_small && call->callee_row ? call->callee_row->label
 									: call->callee);
-		look_at(&adviser, NULL, call);
+		use_code(&adviser, NULL, call);
 		advise(&adviser, cause,
 		       (struct finding_place){name, call->row,
 					      cause == CAUSE_TEMPORARY

@@ -4,6 +4,7 @@
 #include "findings/causes.h"
 #include "findings/kinds.h"
 #include "findings/search.h"
+#include "findings/settings.h"
 #include "unit.h"
 
 #define VARIANTS 4
@@ -57,6 +58,43 @@ static void a_compiler_that_is_not_known_gets_no_flags(void **state)
 	}
 }
 
+static string_list words_in(const char *text)
+{
+	string_list words = {0};
+	AUTO_FREE char *copy = xstrdup(text);
+	for (char *rest = copy, *word; (word = strsep(&rest, " ")) && *word;)
+		ARRAY_PUSH(&words, xstrdup(word));
+	return words;
+}
+
+static void a_remedy_is_tried_only_by_a_variant_that_differs_in_nothing_else(void **state)
+{
+	static const struct {
+		const char *remedy, *removed, *added;
+		bool is_tried;
+	} rows[] = {
+		{"-flto", "", "-flto", true},
+		{"-flto", "", "", false},
+		{"-flto", "", "-flto -ffast-math", false},
+		{"-flto", "-O2", "-flto", false},
+		{"-O3", "-O2", "-O3", true},
+		{"-march=native", "-march=x86-64", "-march=native", true},
+		{"-march=native", "-march=haswell", "", false},
+		{"-ffinite-math-only -fno-signed-zeros", "", "-fno-signed-zeros", false},
+		{"-fcheck=no-all -fno-bounds-check", "-fcheck=all", "", true},
+		{"-U_GLIBCXX_ASSERTIONS", "-D_GLIBCXX_ASSERTIONS=1", "", true},
+		{" OMP_SCHEDULE=static", "OMP_SCHEDULE=dynamic", "OMP_SCHEDULE=static", true},
+	};
+	for (size_t i = 0; i < COUNT_OF(rows); i++) {
+		AUTO(settings_difference_fini)
+		struct settings_difference difference = {.removed = words_in(rows[i].removed),
+							 .added = words_in(rows[i].added)};
+		assert_int_equal(settings_differ_by(&difference, rows[i].remedy), rows[i].is_tried);
+		difference.has_other_compiler = true;
+		assert_false(settings_differ_by(&difference, rows[i].remedy));
+	}
+}
+
 static const double *stakes_s; // by variant
 
 static void offer_stake(struct search *search)
@@ -107,4 +145,5 @@ static void the_variant_with_most_at_stake_is_kept(void **state)
 RUN_TESTS(CASE(every_kind_and_column_has_its_own_key),
 	  CASE(a_cause_has_evidence_and_a_remedy_or_neither),
 	  CASE(a_compiler_that_is_not_known_gets_no_flags),
+	  CASE(a_remedy_is_tried_only_by_a_variant_that_differs_in_nothing_else),
 	  CASE(the_variant_with_most_at_stake_is_kept))
