@@ -9,24 +9,23 @@
 #include "raw_format.h"
 #include "stored_sweep/failed_runs.h"
 #include "sweep/folder.h"
+#include "sweep/hot_code_check.h"
 
 #include <unistd.h>
 
-static struct error *read_complete(const char *path, bool *is_complete)
-{
-	AUTO(profile_fini) struct profile profile = {0};
-	TRY(profile_load(path, &profile));
-	*is_complete = profile.summary.complete;
-	return NULL;
-}
-
-static void check_profile(struct attempt *attempt, const char *staging)
+static void check_profile(struct attempt *attempt, uint32_t build, const char *staging)
 {
 	const char *path = ATTEMPT_TEXT(attempt, "%s/" STORED_STAGED_RUN "/" RUN_PROFILE, staging);
-	bool is_complete = false;
-	error_free(read_complete(path, &is_complete));
+	AUTO(profile_fini) struct profile profile = {0};
+	struct error *error = profile_load(path, &profile);
+	bool is_complete = !error && profile.summary.complete;
+	error_free(error);
+	AUTO_FREE char *misbuilt =
+		is_complete ? hot_code_check(attempt->step->state, build, &profile) : NULL;
 	if (!is_complete)
 		attempt_fail(attempt, path_exists(path) ? "is incomplete" : "left no profile");
+	else if (misbuilt)
+		attempt_fail(attempt, misbuilt);
 }
 
 /** Show the program's logs, and that of the set-up and `record` if the fault may be theirs. */
@@ -97,7 +96,7 @@ static struct error *conclude(struct attempt *attempt, uint32_t index, uint32_t 
 	struct step *step = attempt->step;
 	struct sweep_state *state = step->state;
 	if (number && attempt->step->outcome == OUTCOME_DONE)
-		check_profile(attempt, staging);
+		check_profile(attempt, state->plan->variants.items[index].build, staging);
 	repeat->elapsed_s = step->elapsed_s;
 	repeat->failure = step->failure;
 	TRY(save_attempt(attempt, index, repeat, staging, &repeat->period.end_ns));

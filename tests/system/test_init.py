@@ -71,3 +71,46 @@ def test_sources_are_known_by_their_extensions(name: str, is_built: bool, folder
     (folder / name).write_text("      end\n")
     run(["crossprof", "init"], folder)
     assert (f" {name} " in (folder / "sweep.yaml").read_text()) == is_built
+
+
+@pytest.mark.parametrize("files, line", [
+    ("compat/Makefile src/Makefile src/a.c", "cd src\n"),
+    ("src-mpi/Makefile src-openmp/Makefile src-openmp/a.c", "cd src-openmp\n"),
+    ("c/CMakeLists.txt c/a.c docs/Makefile", "cmake -S c "),
+    ("a.c vendor/Makefile", "gcc a.c -o "),
+    ("configure.ac Makefile.am a.c", "autoreconf --install\n  ./configure\n  make\n"),
+    ("configure Makefile.in a.c", "|\n  ./configure\n  make\n"),
+    ("configure config.status Makefile.in Makefile a.c", "./config.status --recheck"),
+    ("configure Makefile a.c", "|\n  make\n"),
+])
+def test_the_build_is_the_projects_own(files: str, line: str, folder: Path) -> None:
+    for name in files.split():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).touch()
+    run(["crossprof", "init"], folder)
+    assert line in (folder / "sweep.yaml").read_text()
+
+
+def test_a_compiler_is_left_out_with_its_error(folder: Path) -> None:
+    (folder / "a.c").touch()
+    (folder / "icx").write_text("#!/bin/sh\necho 'icx: error: no licence' >&2; exit 1\n")
+    (folder / "icx").chmod(0o755)
+    errors = run(["sh", "-c", "PATH=$PWD:$PATH crossprof init"], folder).err
+    for text in errors, (folder / "sweep.yaml").read_text():
+        assert "icx is left out: icx: error: no licence" in text
+
+
+@pytest.mark.extended
+def test_a_cmake_project_that_expects_a_wrapper_and_sets_its_flags(folder: Path) -> None:
+    tool("mpif90")
+    (folder / "p.f90").write_text("use mpi\ninteger e\ncall mpi_init(e)\ncall mpi_finalize(e)\nend")
+    (folder / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.10)\nproject(p Fortran)\n"
+        'set(CMAKE_Fortran_FLAGS_RELEASE "-O1")\nadd_executable(p p.f90)\n')
+    run(["crossprof", "init"], folder)
+    file = folder / "sweep.yaml"
+    text = re.sub(r"(?m)^((max-)?repeats|count|    native):.*", "", file.read_text())
+    file.write_text(text + "repeats: 1\n")
+    run(["crossprof", "sweep", file], folder, ordinary=True)
+    units = run(["readelf", "--debug-dump=info", "crossprof-sweep/.build/gcc_o3/program"], folder)
+    assert "-O3" in units.out and "-O1" not in units.out
