@@ -27,9 +27,17 @@
 
 // Every 256th pass through a block of a hot loop marks the addresses that it uses in the loop's
 // map. A map has a byte for each granule of 64 KiB, and wraps around after 4 GiB.
-#define COUNT_MAX_MAPS 64
 #define COUNT_MAP_SIZE 65536
 #define COUNT_GRANULE_BYTES 65536
+
+// The room of the first maps holds the process's model of its cache; see analyzer/count/traffic.h.
+// It has a clock of 4 bytes, and two tables with 4 bytes for each chunk of 16 KiB.
+#define COUNT_CHUNK_SHIFT 14
+#define COUNT_TABLE_SIZE (4u << (32 - COUNT_CHUNK_SHIFT))
+#define COUNT_CACHED_TABLE COUNT_MAP_SIZE
+#define COUNT_DIRTY_TABLE (COUNT_CACHED_TABLE + COUNT_TABLE_SIZE)
+#define COUNT_FIRST_MAP ((int)((COUNT_DIRTY_TABLE + COUNT_TABLE_SIZE) / COUNT_MAP_SIZE))
+#define COUNT_MAX_MAPS (COUNT_FIRST_MAP + 64)
 
 #define COUNT_PATCH_SIZE 5
 #define COUNT_SHORT_JUMP_SIZE 2
@@ -191,14 +199,26 @@ enum count_level {
 	COUNT_LEVELS,
 };
 
+/** The kinds of floating-point arithmetic that have a peak of their own. */
+enum count_peak {
+	COUNT_PEAK_MULTIPLY, // FMAs too
+	COUNT_PEAK_ANY,      // Some processors have further units that only add.
+	COUNT_PEAK_DIVIDE_SINGLE,
+	COUNT_PEAK_DIVIDE_DOUBLE,
+	COUNT_PEAKS,
+};
+
 /** Sums over the threads. What the machine lacks is 0. */
 struct count_roofs {
 	uint64_t magic;
 	uint64_t threads;
-	uint64_t instructions_per_s[COUNT_VECTOR_WIDTHS]; // of floating-point arithmetic
-	uint64_t scalar_flops_per_s;                      // in double precision, as is the next
+	char host[256];
+	uint64_t instructions_per_s[COUNT_PEAKS][COUNT_VECTOR_WIDTHS];
+	uint64_t scalar_flops_per_s; // in double precision, as is the next
 	uint64_t vector_flops_per_s;
-	uint64_t bytes_per_s[COUNT_LEVELS];
+	uint64_t bytes_per_s[COUNT_LEVELS]; // of a triad
+	uint64_t read_bytes_per_s;          // of memory that is only read
+	uint64_t updated_bytes_per_s;       // of memory that is read and written back
 	uint64_t cache_bytes[COUNT_MEMORY]; // what each level holds
 };
 

@@ -48,6 +48,10 @@ void work_add_row(struct work *work, const struct profile_work *db_row)
 	work->bytes_loaded += (double)db_row->bytes_loaded;
 	work->bytes_stored += (double)db_row->bytes_stored;
 	work->instructions += (double)db_row->instructions;
+	work->fetched_bytes += (double)db_row->fetched_bytes;
+	work->dirtied_bytes += (double)db_row->dirtied_bytes;
+	work->streamed_bytes += (double)db_row->streamed_bytes;
+	work->arithmetic_ns += (double)db_row->arithmetic_ns;
 	for (int vector_width = MIX_SCALAR; vector_width <= MIX_SVE; vector_width++)
 		work->arithmetic[vector_width] += (double)db_row->arithmetic[vector_width];
 	// Inlined copies are never called, so they leave a row's calls as they are.

@@ -12,6 +12,10 @@ struct work {
 	double bytes_stored;
 	double instructions;
 	double arithmetic[MIX_SVE + 1];
+	double fetched_bytes; // These four are as in struct profile_work.
+	double dirtied_bytes;
+	double streamed_bytes;
+	double arithmetic_ns;
 	double calls; // these three are NAN where they are not known
 	double iterations;
 	double entries;

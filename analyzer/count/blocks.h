@@ -58,6 +58,8 @@ struct counted_block {
 	uint32_t counted_op;           // the instruction before which those are incremented
 	uint32_t probe_counter;        // for passes through the probe
 	uint32_t missing_counter;      // for the processes in which its pun is not installed
+	uint32_t traffic_counters;     // the first of TRAFFIC_COUNTERS, if it has a map
+	uint32_t chunk_shift;          // as in struct marking
 	uint32_t edge_counters[EDGES]; // for the edges into a loop, else NONE
 };
 
@@ -72,6 +74,7 @@ struct counted_function {
 			     // reach.
 	bool has_unknown_entries; // Some of its code is reached in a way that was not found.
 	bool probes_every_op;     // Every instruction is patched, so no jump table is read.
+	uint32_t cache_chunks;    // the capacity of the cache that its traffic is modelled with
 	struct flow flow;
 	struct counted_block *blocks;
 	// With probes_every_op, each instruction has a counter from here on, for jumps to

@@ -1,5 +1,7 @@
 #include "count/copy.h"
 
+#include "count/traffic.h"
+
 // An increment has to wait for the one before it, which would slow a tight loop several times over.
 // So such a loop is copied a few times in a row, each copy with a counter of its own.
 #define TIGHT_INSTRUCTIONS 10
@@ -194,6 +196,13 @@ static void write_marking_copy(struct copier *copier, uint32_t index)
 {
 	const struct counted_function *function = copier->function;
 	const struct block_layout *layout = &copier->layouts[index];
+	struct counted_block *block = &function->blocks[index];
+	block->traffic_counters = take_counters(copier, TRAFFIC_COUNTERS);
+	block->chunk_shift = traffic_chunk_shift(function, index, layout->copies);
+	struct marking marking = {.map = block->map,
+				  .chunk_shift = block->chunk_shift,
+				  .capacity = function->cache_chunks,
+				  .counters = block->traffic_counters};
 	struct output *out = copier->out;
 	uint32_t body = output_new_labels(out, 1);
 	output_add_before(out, function->ops[layout->first_op].listed->address);
@@ -206,8 +215,12 @@ static void write_marking_copy(struct copier *copier, uint32_t index)
 	for (uint32_t i = layout->first_op; i < function->flow.blocks.items[index].end; i++) {
 		const struct op *op = &function->ops[i];
 		output_add_before(out, op->listed->address);
-		if (op->work.loaded || op->work.stored)
-			copier->machine->mark_address(out, op, function->blocks[index].map);
+		if (traffic_needs_address(function, i)) {
+			marking.last_chunk = traffic_starts_stream(function, i)
+						     ? take_counters(copier, 1)
+						     : NONE;
+			copier->machine->mark_address(out, op, &marking);
+		}
 		write_op(copier, index, i, usual_taken(copier, index), NONE);
 	}
 }

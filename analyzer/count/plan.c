@@ -6,6 +6,7 @@
 #include "count/copy.h"
 #include "count/entries.h"
 #include "count/probes.h"
+#include "count/traffic.h"
 #include "names/category.h"
 #include "names/libraries.h"
 #include "profile/rows.h"
@@ -228,6 +229,9 @@ static void place_maps(struct counting *counting, struct counted_function *funct
 		       double total_ns)
 {
 	const struct flow *flow = &function->flow;
+	function->cache_chunks = traffic_cache_chunks(&counting->profile->summary);
+	if (!counting->map_count)
+		counting->map_count = COUNT_FIRST_MAP;
 	AUTO_FREE double *loop_ns = xcalloc(flow->blocks.count, sizeof *loop_ns);
 	ARRAY_EACH(id, &function->hot->addresses) {
 		const struct address *address = &counting->resolver.addresses.items[*id];
@@ -273,7 +277,7 @@ static struct error *read_margins(struct counting *counting, const counted_funct
 /** Cut @functions into blocks, and drop those that are refused after all. */
 static void cut_functions(struct counting *counting, counted_function_list *functions)
 {
-	const uint32_t most_per_op = 1, most_per_block = 8;
+	const uint32_t most_per_op = 2, most_per_block = 8 + TRAFFIC_COUNTERS;
 	uint32_t kept = 0, counters = counting->counter_count;
 	ARRAY_EACH(each, functions) {
 		struct counted_function *function = *each;

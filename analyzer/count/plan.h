@@ -23,6 +23,8 @@
 //	solve.c		infers the counts that no counter saw
 //	samples.c	checks them against the samples of the counting run
 //	same_work.c	judges whether that run did the work that was recorded, with clocks.c
+//	traffic.c	estimates what the hot loops move through the caches
+//	peaks.c		finds the least time that arithmetic can take
 //	totals.c	turns counts into the work of frames and, with passes.c, of loops
 #pragma once
 

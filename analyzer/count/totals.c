@@ -4,7 +4,9 @@
 #include "count/clock_stubs.h"
 #include "count/clocks.h"
 #include "count/passes.h"
+#include "count/peaks.h"
 #include "count/samples.h"
+#include "count/traffic.h"
 #include "names/regions.h"
 #include "profile/reader.h"
 
@@ -19,6 +21,7 @@
 /** A row that is being added up. */
 struct sum {
 	struct profile_work work;
+	struct peak_times peak_times;
 	uint64_t most_bytes; // of any one instruction; the loop of that one gives the footprint
 };
 
@@ -97,6 +100,8 @@ static void add_op(const struct totals *totals, struct sum *sum, const struct op
 	work->instructions += runs;
 	for (enum mix_part vector_width = MIX_SCALAR; vector_width <= MIX_SVE; vector_width++)
 		work->arithmetic[vector_width] += op->listed->parts & 1u << vector_width ? runs : 0;
+	peak_times_add(&sum->peak_times, &totals->results->roofs, op, runs);
+	work->arithmetic_ns = peak_times_least_ns(&sum->peak_times);
 	work->is_masked |= runs && op->work.is_masked;
 	if (map != NONE && bytes > sum->most_bytes) {
 		sum->most_bytes = bytes;
@@ -227,6 +232,15 @@ static bool has_row(const struct counting *counting, const struct counted_functi
 	       !clock_is_stub(profile_outermost(counting->profile, function->hot->frame)->name);
 }
 
+/** The passes through @loop, which may be NULL, for each entry; 0 if they are not known. */
+static uint64_t trips_of(const struct sum *loop)
+{
+	return loop && loop->work.iterations != UNKNOWN && loop->work.entries != UNKNOWN &&
+			       loop->work.entries
+		       ? loop->work.iterations / loop->work.entries
+		       : 0;
+}
+
 static struct caveat add_function(struct totals *totals, const struct counted_function *function)
 {
 	struct counting *counting = totals->counting;
@@ -246,6 +260,7 @@ static struct caveat add_function(struct totals *totals, const struct counted_fu
 	bool has_large_gaps = share_in_gaps(counting, function, &counts) > MOST_UNCOUNTED_SHARE;
 	AUTO_MAP struct map frames = {0};
 	uint64_t runs = 0;
+	uint32_t block_with_traffic = NONE;
 	for (uint32_t i = 0; i < flow->count; i++) {
 		uint32_t block = flow->block_of[i];
 		bool is_gap = counts.original[block].runs == UNKNOWN;
@@ -265,6 +280,13 @@ static struct caveat add_function(struct totals *totals, const struct counted_fu
 			if (is_gap)
 				add_gap(&sums[j]->work, &function->ops[i], has_large_gaps);
 		}
+		// A block's traffic goes to the rows of its first instruction that uses memory.
+		if (block == block_with_traffic || !traffic_starts_stream(function, i))
+			continue;
+		block_with_traffic = block;
+		for (size_t j = 0; j < COUNT_OF(sums) && sums[j]; j++)
+			traffic_add(&sums[j]->work, function, block, totals->results->counters,
+				    runs, trips_of(sums[1]));
 	}
 	if (takes_calls(profile_outermost(counting->profile, function->hot->frame)))
 		frame_sum(totals, function->hot->frame)->work.calls = counts.original[0].entered;
@@ -308,15 +330,21 @@ static void list_loop(const struct hotspot_row *loop, void *argument)
 		   (struct sum){.work = {.frame = loop->frame, .address = loop->address}});
 }
 
-static struct profile_roofs roofs_of(const struct count_roofs *found)
+static struct profile_roofs roofs_of(struct profile *profile, const struct count_roofs *found)
 {
 	struct profile_roofs roofs = {.threads = found->threads,
 				      .scalar_flops_per_s = found->scalar_flops_per_s,
-				      .vector_flops_per_s = found->vector_flops_per_s};
+				      .vector_flops_per_s = found->vector_flops_per_s,
+				      .read_bytes_per_s = found->read_bytes_per_s,
+				      .updated_bytes_per_s = found->updated_bytes_per_s};
+	if (*found->host)
+		roofs.host =
+			intern_owned(&profile->strings, xstrndup(found->host, sizeof found->host));
 	_Static_assert(MIX_SVE - MIX_SCALAR == COUNT_SVE && (int)LEVEL_MEMORY == COUNT_MEMORY,
 		       "one order");
-	memcpy(&roofs.instructions_per_s[MIX_SCALAR], found->instructions_per_s,
-	       sizeof found->instructions_per_s);
+	memcpy(&roofs.instructions_per_s[MIX_SCALAR],
+	       found->instructions_per_s[COUNT_PEAK_MULTIPLY],
+	       sizeof found->instructions_per_s[COUNT_PEAK_MULTIPLY]);
 	memcpy(roofs.bytes_per_s, found->bytes_per_s, sizeof roofs.bytes_per_s);
 	memcpy(roofs.cache_bytes, found->cache_bytes, sizeof roofs.cache_bytes);
 	return roofs;
@@ -342,6 +370,6 @@ struct error *count_totals_fill(struct counting *counting, const struct count_re
 	ARRAY_EACH(sum, &totals.loops)
 		if (sum->work.counted)
 			ARRAY_PUSH(&profile->counting.loops, sum->work);
-	profile->counting.roofs = roofs_of(&results->roofs);
+	profile->counting.roofs = roofs_of(profile, &results->roofs);
 	return NULL;
 }

@@ -25,13 +25,22 @@ struct rates {
 struct rates rates_of(const struct table *table, uint32_t variant, const struct work *work,
 		      double time_s);
 
-/** @variant's roofs, or NULL if they were not measured. */
+/** @variant's own roofs, or NULL if they were not measured. */
 const struct profile_roofs *roofs_of(const struct table *table, uint32_t variant);
 
-/** One of those roofs' rates, in units of 10^9, for all of @variant's threads. NAN for 0. */
-double roof_rate(const struct table *table, uint32_t variant, uint64_t per_s);
+/** The roofs that are shown. */
+enum roof_kind {
+	ROOF_SCALAR,
+	ROOF_VECTOR,
+	ROOF_L1,
+	ROOF_L2,
+	ROOF_L3,
+	ROOF_MEMORY,
+	ROOF_KINDS,
+};
 
-/** The roofs that are shown, by their keys in JSON. */
-#define ROOF_KINDS 6
+/** Their keys in JSON. */
 extern const char *const roof_keys[ROOF_KINDS];
+
+/** The best such roof of the variants of one host and width, in units of 10^9, or NAN. */
 double roof_of_kind(const struct table *table, uint32_t variant, size_t kind);

@@ -21,6 +21,10 @@ struct profile_work {
 	uint64_t iterations;
 	uint64_t entries;
 	uint64_t footprint_bytes; // the memory that the busiest loop used on a host; 0 if unknown
+	uint64_t fetched_bytes;   // an estimate of what its hot loops brought in from memory
+	uint64_t dirtied_bytes;   // of what they had written back to it
+	uint64_t streamed_bytes;  // and of what they brought into the first cache
+	uint64_t arithmetic_ns;   // the least CPU time of its arithmetic under the run's own roofs
 	bool lacks_flops;         // Many flops may be missing.
 	bool lacks_bytes;         // Many bytes may be missing.
 	bool is_masked;           // The counts may be too high, as when lanes are switched off.
@@ -40,11 +44,14 @@ enum memory_level {
 
 /** The best rates of some threads of one host together. What was not measured is 0. */
 struct profile_roofs {
+	const char *host; // or NULL
 	uint64_t threads;
-	uint64_t instructions_per_s[MIX_SVE + 1]; // of arithmetic, by width
+	uint64_t instructions_per_s[MIX_SVE + 1]; // of FMAs, by width
 	uint64_t scalar_flops_per_s;              // in double precision, as is the next
 	uint64_t vector_flops_per_s;
-	uint64_t bytes_per_s[LEVELS];
+	uint64_t bytes_per_s[LEVELS]; // of a triad
+	uint64_t read_bytes_per_s; // of memory that is only read; 0 where traffic was not estimated
+	uint64_t updated_bytes_per_s; // of memory that is read and written back
 	uint64_t cache_bytes[LEVEL_MEMORY];
 };
 

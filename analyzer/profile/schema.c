@@ -432,6 +432,11 @@ static const struct field counting_fields[] = {
 	ROOF("l1_bytes", cache_bytes[LEVEL_L1]),
 	ROOF("l2_bytes", cache_bytes[LEVEL_L2]),
 	ROOF("l3_bytes", cache_bytes[LEVEL_L3]),
+	{FIELD_AS("roof_host", roofs.host), .flags = FIELD_OPTIONAL | FIELD_MAY_BE_ABSENT},
+	{FIELD_AS("read_bytes_per_s", roofs.read_bytes_per_s),
+	 .flags = FIELD_ZERO_IS_NULL | FIELD_MAY_BE_ABSENT},
+	{FIELD_AS("updated_bytes_per_s", roofs.updated_bytes_per_s),
+	 .flags = FIELD_ZERO_IS_NULL | FIELD_MAY_BE_ABSENT},
 };
 const struct row_schema counting_schema = {TABLE("counting", counting_fields), .is_optional = true};
 
@@ -461,6 +466,10 @@ static const struct field work_fields[] = {
 	{FIELD(is_masked)},
 	{FIELD(may_lack_flops), .flags = FIELD_MAY_BE_ABSENT},
 	{FIELD(is_other_work), .flags = FIELD_MAY_BE_ABSENT},
+	{FIELD(fetched_bytes), .flags = FIELD_ZERO_IS_NULL | FIELD_MAY_BE_ABSENT},
+	{FIELD(dirtied_bytes), .flags = FIELD_ZERO_IS_NULL | FIELD_MAY_BE_ABSENT},
+	{FIELD(streamed_bytes), .flags = FIELD_ZERO_IS_NULL | FIELD_MAY_BE_ABSENT},
+	{FIELD(arithmetic_ns), .flags = FIELD_ZERO_IS_NULL | FIELD_MAY_BE_ABSENT},
 };
 const struct row_schema work_schema = {TABLE("work", work_fields), .is_optional = true};
 const struct row_schema loop_work_schema = {TABLE("loop_work", work_fields), .is_optional = true};

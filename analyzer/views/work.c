@@ -42,14 +42,12 @@ static void add_row(struct view *view, uint32_t first, const struct table *table
 
 static void note_roofs(struct view *view, const struct table *table, uint32_t variant)
 {
-	const struct profile_roofs *roofs = roofs_of(table, variant);
 	view_note(view,
 		  "The roofs of %s are %.3g GFLOP/s scalar and %.3g vector, in double precision, "
 		  "and %.3g GB/s from memory.",
-		  table->variants->items[variant].name,
-		  roof_rate(table, variant, roofs->scalar_flops_per_s),
-		  roof_rate(table, variant, roofs->vector_flops_per_s),
-		  roof_rate(table, variant, roofs->bytes_per_s[LEVEL_MEMORY]));
+		  table->variants->items[variant].name, roof_of_kind(table, variant, ROOF_SCALAR),
+		  roof_of_kind(table, variant, ROOF_VECTOR),
+		  roof_of_kind(table, variant, ROOF_MEMORY));
 }
 
 struct error *work_add(struct report *report)
@@ -78,6 +76,11 @@ struct error *work_add(struct report *report)
 			view_note(view,
 				  "%s has no roofs: they were not asked for, or too few CPUs were "
 				  "free to measure them.",
+				  name);
+		else if (!roofs_of(table, variant)->read_bytes_per_s)
+			view_note(view,
+				  "The counts of %s cannot show a limit of memory, since an "
+				  "earlier version made them: run `crossprof count` again.",
 				  name);
 		else if (!has_noted_roofs)
 			note_roofs(view, table, variant);

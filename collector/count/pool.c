@@ -294,6 +294,7 @@ void pool_sum(struct count_result *result, uint64_t *counters)
 		for (uint32_t i = COUNT_FIRST_COUNTER; own && i < plan->counter_count; i++)
 			counters[i] += own[i];
 	}
-	for (size_t i = 0; i < (size_t)plan->map_count * COUNT_MAP_SIZE; i++)
+	for (size_t i = (size_t)COUNT_FIRST_MAP * COUNT_MAP_SIZE;
+	     i < (size_t)plan->map_count * COUNT_MAP_SIZE; i++)
 		result->granules[i / COUNT_MAP_SIZE] += maps[i];
 }

@@ -6,12 +6,14 @@
 #define CHAINS "0,1,2,3,4,5,6,7,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30"
 #define CHAIN_COUNT 23
 
-// Each chain works on a register of its own, which is \n in @instruction. All values are zero.
-#define DEFINE_PEAK(name, start, instruction)                                                      \
+// Each chain works on a register of its own, which is \n in @instruction. All values are zero
+// before @set_up.
+#define DEFINE_PEAK(name, start, set_up, instruction)                                              \
 	static __attribute__((noinline)) void name(long passes)                                    \
 	{                                                                                          \
-		__asm__ volatile(start "\n.irp n," CHAINS ",31\nmovi v\\n\\().2d, #0\n.endr\n"     \
-				       "1:\n.irp n," CHAINS "\n" instruction "\n.endr\n"           \
+		__asm__ volatile(start "\n.irp n," CHAINS                                          \
+				       ",31\nmovi v\\n\\().2d, #0\n.endr\n" set_up                 \
+				       "\n1:\n.irp n," CHAINS "\n" instruction "\n.endr\n"         \
 				       "subs %0, %0, #1\nb.ne 1b"                                  \
 				 : "+r"(passes)                                                    \
 				 :                                                                 \
@@ -20,9 +22,23 @@
 				   "v26", "v27", "v28", "v29", "v30", "v31");                      \
 	}
 
-DEFINE_PEAK(fma_scalar, "", "fmadd d\\n, d31, d31, d\\n")
-DEFINE_PEAK(fma_neon, "", "fmla v\\n\\().2d, v31.2d, v31.2d")
-DEFINE_PEAK(fma_sve, ".arch_extension sve\nptrue p0.d", "fmla z\\n\\().d, p0/m, z31.d, z31.d")
+DEFINE_PEAK(fma_scalar, "", "", "fmadd d\\n, d31, d31, d\\n")
+DEFINE_PEAK(fma_neon, "", "", "fmla v\\n\\().2d, v31.2d, v31.2d")
+DEFINE_PEAK(fma_sve, ".arch_extension sve\nptrue p0.d", "", "fmla z\\n\\().d, p0/m, z31.d, z31.d")
+
+// No instruction of these waits for another. Register 31 is the divisor and the dividend.
+#define SVE ".arch_extension sve\nptrue p0.b"
+DEFINE_PEAK(add_scalar, "", "", "fadd d\\n, d31, d31")
+DEFINE_PEAK(add_neon, "", "", "fadd v\\n\\().2d, v31.2d, v31.2d")
+DEFINE_PEAK(add_sve, SVE, "", "fadd z\\n\\().d, z31.d, z31.d")
+DEFINE_PEAK(single_scalar, "", "fmov s31, #1.0", "fdiv s\\n, s31, s31")
+DEFINE_PEAK(single_neon, "", "fmov v31.4s, #1.0", "fdiv v\\n\\().4s, v31.4s, v31.4s")
+DEFINE_PEAK(single_sve, SVE, "fmov z31.s, #1.0",
+	    "movprfx z\\n, z31\nfdiv z\\n\\().s, p0/m, z\\n\\().s, z31.s")
+DEFINE_PEAK(double_scalar, "", "fmov d31, #1.0", "fdiv d\\n, d31, d31")
+DEFINE_PEAK(double_neon, "", "fmov v31.2d, #1.0", "fdiv v\\n\\().2d, v31.2d, v31.2d")
+DEFINE_PEAK(double_sve, SVE, "fmov z31.d, #1.0",
+	    "movprfx z\\n, z31\nfdiv z\\n\\().d, p0/m, z\\n\\().d, z31.d")
 
 /** The bytes of an SVE register, or 0. */
 static int sve_bytes(void)
@@ -31,13 +47,19 @@ static int sve_bytes(void)
 	return length < 0 ? 0 : length & PR_SVE_VL_LEN_MASK;
 }
 
-struct peak_kernel peak_kernel_of(enum count_vector_width vector_width)
+struct peak_kernel peak_kernel_of(enum count_peak peak, enum count_vector_width vector_width)
 {
+	static void (*const kernels[COUNT_PEAKS][3])(long) = {
+		[COUNT_PEAK_MULTIPLY] = {fma_scalar, fma_neon, fma_sve},
+		[COUNT_PEAK_ANY] = {add_scalar, add_neon, add_sve},
+		[COUNT_PEAK_DIVIDE_SINGLE] = {single_scalar, single_neon, single_sve},
+		[COUNT_PEAK_DIVIDE_DOUBLE] = {double_scalar, double_neon, double_sve},
+	};
 	if (vector_width == COUNT_SVE && sve_bytes())
-		return (struct peak_kernel){fma_sve, CHAIN_COUNT,
+		return (struct peak_kernel){kernels[peak][2], CHAIN_COUNT,
 					    2 * sve_bytes() / (int)sizeof(double)};
-	return vector_width == COUNT_SCALAR ? (struct peak_kernel){fma_scalar, CHAIN_COUNT, 2}
-	       : vector_width == COUNT_NEON ? (struct peak_kernel){fma_neon, CHAIN_COUNT, 4}
+	return vector_width == COUNT_SCALAR ? (struct peak_kernel){kernels[peak][0], CHAIN_COUNT, 2}
+	       : vector_width == COUNT_NEON ? (struct peak_kernel){kernels[peak][1], CHAIN_COUNT, 4}
 					    : (struct peak_kernel){0};
 }
 

@@ -9,10 +9,10 @@
 struct peak_kernel {
 	void (*run)(long passes); // NULL if this processor lacks the width
 	int instructions;         // in one pass
-	int flops;                // of one instruction, in double precision
+	int flops;                // of one FMA of that width, in double precision
 };
 
-struct peak_kernel peak_kernel_of(enum count_vector_width vector_width);
+struct peak_kernel peak_kernel_of(enum count_peak peak, enum count_vector_width vector_width);
 
 /** a = b + 3c, with the widest vectors. @count is a multiple of 64, and the arrays are aligned
  * to 64. */

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define TRIAL_S 0.008
+#define PEAK_TRIAL_S 0.003
 #define TRIALS 7
 #define MIB ((size_t)1 << 20)
 
@@ -44,14 +45,41 @@ static double read_s(clockid_t clock)
 	return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-/** Do a little of @kernel, or else of the triad on @size bytes. Returns the instructions or bytes.
- */
-static double step(const struct worker *own, const struct peak_kernel *kernel, size_t size)
+enum stream {
+	STREAM_TRIAD,
+	STREAM_READ,
+	STREAM_UPDATE,
+};
+
+/** What is measured: a kernel, or else a stream over so many bytes. */
+struct load {
+	const struct peak_kernel *kernel;
+	enum stream stream;
+	size_t size;
+};
+
+/** Touch one number in each 64 bytes, so that nothing but memory can be the limit. */
+static void touch_lines(volatile double *array, size_t size, bool writes)
+{
+	for (size_t i = 0; i < size / sizeof *array; i += 64 / sizeof *array) {
+		double value = array[i];
+		if (writes)
+			array[i] = value;
+	}
+}
+
+/** Do a little of @load. Returns the instructions or bytes. */
+static double step(const struct worker *own, struct load load)
 {
 	const long passes = 5000;
-	if (kernel) {
-		kernel->run(passes);
-		return (double)passes * kernel->instructions;
+	if (load.kernel) {
+		load.kernel->run(passes);
+		return (double)passes * load.kernel->instructions;
+	}
+	size_t size = load.size;
+	if (load.stream != STREAM_TRIAD) {
+		touch_lines(own->arrays, size, load.stream == STREAM_UPDATE);
+		return (double)size;
 	}
 	// The gaps keep the arrays from falling into the same sets of a cache.
 	const size_t gap = 136, count = (size / (3 * sizeof(double)) - gap) / 64 * 64;
@@ -66,7 +94,7 @@ static double step(const struct worker *own, const struct peak_kernel *kernel, s
  * The rate of all threads together, in the trial in which they did most. It is by CPU time, as the
  * job's own rates are. Every thread calls this, and gets the same answer.
  */
-static uint64_t measure(struct worker *own, const struct peak_kernel *kernel, size_t size)
+static uint64_t measure(struct worker *own, struct load load)
 {
 	double best = 0, best_by_cpu = 0;
 	for (int trial = 0; trial < TRIALS; trial++) {
@@ -75,8 +103,9 @@ static uint64_t measure(struct worker *own, const struct peak_kernel *kernel, si
 		own->cpu_s = -read_s(CLOCK_THREAD_CPUTIME_ID);
 		own->work = 0;
 		do
-			own->work += step(own, kernel, size);
-		while ((own->end_s = read_s(CLOCK_MONOTONIC)) < own->start_s + TRIAL_S);
+			own->work += step(own, load);
+		while ((own->end_s = read_s(CLOCK_MONOTONIC)) <
+		       own->start_s + (load.kernel ? PEAK_TRIAL_S : TRIAL_S));
 		own->cpu_s += read_s(CLOCK_THREAD_CPUTIME_ID);
 		pthread_barrier_wait(&barrier);
 		double start_s = own->start_s, end_s = own->end_s, work = 0, by_cpu = 0;
@@ -99,11 +128,14 @@ static void measure_peaks(struct worker *own, struct count_roofs *found)
 {
 	for (enum count_vector_width vector_width = 0; vector_width < COUNT_VECTOR_WIDTHS;
 	     vector_width++) {
-		struct peak_kernel kernel = peak_kernel_of(vector_width);
-		if (!kernel.run)
-			continue;
-		found->instructions_per_s[vector_width] = measure(own, &kernel, 0);
-		uint64_t flops = found->instructions_per_s[vector_width] * (uint64_t)kernel.flops;
+		for (enum count_peak kind = 0; kind < COUNT_PEAKS; kind++) {
+			struct peak_kernel kernel = peak_kernel_of(kind, vector_width);
+			if (kernel.run)
+				found->instructions_per_s[kind][vector_width] =
+					measure(own, (struct load){.kernel = &kernel});
+		}
+		uint64_t flops = found->instructions_per_s[COUNT_PEAK_MULTIPLY][vector_width] *
+				 (uint64_t)peak_kernel_of(COUNT_PEAK_MULTIPLY, vector_width).flops;
 		uint64_t *peak = vector_width == COUNT_SCALAR ? &found->scalar_flops_per_s
 							      : &found->vector_flops_per_s;
 		*peak = flops > *peak ? flops : *peak;
@@ -112,12 +144,16 @@ static void measure_peaks(struct worker *own, struct count_roofs *found)
 
 static void measure_levels(struct worker *own, struct count_roofs *found)
 {
-	found->bytes_per_s[COUNT_MEMORY] = measure(own, NULL, memory_size);
+	found->bytes_per_s[COUNT_MEMORY] = measure(own, (struct load){.size = memory_size});
+	found->read_bytes_per_s =
+		measure(own, (struct load){.stream = STREAM_READ, .size = memory_size});
+	found->updated_bytes_per_s =
+		measure(own, (struct load){.stream = STREAM_UPDATE, .size = memory_size});
 	for (enum count_level level = COUNT_L1; level < COUNT_MEMORY; level++) {
 		size_t share = cache_share[level], below = level ? cache_share[level - 1] : 0;
 		while (share * roofs.threads > SURE_CACHE && level == COUNT_L3 &&
 		       (share > memory_size ||
-			(double)measure(own, NULL, share / 2) <
+			(double)measure(own, (struct load){.size = share / 2}) <
 				CACHE_GAIN * (double)found->bytes_per_s[COUNT_MEMORY]))
 			share /= 2;
 		found->cache_bytes[level] = share * roofs.threads;
@@ -125,7 +161,7 @@ static void measure_levels(struct worker *own, struct count_roofs *found)
 		size_t size =
 			level == COUNT_L3 && 4 * below < share / 2 && below ? 4 * below : share / 2;
 		if (size > below && size >= 8192 && size <= memory_size)
-			found->bytes_per_s[level] = measure(own, NULL, size);
+			found->bytes_per_s[level] = measure(own, (struct load){.size = size});
 	}
 }
 
@@ -227,6 +263,7 @@ int main(int argc, char **argv)
 	roofs.threads = plan.roof_threads;
 	if (!roofs.threads || !choose_cpus(allowed, set_size))
 		return 1;
+	gethostname(roofs.host, sizeof roofs.host - 1);
 	read_caches(allowed, set_size);
 	memory_size = MEMORY_FACTOR * (cache_share[COUNT_L2] + cache_share[COUNT_L3]);
 	memory_size = memory_size < LEAST_MEMORY  ? LEAST_MEMORY

@@ -237,7 +237,7 @@ static int run_command(const struct arguments *arguments)
 
 static const struct option_spec options[] = {
 	{"--no-roofs", NULL, NULL,
-	 "do not measure the machine's peaks, which\ntakes a second or two"},
+	 "do not measure the machine's peaks, which\ntakes a few seconds"},
 	{"--no-agent", NULL, NULL,
 	 "leave Open MPI's agent and srun's export list\nalone, as for record"},
 	{0},

@@ -8,6 +8,7 @@ from generated_programs import check, recipe_of
 from guest import Guest
 from harness import PASSIVE, Table, Word, build, compare
 from hostile import CASES
+from known_traffic import expect_known_traffic
 from known_work import expect_known_work, work_of
 
 SETTINGS = {**PASSIVE, "CROSSPROF_OBJDUMP": "aarch64-linux-gnu-objdump"}
@@ -42,6 +43,12 @@ def test_sve_with_landing_pads(newest: Guest, folder: Path) -> None:
 def test_stacks_unwind_out_of_counted_code(guest: Guest, folder: Path) -> None:
     table = counted(guest, folder, [build("hostile/unwound_in_loop.cpp")], "--no-roofs")
     assert work_of(table, "work")["calls"] >= 101
+
+
+def test_traffic(guest: Guest, folder: Path) -> None:
+    length = 1 << 23
+    counted(guest, folder, [build("traffic.c", "-Ofast", "-lm"), length, 1], "--no-roofs")
+    expect_known_traffic(folder / "run/profile.db", length, 1)
 
 
 def test_roofs(newest: Guest, folder: Path) -> None:

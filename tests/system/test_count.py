@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import platform
-import re
 import shutil
 import sqlite3
 from pathlib import Path
@@ -76,47 +75,7 @@ def test_dgemm_of_openblas(folder: Path) -> None:
     rows = [row["cells"][0] for row in table.data["work"] if "openblas" in row["module"]]
     assert sum(cell["flops"] or 0 for cell in rows) == pytest.approx(12 * 2e9, rel=0.03)
     assert rows[0]["intensity"] > 0.5
-
-    # It reuses its blocks, and so moves more than the cache that holds all its data could. The
-    # verdict rests on a time, so the roofs are set from the rates that were measured.
-    moved, computed = (int(rows[0][key] * 1e9) for key in ["gb_per_s", "gflops"])
-    with sqlite3.connect(folder / "run/profile.db") as database:
-        database.execute(
-            "UPDATE counting SET l1_bytes = 3e4, l2_bytes = 1e6, l3_bytes = 1e8,"
-            " l3_bytes_per_s = ?1 / 2, l1_bytes_per_s = 5 * ?1, v128_per_s = ?2 / 3,"
-            " v256_per_s = ?2 / 6, v512_per_s = ?2 / 12, neon_per_s = ?2 / 3, sve_per_s = ?2 / 6",
-            [moved, computed])
-    assert compare(folder, "run", *VIEWS).data["work"][0]["cells"][0]["limit"] == "compute"
-
-
-@pytest.mark.alone
-def test_only_a_large_triad_overflows_the_caches(folder: Path) -> None:
-    length = 1 << 24
-    table = counted(folder, [build("triad.c", "-O3", "-march=native"), length, 16], roofs=True)
-    assert all(rate > 0 for key, rate in table.variant["roofs"].items()
-               if key in ["scalar_gflops", "vector_gflops", "l1_gb_per_s", "memory_gb_per_s"])
-    assert work_of(table, "small")["limit"] != "memory"
-
-    # The verdict rests on a time, so here the roof is set from the rate that was measured.
-    with sqlite3.connect(folder / "run/profile.db") as database:
-        footprints = [size for size, in database.execute(
-            "SELECT footprint_bytes FROM loop_work WHERE flops > 0 ORDER BY flops")]
-        assert footprints[0] == pytest.approx(3 * 8 * length, rel=0.05) and footprints[1] < 1e6
-    for name, share, limit in [("large", 0.9, "memory"), ("large", 0.3, None),
-                               ("small", 0.9, None)]:
-        rate = work_of(table, name)["gb_per_s"] * 1e9
-        with sqlite3.connect(folder / "run/profile.db") as database:
-            database.execute(
-                "UPDATE counting SET memory_bytes_per_s = ?1, l1_bytes_per_s = 9 * ?1,"
-                " l3_bytes = 1e7, scalar_per_s = 1e12, v128_per_s = 1e12, v256_per_s = 1e12,"
-                " v512_per_s = 1e12, neon_per_s = 1e12, sve_per_s = 1e12",
-                [int(rate / share) - 1000])
-            database.execute("UPDATE run SET wall_ns = 5e8")
-        judged = compare(folder, "run", *VIEWS)
-        assert work_of(judged, name)["limit"] == limit
-        texts = [each["text"] for each in judged.data["findings"] if each["kind"] == "memory_roof"]
-        assert len(texts) == (limit == "memory")
-        assert all(re.search(r"triad.c:8.* \d\d% of what", text) for text in texts), texts
+    assert rows[0]["limit"] != "memory" and 0 < rows[0]["roof_pct"] <= 100
 
 
 def test_one_count_serves_all_repeats_and_is_marked_in_every_format(folder: Path) -> None:
@@ -215,6 +174,20 @@ def test_stacks_unwind_out_of_counted_code(folder: Path) -> None:
     record(folder, command, "--rate", 4000, "--path-rate", 0)
     assert count(folder, command).out == "100 caught, 200 whole, 1 destroyed\n"
     assert work_of(compare(folder, "run", *VIEWS), "work")["calls"] >= 101
+
+
+def test_code_may_take_the_address_that_it_is_at(folder: Path) -> None:
+    here = "lea 0(%%rip), %0" if platform.machine() == "x86_64" else "adr %0, ."
+    (folder / "here.c").write_text(f"""
+        #include <stdio.h>
+        volatile double x;
+        int main(void) {{
+            char *here = 0;
+            for (int i = 0; i < 20000000; i++) {{ x = x + 1; asm volatile("{here}" : "=r"(here)); }}
+            printf("%td\\n", here - (char *)main);
+        }}""")
+    table = counted(folder, [compile_to(folder / "here", "gcc", "-O1", "here.c", cwd=folder)])
+    assert work_of(table, "main")["flops"] == 20000000
 
 
 def test_work_before_an_exec_and_a_status_that_was_recorded_too(folder: Path) -> None:

@@ -2,6 +2,7 @@
 #include "names/files.h"
 #include "names/libraries.h"
 #include "names/parse_symbol.h"
+#include "names/remarks.h"
 #include "names/rust.h"
 #include "names/source_name.h"
 #include "unit.h"
@@ -190,9 +191,17 @@ TEST(extensions_tell_the_language)
 		     file_is_source(FLANG_UNIT));
 }
 
-RUN_TESTS(CASE(extensions_tell_the_language), CASE(fortran_spellings),
-	  CASE(c_names_that_look_like_fortran_stay), CASE(clones_fold_and_unknown_suffixes_do_not),
-	  CASE(region_spellings), CASE(functions_made_for_another_fold_into_it),
-	  CASE(rust_loses_its_hashes), CASE(packaged_libraries_are_known), CASE(glibc_variants),
+TEST(early_exits_leave_the_count_unknown)
+{
+	assert_int_equal(remark_kind_of_llvm("NoConditionLoadForEarlyExitLoop", ""),
+			 REMARK_UNKNOWN_COUNT);
+	assert_int_equal(remark_kind_of_llvm("CantVectorizeInstruction", ""), REMARK_OTHER);
+}
+
+RUN_TESTS(CASE(early_exits_leave_the_count_unknown), CASE(extensions_tell_the_language),
+	  CASE(fortran_spellings), CASE(c_names_that_look_like_fortran_stay),
+	  CASE(clones_fold_and_unknown_suffixes_do_not), CASE(region_spellings),
+	  CASE(functions_made_for_another_fold_into_it), CASE(rust_loses_its_hashes),
+	  CASE(packaged_libraries_are_known), CASE(glibc_variants),
 	  CASE(modules_lose_their_versions), CASE(long_symbols_are_demangled),
 	  CASE(compilers_agree_on_types))

@@ -7,6 +7,7 @@
 
 #define SP 31
 #define SAVED_BYTES 16
+#define COUNTERS_IN_REACH 4096 // of a load with an offset
 
 #define IS_ADR(word) (((word)&0x9f000000) == 0x10000000)
 #define IS_LITERAL_LOAD(word) (((word)&0x3b000000) == 0x18000000)
@@ -121,17 +122,24 @@ static void find_counters(struct output *out)
 	output_refer(out, COUNT_FIXUP_TLS, 8, to_address(0));
 }
 
+/** Put in x16 the address from which @counter is within a load's reach. */
+static void find_counter(struct output *out, uint32_t counter)
+{
+	find_counters(out);
+	if (counter >= COUNTERS_IN_REACH)
+		output_word(out, 0x91400210 | counter / COUNTERS_IN_REACH * 8
+						      << 10); // add x16, x16, #n, lsl #12
+}
+
 /** Add one to @counter, and leave the new count in x17. */
 static void increment(struct output *out, uint32_t counter)
 {
-	const uint32_t in_reach = 4096;
-	find_counters(out);
-	if (counter >= in_reach)
-		output_word(out,
-			    0x91400210 | counter / in_reach * 8 << 10); // add x16, x16, #n, lsl #12
-	output_word(out, 0xf9400211 | counter % in_reach << 10);        // ldr x17, [x16, #counter]
-	output_word(out, 0x91000631);                                   // add x17, x17, #1
-	output_word(out, 0xf9000211 | counter % in_reach << 10);        // str x17, [x16, #counter]
+	find_counter(out, counter);
+	output_word(out,
+		    0xf9400211 | counter % COUNTERS_IN_REACH << 10); // ldr x17, [x16, #counter]
+	output_word(out, 0x91000631);                                // add x17, x17, #1
+	output_word(out,
+		    0xf9000211 | counter % COUNTERS_IN_REACH << 10); // str x17, [x16, #counter]
 }
 
 static void count(struct output *out, uint32_t counter, struct scratch scratch)
@@ -157,7 +165,58 @@ static void carry(struct output *out, uint32_t counter)
 	restore(out);
 }
 
-static void mark_address(struct output *out, const struct op *op, uint32_t map)
+/** Write the branch @word, whose target end_skip() sets. */
+static size_t start_skip(struct output *out, uint32_t word)
+{
+	output_word(out, word);
+	return out->code.length - sizeof word;
+}
+
+static void end_skip(struct output *out, size_t start)
+{
+	uint32_t word;
+	memcpy(&word, out->code.bytes + start, sizeof word);
+	word |= (uint32_t)(out->code.length - start) / 4 << 5;
+	memcpy(out->code.bytes + start, &word, sizeof word);
+}
+
+/** Count a miss unless @table has the chunk in x15. x14, x16 and x17 are free. */
+static void look_up(struct output *out, uint32_t table, uint32_t counter,
+		    const struct marking *marking)
+{
+	find_counters(out);
+	output_word(out, 0xf9400210);                     // ldr x16, [x16]
+	output_word(out, 0xb940020e);                     // ldr w14, [x16]
+	output_word(out, 0x91400211 | table >> 12 << 10); // add x17, x16, #table
+	output_word(out, 0xb86f7a31);                     // ldr w17, [x17, x15, lsl #2]
+	output_word(out, 0x4b1101d1);                     // sub w17, w14, w17
+	size_t hit = start_skip(out, 0x37f80011);         // tbnz w17, #31
+	if (table == COUNT_CACHED_TABLE) {
+		output_word(out,
+			    0x110001d1 | 1u << marking->chunk_shift << 10); // add w17, w14, #size
+		output_word(out, 0xb9000211);                               // str w17, [x16]
+	}
+	output_word(out, 0x110001ce | marking->capacity << 10); // add w14, w14, #capacity
+	output_word(out, 0x91400211 | table >> 12 << 10);       // add x17, x16, #table
+	output_word(out, 0xb82f7a2e);                           // str w14, [x17, x15, lsl #2]
+	increment(out, counter);
+	end_skip(out, hit);
+}
+
+/** Count if the chunk in x15 is not the stream's last. x14, x16 and x17 are free. */
+static void follow_stream(struct output *out, const struct marking *marking)
+{
+	uint32_t offset = marking->last_chunk % COUNTERS_IN_REACH << 10;
+	find_counter(out, marking->last_chunk);
+	output_word(out, 0xf9400211 | offset);     // ldr x17, [x16, #last]
+	output_word(out, 0xf900020f | offset);     // str x15, [x16, #last]
+	output_word(out, 0xca0f0231);              // eor x17, x17, x15
+	size_t same = start_skip(out, 0xb4000011); // cbz x17
+	increment(out, marking->counters + TRAFFIC_ADVANCED);
+	end_skip(out, same);
+}
+
+static void mark_address(struct output *out, const struct op *op, const struct marking *marking)
 {
 	// The operand is [BASE], [BASE, #OFFSET] or [BASE, INDEX, EXTENSION #SHIFT].
 	const char *open = strstr(op->listed->text, "[x");
@@ -176,13 +235,26 @@ static void mark_address(struct output *out, const struct op *op, uint32_t map)
 	save(out);
 	output_word(out, 0x8b200011 | index << 16 | extension << 13 | shift << 10 |
 				 base << 5); // add x17
-	output_word(out, 0xd3507e31);        // ubfx x17, x17, #16, #16
+	output_word(out, 0xa9bf3fee);        // stp x14, x15, [sp, #-16]!
+	output_lower_stack(out, 2 * SAVED_BYTES);
+	output_word(out, 0xd3407e2f | (COUNT_CHUNK_SHIFT + marking->chunk_shift)
+					      << 16);              // ubfx x15, x17
+	output_word(out, 0x8b0f03ef | marking->chunk_shift << 10); // add x15, xzr, x15, lsl #shift
+	output_word(out, 0xd3507e31);                              // ubfx x17, x17, #16, #16
 	find_counters(out);
-	output_word(out, 0xf9400210);                                      // ldr x16, [x16]
-	output_word(out, 0x91400210 | map * (COUNT_MAP_SIZE >> 12) << 10); // add x16, x16, #map
-	output_word(out, 0x8b110210);                                      // add x16, x16, x17
-	output_word(out, 0x52800031);                                      // mov w17, #1
-	output_word(out, 0x39000211);                                      // strb w17, [x16]
+	output_word(out, 0xf9400210); // ldr x16, [x16]
+	output_word(out, 0x91400210 | marking->map * (COUNT_MAP_SIZE >> 12)
+					      << 10); // add x16, x16, #map
+	output_word(out, 0x8b110210);                 // add x16, x16, x17
+	output_word(out, 0x52800031);                 // mov w17, #1
+	output_word(out, 0x39000211);                 // strb w17, [x16]
+	look_up(out, COUNT_CACHED_TABLE, marking->counters + TRAFFIC_FETCHED, marking);
+	if (op->work.stored)
+		look_up(out, COUNT_DIRTY_TABLE, marking->counters + TRAFFIC_DIRTIED, marking);
+	if (marking->last_chunk != NONE)
+		follow_stream(out, marking);
+	output_word(out, 0xa8c13fee); // ldp x14, x15, [sp], #16
+	output_lower_stack(out, SAVED_BYTES);
 	restore(out);
 }
 

@@ -55,6 +55,23 @@ struct scratch {
 	uint32_t dead_register; // or NONE
 };
 
+/** A block's counters of traffic, in order. traffic.h has the model. */
+enum traffic_counter {
+	TRAFFIC_FETCHED,  // chunks that came from memory
+	TRAFFIC_DIRTIED,  // chunks that will be written back to it
+	TRAFFIC_ADVANCED, // chunks that the block's streams moved on to
+	TRAFFIC_COUNTERS,
+};
+
+/** Where the address of one instruction is noted. */
+struct marking {
+	uint32_t map;
+	uint32_t chunk_shift; // The block's chunks are 2 to this power times the smallest.
+	uint32_t capacity;    // of the modelled cache, in the smallest chunks; below 4096
+	uint32_t counters;    // the first of TRAFFIC_COUNTERS
+	uint32_t last_chunk;  // a counter that holds its stream's last chunk; or NONE
+};
+
 typedef void target_visitor(uint64_t source, uint64_t target, void *argument);
 
 struct machine {
@@ -83,9 +100,9 @@ struct machine {
 	void (*count_and_sample)(struct output *out, uint32_t counter, uint32_t label);
 	void (*carry)(struct output *out, uint32_t counter);
 
-	/** Mark in @map the address that @op is about to use, if it has a plain one off the stack.
-	 */
-	void (*mark_address)(struct output *out, const struct op *op, uint32_t map);
+	/** Note the address that @op is about to use, if it has a plain one off the stack. */
+	void (*mark_address)(struct output *out, const struct op *op,
+			     const struct marking *marking);
 };
 
 extern const struct machine x86_machine, aarch64_machine;

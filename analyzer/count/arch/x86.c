@@ -281,7 +281,62 @@ static bool parse_address(const char *open, struct address_parts *parts)
 	return true;
 }
 
-static void mark_address(struct output *out, const struct op *op, uint32_t map)
+/** Write a short jump of @opcode, whose end end_skip() sets. */
+static size_t start_skip(struct output *out, uint8_t opcode)
+{
+	EMIT(out, opcode, 0);
+	return out->code.length;
+}
+
+static void end_skip(struct output *out, size_t start)
+{
+	out->code.bytes[start - 1] = (char)(out->code.length - start);
+}
+
+/** Count a miss unless @table has the chunk in RDX. The model is at RCX; RAX and flags are free. */
+static void look_up(struct output *out, uint32_t table, uint32_t counter,
+		    const struct marking *marking)
+{
+	EMIT(out, 0x8b, 0x01);       // mov eax, [rcx]
+	EMIT(out, 0x3b, 0x84, 0x91); // cmp eax, [rcx + 4 * rdx + table]
+	output_word(out, table);
+	size_t hit = start_skip(out, 0x78); // js
+	EMIT(out, 0x05);                    // add eax, capacity
+	output_word(out, marking->capacity);
+	EMIT(out, 0x89, 0x84, 0x91); // mov [rcx + 4 * rdx + table], eax
+	output_word(out, table);
+	if (table == COUNT_CACHED_TABLE)
+		EMIT(out, 0x83, 0x01,
+		     (uint8_t)(1 << marking->chunk_shift)); // add dword [rcx], size
+	count(out, counter, (struct scratch){.has_flags = true});
+	end_skip(out, hit);
+}
+
+/** Note the address in EDX. RAX, RCX, RDX and the flags are free. */
+static void note_address(struct output *out, const struct op *op, const struct marking *marking)
+{
+	EMIT(out, 0x65, 0x48, 0x8b, 0x0c, 0x25, 0, 0, 0, 0); // mov rcx, gs:[0]
+	EMIT(out, 0x89, 0xd0, 0xc1, 0xe8, 16);               // mov eax, edx; shr eax, 16
+	EMIT(out, 0xc6, 0x84, 0x01);                         // mov byte [rcx + rax + map], 1
+	output_word(out, marking->map * COUNT_MAP_SIZE);
+	EMIT(out, 1);
+	EMIT(out, 0xc1, 0xea, COUNT_CHUNK_SHIFT);                       // shr edx, shift
+	EMIT(out, 0x83, 0xe2, (uint8_t)(0xff << marking->chunk_shift)); // and edx, -size
+	look_up(out, COUNT_CACHED_TABLE, marking->counters + TRAFFIC_FETCHED, marking);
+	if (op->work.stored)
+		look_up(out, COUNT_DIRTY_TABLE, marking->counters + TRAFFIC_DIRTIED, marking);
+	if (marking->last_chunk == NONE)
+		return;
+	EMIT(out, 0x65, 0x3b, 0x14, 0x25); // cmp edx, gs:[last]
+	add_counter(out, marking->last_chunk);
+	size_t same = start_skip(out, 0x74); // je
+	EMIT(out, 0x65, 0x89, 0x14, 0x25);   // mov gs:[last], edx
+	add_counter(out, marking->last_chunk);
+	count(out, marking->counters + TRAFFIC_ADVANCED, (struct scratch){.has_flags = true});
+	end_skip(out, same);
+}
+
+static void mark_address(struct output *out, const struct op *op, const struct marking *marking)
 {
 	const char *open = strstr(op->listed->text, " [");
 	struct address_parts parts;
@@ -293,15 +348,20 @@ static void mark_address(struct output *out, const struct op *op, uint32_t map)
 	EMIT(out, (uint8_t)(0x48 | index >> 3 << 1 | base >> 3), 0x8d, parts.base < 0 ? 0x04 : 0x84,
 	     (uint8_t)(parts.scale << 6 | (index & 7) << 3 | (base & 7)));
 	output_word(out, parts.displacement);
-	// These swaps pick out bits 16 to 31, as a shift would, but leave the flags alone.
-	EMIT(out, 0x0f, 0xc8, 0x86, 0xe0, 0x0f, 0xb7,
-	     0xc0);      // bswap eax; xchg al, ah; movzx eax, ax
 	EMIT(out, 0x51); // push rcx
 	output_lower_stack(out, RED_ZONE + 16);
-	EMIT(out, 0x65, 0x48, 0x8b, 0x0c, 0x25, 0, 0, 0, 0); // mov rcx, gs:[0]
-	EMIT(out, 0xc6, 0x84, 0x01);                         // mov byte [rcx + rax + map], 1
-	output_word(out, map * COUNT_MAP_SIZE);
-	EMIT(out, 1, 0x59); // pop rcx
+	EMIT(out, 0x52); // push rdx
+	output_lower_stack(out, RED_ZONE + 24);
+	EMIT(out, 0x89, 0xc2);                   // mov edx, eax
+	EMIT(out, 0x9f, 0x0f, 0x90, 0xc0, 0x50); // lahf; seto al; push rax
+	output_lower_stack(out, RED_ZONE + 32);
+	note_address(out, op, marking);
+	EMIT(out, 0x58); // pop rax
+	output_lower_stack(out, RED_ZONE + 24);
+	// The addition overflows just if AL is 1, and SAHF restores the other flags.
+	EMIT(out, 0x04, 0x7f, 0x9e, 0x5a); // add al, 127; sahf; pop rdx
+	output_lower_stack(out, RED_ZONE + 16);
+	EMIT(out, 0x59); // pop rcx
 	output_lower_stack(out, RED_ZONE + 8);
 	restore_rax(out);
 }
