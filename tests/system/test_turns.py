@@ -56,12 +56,21 @@ def test_ranks_take_turns(mpi: str, taker: Path) -> None:
     assert variants_of(taker)["a"]["ranks"] == 2
 
 
-def test_a_sleep_counts_in_full_and_a_stop_does_not(taker: Path) -> None:
-    sweep(taker, f"run: ./taker 0.3 0.3\nrecord: --waits\n{ONCE}")
+def test_a_sleep_counts_in_full(taker: Path) -> None:
+    sweep(taker, f"run: ./taker 0.3 0.3\n{ONCE}")
     for name in "ab":
         assert saved(taker, f"{name}/1/repeat.json")["turns"]["blocked_s"] == 0
         table = compare(taker, f"{OUT}/{name}/1")
         assert table.variant["wall_s"] >= 0.6
+
+
+def test_a_stop_is_no_part_of_a_wait(folder: Path) -> None:
+    program = build("taker.c", "-DIN_THREAD", "-pthread")
+    sweep(folder, f"run: {program} 0.4\nrecord: --waits\n{ONCE}")
+    table = compare(folder, f"{OUT}/a/1", "--view", "waits")
+    main = next(row for row in table.data["waits"] if row["name"] == "main")
+    # The main thread is one of two, and waits for the whole run.
+    assert 0.2 < main["cells"][0]["blocked_s"] / table.variant["wall_s"] < 0.52
 
 
 def test_no_verdict_where_lost_sleep_could_decide(taker: Path) -> None:

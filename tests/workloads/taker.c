@@ -25,6 +25,16 @@ static void work(double seconds)
 	printf("%f %f\n", begin_s, last_s);
 }
 
+#ifdef IN_THREAD
+#include <pthread.h>
+
+static void *work_in_thread(void *seconds)
+{
+	work(*(double *)seconds);
+	return NULL;
+}
+#endif
+
 int main(int argc, char **argv)
 {
 	setlinebuf(stdout);
@@ -32,6 +42,11 @@ int main(int argc, char **argv)
 	MPI_Init(&argc, &argv);
 #endif
 	double seconds = strtod(argv[1], NULL), sleep_s = argc > 2 ? strtod(argv[2], NULL) : 0;
+#ifdef IN_THREAD
+	pthread_t thread;
+	EXPECT(pthread_create(&thread, NULL, work_in_thread, &seconds) == 0);
+	return pthread_join(thread, NULL);
+#endif
 	size_t size = argc > 3 ? strtoul(argv[3], NULL, 10) << 20 : 1;
 	volatile char *memory = malloc(size);
 	EXPECT(memory);
