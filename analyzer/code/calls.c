@@ -4,6 +4,7 @@
 #include "code/statement.h"
 #include "names/callees.h"
 #include "names/libraries.h"
+#include "names/overheads.h"
 #include "names/parse_symbol.h"
 #include "names/source_name.h"
 
@@ -181,6 +182,7 @@ void calls_write(const struct calls *calls, struct profile_writer *writer)
 {
 	ARRAY_EACH(call, &calls->all)
 		if (call->in_loop || call->is_through_plt ||
-		    callee_kind_of(call->callee) != CALLEE_OTHER)
+		    callee_kind_of(call->callee) != CALLEE_OTHER ||
+		    overhead_of_call(call->callee) != OVERHEAD_NONE)
 			profile_write_call(writer, call);
 }

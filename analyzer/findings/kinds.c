@@ -3,6 +3,7 @@
 #include "findings/advice.h"
 #include "findings/counted.h"
 #include "findings/differences.h"
+#include "findings/overheads.h"
 #include "findings/parallel.h"
 #include "findings/slower_code.h"
 #include "findings/timeline.h"
@@ -57,6 +58,48 @@ const struct finding_kind finding_kinds[] = {
 	 .least = WORTH_A_CHANGE,
 	 .view = "summary",
 	 .comes_first = true},
+
+	// overheads.c, which has its own least share
+	{.key = "page_faults",
+	 .rule = find_page_faults,
+	 .applies = has_paths_to_tune,
+	 .least = {.seconds = 0.05},
+	 .view = "summary,categories"},
+	{.key = "allocator",
+	 .rule = find_allocator,
+	 .applies = has_paths_to_tune,
+	 .least = {.seconds = 0.05, .sampling_errors = 3},
+	 .view = "callers"},
+	{.key = "dynamic_schedule",
+	 .rule = find_dynamic_schedule,
+	 .applies = has_paths_to_tune,
+	 .least = {.seconds = 0.05, .sampling_errors = 3},
+	 .view = "categories"},
+	{.key = "locks",
+	 .rule = find_locks,
+	 .applies = has_paths_to_tune,
+	 .least = {.seconds = 0.05, .sampling_errors = 3},
+	 .view = "categories"},
+	{.key = "atomics",
+	 .rule = find_atomics,
+	 .applies = has_paths_to_tune,
+	 .least = {.seconds = 0.05, .sampling_errors = 3},
+	 .view = "lines"},
+	{.key = "small_regions",
+	 .rule = find_small_regions,
+	 .applies = has_paths_to_tune,
+	 .least = {.seconds = 0.05, .sampling_errors = 3},
+	 .view = "categories"},
+	{.key = "subnormals",
+	 .rule = find_subnormals,
+	 .applies = has_paths_to_tune,
+	 .least = {.seconds = 0.05, .sampling_errors = 3},
+	 .view = "lines"},
+	{.key = "reference_blas",
+	 .rule = find_reference_blas,
+	 .applies = is_worth_tuning,
+	 .least = {.seconds = 0.05},
+	 .view = "callers"},
 
 	// slower_code.c
 	{.key = "same_instructions",

@@ -61,6 +61,7 @@ struct error *measures_load(struct measures *measures, const struct table *table
 	TRY(measure_runs(measures));
 	TRY(hotspots_load(&measures->loops, table, HOTSPOT_LOOP));
 	TRY(hotspots_load(&measures->code, table, HOTSPOT_CODE));
+	TRY(overheads_load(&measures->overheads, table));
 	return waits_load(&measures->waits, table);
 }
 
@@ -72,6 +73,7 @@ void measures_fini(struct measures *measures)
 	hotspots_fini(&measures->loops);
 	hotspots_fini(&measures->code);
 	waits_fini(&measures->waits);
+	overheads_fini(&measures->overheads);
 }
 
 double measures_category_s(const struct measures *measures, uint32_t variant,

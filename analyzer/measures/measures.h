@@ -5,6 +5,7 @@
 #pragma once
 
 #include "measures/hotspots.h"
+#include "measures/overheads.h"
 #include "measures/run_metrics.h"
 #include "measures/waits.h"
 
@@ -15,6 +16,7 @@ struct measures {
 	struct hotspots loops;
 	struct hotspots code; // each hot function's code as a whole
 	struct waits waits;
+	struct overheads overheads;
 };
 
 /** Fill the zeroed @measures. @table must outlive them. Call measures_fini() whatever the result.

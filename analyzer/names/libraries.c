@@ -75,6 +75,17 @@ bool library_is_math(const char *name)
 			       "libimf libsvml libatlas libgsl libsci_ libamdlibm libflexiblas");
 }
 
+bool library_is_plain_blas(const char *name)
+{
+	return is_called(name, "libblas. libblas64. librefblas libflexiblas_netlib");
+}
+
+bool library_is_tuned_blas(const char *name)
+{
+	return is_called(name, "libopenblas libblis libmkl libarmpl libatlas libsatlas libtatlas "
+			       "libsci_ libnvpl libessl");
+}
+
 bool library_is_io(const char *name)
 {
 	return is_called(name, "libhdf5 libnetcdf libpnetcdf libadios");

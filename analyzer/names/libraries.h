@@ -13,6 +13,11 @@ bool library_is_main_mpi(const char *name);
 
 bool library_is_openmp(const char *name);
 bool library_is_math(const char *name);
+
+/** Whether @name is the BLAS's own, which the reference library has and tuned ones borrow. */
+bool library_is_plain_blas(const char *name);
+bool library_is_tuned_blas(const char *name);
+
 bool library_is_io(const char *name);
 
 /** A language's run-time support, or the operating system's. */
