@@ -48,7 +48,7 @@ if(AARCH64_CC)
 endif()
 
 add_custom_target(fuzzers)
-foreach(name raw table cfi_patch debug_frame landing_pads listing pipelines remarks stored_sweep file_notes)
+foreach(name compiler_command raw table cfi_patch debug_frame landing_pads listing pipelines remarks stored_sweep file_notes)
   if(CROSSPROF_FUZZ)
     add_executable(fuzz_${name} fuzz/fuzz_${name}.c)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -58,6 +58,9 @@ foreach(name raw table cfi_patch debug_frame landing_pads listing pipelines rema
   target_link_libraries(fuzz_${name} PRIVATE analyzer collector_pure)
   add_dependencies(fuzzers fuzz_${name})
 endforeach()
+target_sources(fuzz_compiler_command PRIVATE ${PROJECT_SOURCE_DIR}/launch/compiler/command.c
+  ${PROJECT_SOURCE_DIR}/launch/compiler/flags.c)
+target_include_directories(fuzz_compiler_command PRIVATE ${PROJECT_SOURCE_DIR}/launch)
 target_sources(fuzz_pipelines PRIVATE ${PROJECT_SOURCE_DIR}/launch/sweep/pipelines.c)
 target_include_directories(fuzz_pipelines PRIVATE ${PROJECT_SOURCE_DIR}/launch)
 

@@ -35,6 +35,7 @@ struct copier {
 	const char *build_dir;  // as a real path
 	struct interner places; // the trees and folders, each after its kind
 	struct interner before; // the entries of the files that were copied earlier
+	struct interner times;  // the same files, each as its time and its path
 	struct interner seen;   // paths
 	struct buffer list;
 	bool is_refresh;
@@ -54,6 +55,7 @@ static void copier_fini(struct copier *copier)
 	interner_fini(&copier->strings);
 	interner_fini(&copier->places);
 	interner_fini(&copier->before);
+	interner_fini(&copier->times);
 	interner_fini(&copier->seen);
 	free(copier->list.bytes);
 }
@@ -178,6 +180,16 @@ static struct error *copy_content(struct copier *copier, const char *path, const
 	return NULL;
 }
 
+/** Whether the build or a run has written @target, the copy of @path. Such a file is theirs. */
+static bool is_written_here(const struct copier *copier, const char *path, const char *target)
+{
+	struct stat status;
+	if (lstat(target, &status) < 0 || S_ISLNK(status.st_mode))
+		return false;
+	AUTO_FREE char *key = xformat("%" PRIx64 "%s", file_modified_ns(&status), path);
+	return interner_find(&copier->times, key) == NONE;
+}
+
 static struct error *copy_file(struct copier *copier, const char *path, const char *target,
 			       const struct stat *status)
 {
@@ -189,7 +201,7 @@ static struct error *copy_file(struct copier *copier, const char *path, const ch
 		buffer_add_bytes(&copier->list, entry, strlen(entry) + 1);
 	if (is_known || (is_product && (copier->is_refresh || has_extension(path, "o lo obj"))) ||
 	    has_extension(path, "gch pch") || ends_with(path, ".opt.yaml") ||
-	    ends_with(path, ".opt-record.json.gz"))
+	    ends_with(path, ".opt-record.json.gz") || is_written_here(copier, path, target))
 		return NULL;
 	unlink(target);
 	if (S_ISLNK(status->st_mode))
@@ -309,11 +321,14 @@ struct error *project_copy_refresh(const char *build_dir)
 		if (*entry && strchr(entry, '/') && !strstr(entry, "/../"))
 			intern(*entry == LISTED_FILE ? &copier.before : &copier.places, entry);
 	}
+	ARRAY_EACH(entry, &copier.before.strings)
+		intern_format(&copier.times, "%.*s%s", (int)strcspn(*entry + 1, "-"), *entry + 1,
+			      strchr(*entry, '/'));
 	TRY(copy_places(&copier));
 	ARRAY_EACH(entry, &copier.before.strings) {
 		const char *original = strchr(*entry, '/');
 		AUTO_FREE char *target = xformat("%s%s", copier.root, original);
-		if (!path_exists(original) && !file_is_build_product(target))
+		if (!path_exists(original) && !is_written_here(&copier, original, target))
 			unlink(target);
 	}
 	return NULL;

@@ -16,7 +16,10 @@
 struct error *project_copy_make(const char *build_dir, const string_list *folders,
 				const char *scripts);
 
-/** Bring over what was edited, added or removed since, such as a run's input; but no product. */
+/**
+ * Bring over what was edited, added or removed since, such as a run's input. Products do not come,
+ * and what the build or its runs wrote in the copy stays.
+ */
 struct error *project_copy_refresh(const char *build_dir);
 
 /** The part of @path that names its original, or NULL if it is not in the copy. */

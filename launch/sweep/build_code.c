@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "compiler/project_copy.h"
 #include "compiler/variables.h"
 #include "sweep/definitions.h"
 #include "sweep/environment.h"
@@ -57,6 +58,15 @@ static bool is_by_product(const char *path)
 				 "o a lo la d dwo mod smod log ninja optrpt i ii su map"));
 }
 
+/** Whether @path is still as it was copied from the project, and so the same in every build. */
+static bool is_plain_copy(const char *build_dir, const char *path)
+{
+	const char *original = project_copy_original(build_dir, path);
+	struct stat own, other;
+	return original && stat(path, &own) == 0 && stat(original, &other) == 0 &&
+	       file_modified_ns(&own) == file_modified_ns(&other);
+}
+
 /** Add the files other than programs that the build made, such as an input or a script. */
 static uint64_t add_data(uint64_t digest, const char *build_dir, const string_list *run_files)
 {
@@ -66,7 +76,8 @@ static uint64_t add_data(uint64_t digest, const char *build_dir, const string_li
 		bool is_for_runs = !is_by_product(*path);
 		ARRAY_EACH(named, run_files)
 			is_for_runs |= strcmp(*named, *path) == 0;
-		if (is_for_runs && !machine_code_digest(*path, NULL))
+		if (is_for_runs && !is_plain_copy(build_dir, *path) &&
+		    !machine_code_digest(*path, NULL))
 			digest = digest_number(digest_text(digest, *path + strlen(build_dir)),
 					       file_digest(*path));
 	}

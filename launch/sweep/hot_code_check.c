@@ -50,13 +50,13 @@ static char *compare_family(const char *family, const char *producer)
 		       family);
 }
 
-static char *compare_with_note(const struct compilation *note, const char *producer)
+static char *compare(const char *wanted_compiler, const char *wanted_flags, const char *producer)
 {
-	char *fault = compare_family(compiler_family(note->compiler), producer);
+	char *fault = compare_family(compiler_family(wanted_compiler), producer);
 	enum compiler compiler = compiler_of(producer);
 	if (fault || (compiler != COMPILER_GCC && compiler != COMPILER_CLANG))
 		return fault;
-	AUTO_FREE char *flags = xformat(" %s", note->flags);
+	AUTO_FREE char *flags = xformat(" %s", wanted_flags);
 	const char *wanted = producer_flag(flags, "-O"), *found = producer_flag(producer, "-O");
 	int wanted_length = (int)strcspn(wanted, " "), found_length = (int)strcspn(found, " ");
 	if (!is_one_of(wanted, (size_t)wanted_length, LEVELS) ||
@@ -92,7 +92,7 @@ static struct verdict judge_by_notes(const struct checker *checker, const char *
 			continue;
 		// A source may have been compiled for several programs, in several ways.
 		free(verdict.fault);
-		if (!(verdict.fault = compare_with_note(note, producer)))
+		if (!(verdict.fault = compare(note->compiler, note->flags, producer)))
 			return verdict;
 	}
 	if (verdict.fault)
@@ -105,8 +105,12 @@ static struct verdict judge_by_notes(const struct checker *checker, const char *
 	} else if (!is_own_module || !unit) {
 		verdict.is_judged = false;
 	} else if (path_is_within(unit, checker->build_dir)) {
-		const char *toolchain = build_variable(checker->build, COMPILER_VARIABLE);
-		verdict.fault = compare_family(compiler_family(toolchain), producer);
+		// The stand-in did not see this file, or knew it by another name.
+		const struct plan_build *build = checker->build;
+		bool has_exceptions = *build_variable(build, FILE_FLAGS_VARIABLE);
+		verdict.fault = compare(build_variable(build, COMPILER_VARIABLE),
+					has_exceptions ? "" : build_variable(build, FLAGS_VARIABLE),
+					producer);
 	} else if (is_build_source || has_copy(checker, original_of(unit))) {
 		verdict.fault =
 			xstrdup("was compiled before this build, which did not compile it again");

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compare/match/joins.h"
 #include "compare/stats/change.h"
+#include "compiler/variables.h"
 #include "sweep/duration.h"
 #include "sweep/matrix.h"
 
@@ -259,6 +260,26 @@ static struct error *find_folder(struct plan *plan)
 	return NULL;
 }
 
+/** A variant would be named for a compiler or flags that it never got. */
+static struct error *check_stand_in_choices(const struct plan *plan)
+{
+	ARRAY_EACH(variant, &plan->variants) {
+		const struct plan_build *build = &plan->builds.items[variant->build];
+		for (uint32_t i = build->scripts.build ? build->variables.count : 0;
+		     i < variant->variables.count; i++) {
+			const struct variable *variable = &variant->variables.items[i];
+			if (*variable->value &&
+			    is_one_of(variable->name, strlen(variable->name), STAND_IN_CHOICES))
+				return error_advise(error_new("%s: no build would get the %s of %s",
+							      plan->document.path, variable->name,
+							      variant->name),
+						    "Give the file a `build`, and set the variable "
+						    "in `matrix` or `variants`.");
+		}
+	}
+	return NULL;
+}
+
 struct error *plan_read(struct plan *plan, const char *path, record_checker *check_record)
 {
 	*plan = (struct plan){.repeats = DEFAULT_REPEATS,
@@ -291,6 +312,7 @@ struct error *plan_read(struct plan *plan, const char *path, record_checker *che
 	TRY(record_options_read(&plan->document, plan_setting(plan, "record"), check_record,
 				&plan->record_options));
 	TRY(matrix_expand(plan));
+	TRY(check_stand_in_choices(plan));
 
 	const struct node *baseline = plan_setting(plan, "baseline");
 	if (baseline && (error = plan_choose_baseline(plan, baseline->text)))

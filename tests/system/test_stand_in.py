@@ -38,7 +38,7 @@ def sweep(folder: Path, build: str, command: str = "./app", status: int = 0,
 def producers(folder: Path, program: str = "app") -> dict[str, str]:
     text = run(["readelf", "--debug-dump=info", "--dwarf-depth=1", f"out/.build/v/{program}"],
                folder).out
-    units = re.findall(r"DW_AT_producer +:(.*)\n.*\n *<\w+> +DW_AT_name .*?([\w.]+)\n", text)
+    units = re.findall(r"DW_AT_producer +:(.*)\n(?:.*\n)+? *<\w+> +DW_AT_name .*?([\w.]+)\n", text)
     return {name: producer for producer, name in units}
 
 
@@ -159,3 +159,36 @@ def test_a_configured_cmake_folder_is_built_in_the_copy(project: Path) -> None:
     before = files(project)
     sweep(project, "cmake --build made", "made/app", COMPILER="clang", FLAGS="-O2")
     assert "clang" in producers(project)["work.c"] and files(project) == before
+
+
+def test_what_a_run_wrote_in_its_copy_is_not_replaced(project: Path) -> None:
+    (project / "answer").write_text("old")
+    (project / "answer").chmod(0o666)
+    plan = {"build": "make", "run": f"./app; echo own >answer; echo other >{project}/answer",
+            "check": "grep own answer", "repeats": 1, "variants": {"v": {"CROSSPROF_FLAGS": ""}}}
+    (project / "sweep.yaml").write_text(json.dumps(plan))
+    run(["crossprof", "sweep", "sweep.yaml", "-o", "out"], project)
+    assert not compare(project, "out").data["variants"][0]["wrong_answer"]
+
+
+@pytest.mark.parametrize("text", ["run: a\nmatrix: {CROSSPROF_FLAGS: [-O2, -O3]}",
+                                  "run: a\nbuild: b\nrun-matrix: {CROSSPROF_FLAGS: [-O2, -O3]}"])
+def test_flags_that_no_build_would_get_are_refused(text: str, folder: Path) -> None:
+    (folder / "sweep.yaml").write_text(text)
+    errors = run(["crossprof", "sweep", "sweep.yaml", "--dry-run"], folder, status=2).err
+    assert "CROSSPROF_FLAGS" in errors and "no build" in errors
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize("compiler", ["gcc", "clang-19"])
+def test_one_command_with_fortran_modules_and_c(compiler: str, project: Path) -> None:
+    tool("flang-new-19")
+    (project / "m.f90").write_text(
+        "module m\ninterface\nsubroutine work() bind(c)\nend\nend interface\nend\n")
+    (project / "p.f90").write_text("use m\ncall work\nend\n")
+    errors = sweep(project, "gfortran -ffree-line-length-none m.f90 p.f90 work.c -o app",
+                   COMPILER=compiler, FLAGS="-O2 -fno-math-errno",
+                   FILE_FLAGS="work.c: -O1 -fno-math-errno")
+    made_by = producers(project)
+    assert "-O1" in made_by["work.c"] and ("clang" in made_by["work.c"]) == (compiler != "gcc")
+    assert ("flang" in made_by["p.f90"]) == ("ran without" in errors) == (compiler != "gcc")
