@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/interner.h"
 #include "base/text.h"
+#include "names/files.h"
 #include "stored_sweep/file_notes.h"
 #include "stored_sweep/layout.h"
 
@@ -143,9 +144,23 @@ static bool write_redirected(const struct copier *copier, const struct buffer *t
 	return write(fd, buffer_text(&out), out.length) == (ssize_t)out.length;
 }
 
+static bool holds_sources(const char *folder)
+{
+	AUTO(string_list_fini) string_list names = {0};
+	error_free(folder_list(folder, &names));
+	ARRAY_EACH(name, &names)
+		if (language_of_file(*name) || starts_with_any(*name, "Makefile makefile"))
+			return true;
+	return false;
+}
+
 static struct error *copy_link(struct copier *copier, const char *path, const char *target)
 {
 	AUTO_FREE char *real = realpath(path, NULL);
+	// A build would leave its objects in a linked folder of sources, for the next to find.
+	if (real && !copier->is_refresh && !tree_of(copier, real) && !path_is_within(path, real) &&
+	    holds_sources(real))
+		intern_format(&copier->places, "%c%s", LISTED_TREE, real);
 	AUTO_FREE char *leads_to = xformat(
 		"%s%s", real && tree_of(copier, real) ? copier->root : "", real ? real : "");
 	if (real && symlink(leads_to, target) < 0)
@@ -332,6 +347,13 @@ struct error *project_copy_refresh(const char *build_dir)
 			unlink(target);
 	}
 	return NULL;
+}
+
+uint64_t project_copy_time_ns(const char *build_dir)
+{
+	AUTO_FREE char *path = xformat("%s" LIST_FILE, build_dir);
+	struct stat status;
+	return stat(path, &status) == 0 ? file_modified_ns(&status) : 0;
 }
 
 const char *project_copy_original(const char *build_dir, const char *path)

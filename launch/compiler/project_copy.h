@@ -22,6 +22,9 @@ struct error *project_copy_make(const char *build_dir, const string_list *folder
  */
 struct error *project_copy_refresh(const char *build_dir);
 
+/** The file time at which the copy was last brought up to date; 0 if there is no copy. */
+uint64_t project_copy_time_ns(const char *build_dir);
+
 /** The part of @path that names its original, or NULL if it is not in the copy. */
 const char *project_copy_original(const char *build_dir, const char *path);
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "compiler/flags.h"
 #include "compiler/notes.h"
+#include "compiler/project_copy.h"
 #include "compiler/toolchains.h"
 #include "compiler/variables.h"
 #include "stand_in_format.h"
@@ -342,6 +343,37 @@ static struct error *check_output(struct stand_in *self)
 		"Name the project's folders by relative paths, or build in $BUILD_DIR.");
 }
 
+/** Whether the @object has its source beside it, which a vendor's object does not. */
+static bool has_source(const char *object)
+{
+	static const char *const extensions[] = {"c", "cc", "cpp", "cxx", "f", "F", "f90", "F90"};
+	for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+		AUTO_FREE char *source =
+			xformat("%.*s%s", (int)strlen(object) - 1, object, extensions[i]);
+		if (path_exists(source))
+			return true;
+	}
+	return false;
+}
+
+/** The copy has no earlier objects, but a folder outside it may. */
+static struct error *check_objects(const struct stand_in *self)
+{
+	// Two file systems' clocks may differ, and some keep whole seconds.
+	const uint64_t slack_ns = 2000000000;
+	uint64_t start_ns = project_copy_time_ns(self->build_dir);
+	ARRAY_EACH(input, &self->command.arguments) {
+		struct stat status;
+		if (input->kind == ARGUMENT_INPUT && ends_with(input->word, ".o") &&
+		    stat(input->word, &status) == 0 &&
+		    file_modified_ns(&status) + slack_ns < start_ns && has_source(input->word))
+			return error_advise(
+				error_new("%s is from an earlier build", input->word),
+				"Have `build` compile it again, or put it in a library.");
+	}
+	return NULL;
+}
+
 static void stand_in_fini(struct stand_in *self)
 {
 	interner_fini(&self->strings);
@@ -359,6 +391,7 @@ struct error *stand_in_run(const char *called, const string_list *words, int *st
 	compiler_command_init(&self.command, words);
 	self.is_probe = is_probe(command, real_path(&self, "."));
 	TRY(check_output(&self));
+	TRY(check_objects(&self));
 
 	// Only gcc's drivers take each other's languages.
 	const char *toolchain = variable(COMPILER_VARIABLE);

@@ -13,7 +13,8 @@
 
 #include <unistd.h>
 
-static void check_profile(struct attempt *attempt, uint32_t build, const char *staging)
+/** Fail the run unless its profile is whole and of the right code. True if the code is wrong. */
+static bool check_profile(struct attempt *attempt, uint32_t build, const char *staging)
 {
 	const char *path = ATTEMPT_TEXT(attempt, "%s/" STORED_STAGED_RUN "/" RUN_PROFILE, staging);
 	AUTO(profile_fini) struct profile profile = {0};
@@ -26,6 +27,7 @@ static void check_profile(struct attempt *attempt, uint32_t build, const char *s
 		attempt_fail(attempt, path_exists(path) ? "is incomplete" : "left no profile");
 	else if (misbuilt)
 		attempt_fail(attempt, misbuilt);
+	return misbuilt;
 }
 
 /** Show the program's logs, and that of the set-up and `record` if the fault may be theirs. */
@@ -95,7 +97,8 @@ static struct error *conclude(struct attempt *attempt, uint32_t index, uint32_t 
 {
 	struct step *step = attempt->step;
 	struct sweep_state *state = step->state;
-	if (number && attempt->step->outcome == OUTCOME_DONE)
+	bool is_misbuilt =
+		number && attempt->step->outcome == OUTCOME_DONE &&
 		check_profile(attempt, state->plan->variants.items[index].build, staging);
 	repeat->elapsed_s = step->elapsed_s;
 	repeat->failure = step->failure;
@@ -109,7 +112,9 @@ static struct error *conclude(struct attempt *attempt, uint32_t index, uint32_t 
 		attempt_keep(attempt, step_has_failed(step) ? stored_failed_folder(staging)
 							    : stored_interrupted_folder(staging));
 	TRY(folder_replace(staging, failed));
-	if (step_has_failed(attempt->step))
+	if (is_misbuilt)
+		say("  `build` must compile that code, and `run` must start this build's program.");
+	else if (step_has_failed(attempt->step))
 		show_run_logs(attempt, failed);
 	return NULL;
 }

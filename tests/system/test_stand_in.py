@@ -192,3 +192,13 @@ def test_one_command_with_fortran_modules_and_c(compiler: str, project: Path) ->
     made_by = producers(project)
     assert "-O1" in made_by["work.c"] and ("clang" in made_by["work.c"]) == (compiler != "gcc")
     assert ("flang" in made_by["p.f90"]) == ("ran without" in errors) == (compiler != "gcc")
+
+
+def test_objects_outside_the_project_are_not_merely_relinked(project: Path) -> None:
+    run(["sh", "-c", "mkdir own lib; mv *.c Makefile lib; ln -s ../lib own/lib; make -C lib; "
+         "touch -d '1 hour ago' lib/*"], project)
+    before = files(project / "lib")
+    sweep(project / "own", "make -C lib", "lib/app", COMPILER="clang")
+    assert "clang" in producers(project / "own")["work.c"] and files(project / "lib") == before
+    build = f"gcc lib/main.c {project}/lib/work.o -o app"
+    assert "work.o is from an earlier build" in sweep(project / "own", build, status=1, FLAGS="")
