@@ -36,6 +36,18 @@ static double width_of(const struct search *search, uint32_t variant)
 	return (double)table_summary(search->table, variant)->width;
 }
 
+/** How long all of @variant's workers together waited for a CPU. NAN if a run does not tell. */
+static double run_queue_s(const struct search *search, uint32_t variant)
+{
+	const variant_list *variants = search->table->variants;
+	double sum_ns = 0;
+	EACH_RUN(run, variants, variant) {
+		uint64_t run_queue_ns = variants->runs.items[run].profile.summary.run_queue_ns;
+		sum_ns += run_queue_ns == UNKNOWN ? NAN : (double)run_queue_ns;
+	}
+	return sum_ns / 1e9 / variants->items[variant].runs;
+}
+
 static double site_loss_s(const struct search *search, uint32_t variant, enum overhead overhead)
 {
 	return overheads_cpu_s(&search->measures->overheads, variant, overhead) /
@@ -100,8 +112,9 @@ static void tell(struct search *search, struct telling telling)
 	uint64_t rate_hz = table_summary(search->table, variant)->path_rate_hz;
 	double error_s =
 		sqrt(loss_s / width_of(search, variant) / (double)(rate_hz ? rate_hz : 100));
+	double workers = (double)table_summary(search->table, variant)->workers;
 	double running_s = search->table->outcomes[variant].wall_s -
-			   fmax(measures_mean(search->measures, variant, MEASURE_MAX_WAIT), 0);
+			   fmax(run_queue_s(search, variant) / workers, 0);
 	if (!search_is_clear(search, variant, loss_s, error_s) ||
 	    loss_s < LEAST_SHARE * running_s) {
 		remedy_fini(&telling.remedy);
@@ -241,12 +254,12 @@ static bool sleeps_to_wait(const struct profile *profile)
 static double fork_loss_s(const struct search *search, uint32_t variant, enum overhead overhead)
 {
 	const struct profile *profile = &variant_run(search->table->variants, variant)->profile;
-	double loss_s = overheads_cpu_s(&search->measures->overheads, variant, overhead) /
-			fmax((double)profile->summary.ranks, 1);
-	// That thread also spins there for as long as another of the team has no CPU.
+	double cpu_s = overheads_cpu_s(&search->measures->overheads, variant, overhead);
+	// That thread also spins there for as long as another of the team has no CPU. If that time
+	// is unknown, so is the loss, and fmax() makes it 0.
 	if (!sleeps_to_wait(profile))
-		loss_s -= fmax(measures_mean(search->measures, variant, MEASURE_MAX_WAIT), 0);
-	return fmax(loss_s, 0);
+		cpu_s -= run_queue_s(search, variant);
+	return fmax(cpu_s, 0) / fmax((double)profile->summary.ranks, 1);
 }
 
 void find_small_regions(struct search *search)

@@ -20,7 +20,7 @@ struct loading {
 	const struct profile *profile;
 	struct call_paths paths;
 	struct hot_code code;
-	struct map by_caller; // from {an address, the frame that it calls} to an enum overhead
+	struct map by_caller; // from a call's address to an enum overhead
 	struct map regions;   // from an address to the frame of the parallel region that it starts
 	struct map sites;     // from {a name or a row, an enum overhead} to an index
 };
@@ -123,9 +123,6 @@ static struct frame_facts facts_of(const struct profile *profile, uint32_t frame
 static enum overhead overhead_by_instruction(struct loading *loading, uint32_t caller,
 					     uint32_t callee_frame)
 {
-	uint32_t *known = map_at(&loading->by_caller, map_pair(caller, callee_frame));
-	if (*known != NONE)
-		return *known;
 	const struct profile *profile = loading->profile;
 	const struct address_row *address = &loading->paths.addresses.items[caller];
 	const struct profile_frame *callee =
@@ -133,8 +130,21 @@ static enum overhead overhead_by_instruction(struct loading *loading, uint32_t c
 	ARRAY_EACH(call, &loading->code.calls)
 		if (call->frame == address->frame && call->line == address->line &&
 		    call->callee_frame == (uint32_t)(callee - profile->frames.items))
-			return *known = overhead_of_call(call->callee);
-	return *known = OVERHEAD_NONE;
+			return overhead_of_call(call->callee);
+	return OVERHEAD_NONE;
+}
+
+/** Note what the program's instruction at @caller calls, given one frame that lies below it. */
+static void note_call(struct loading *loading, uint32_t caller, uint32_t callee_frame,
+		      const struct frame_facts *callee)
+{
+	if (callee->category != CATEGORY_OPENMP && callee->category != CATEGORY_SYSTEM &&
+	    callee->category != CATEGORY_MEMORY)
+		return;
+	uint32_t *known = map_at(&loading->by_caller, caller);
+	if (*known == NONE || *known == OVERHEAD_NONE)
+		*known = callee->overhead ? callee->overhead
+					  : overhead_by_instruction(loading, caller, callee_frame);
 }
 
 /** Where a path stands, at one of its nodes. */
@@ -158,8 +168,9 @@ static struct path_state next_state(struct loading *loading, struct path_state s
 		if (facts->overhead != OVERHEAD_FORK || !leads_to_program)
 			state.overhead = facts->overhead;
 		if (!facts->overhead && state.in_program) {
-			enum overhead called = overhead_by_instruction(loading, state.site, frame);
-			state.overhead = called == OVERHEAD_FORK ? OVERHEAD_NONE : called;
+			uint32_t called = map_get(&loading->by_caller, state.site);
+			if (called != NONE && called != OVERHEAD_FORK)
+				state.overhead = called;
 		}
 	}
 	if (facts->unmaps && state.overhead != OVERHEAD_TRIM && !state.in_service)
@@ -205,6 +216,15 @@ static void add_paths(struct loading *loading)
 		address_leads[node->address] |= node_leads[i];
 		if (node->parent != NONE)
 			node_leads[node->parent] |= node_leads[i] || facts[frame].is_program;
+	}
+
+	ARRAY_EACH(node, &paths->nodes) {
+		if (node->parent == NONE)
+			continue;
+		uint32_t caller = paths->nodes.items[node->parent].address;
+		uint32_t frame = addresses[node->address].frame;
+		if (facts[addresses[caller].frame].is_program)
+			note_call(loading, caller, frame, &facts[frame]);
 	}
 
 	AUTO_FREE struct path_state *states = xcalloc(paths->nodes.count, sizeof *states);

@@ -127,7 +127,9 @@ NAMESAKES = {
     "analyzer/raw/": "start_ns",
     "analyzer/finish/": "start_ns date_ns rate_hz path_rate_hz",
     "analyzer/views/mpi.c": "mpi_calls",
-    "analyzer/render/json.c": "kernel_time",
+    "analyzer/render/json.c": "kernel_time page_faults peak_memory_bytes",
+    "analyzer/views/summary.c": "page_faults peak_memory_bytes",
+    "analyzer/findings/kinds.c": "page_faults",
 }
 
 
