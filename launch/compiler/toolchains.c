@@ -142,17 +142,14 @@ bool compiler_refuses(const char *compiler, enum language language, const char *
 /** The first line of @output that tells of an error, or else its first line. */
 static char *error_line(const char *output)
 {
-	const char *start = strcasestr(output, "error:");
-	if (!start)
-		start = *output ? output : "it failed without a message";
-	while (start > output && strcasestr(output, "error:") && start[-1] != '\n')
-		start--;
-	// flang begins with a line that only says that there are errors.
-	const char *next = strchr(start, '\n');
-	if (next && starts_with(start, "error: Semantic errors") && next[1])
-		start = next + 1;
-	AUTO_FREE char *line = xstrndup(start, strcspn(start, "\n"));
-	return printable(line);
+	AUTO_FREE char *lines = xstrdup(*output ? output : "it failed without a message");
+	for (char *rest = lines; rest;) {
+		const char *line = strsep(&rest, "\n");
+		// flang begins with a line that only says that there are errors.
+		if (strcasestr(line, "error:") && !starts_with(line, "error: Semantic errors"))
+			return printable(line);
+	}
+	return printable(lines);
 }
 
 /** Why @toolchain cannot build a program with the @needs, or NULL. */

@@ -42,7 +42,8 @@ static char *compare_family(const char *family, const char *producer)
 {
 	enum compiler compiler = compiler_of(producer);
 	bool wants_gcc = strcmp(family, "gcc") == 0;
-	if (!*family || compiler == COMPILER_OTHER || wants_gcc == (compiler == COMPILER_GCC))
+	if (!producer || !*family || compiler == COMPILER_OTHER ||
+	    wants_gcc == (compiler == COMPILER_GCC))
 		return NULL;
 	const char *flags = strstr(producer, " -");
 	return xformat("was compiled by %.*s, and not by %s",
@@ -102,9 +103,11 @@ static struct verdict judge_by_notes(const struct checker *checker, const char *
 	if (!is_own_module &&
 	    (is_build_source || (!unit && has_copy(checker, module) && path_exists(namesake)))) {
 		verdict.fault = xformat("is in %s, which this build did not make", module);
-	} else if (!is_own_module || !unit) {
-		verdict.is_judged = false;
-	} else if (path_is_within(unit, checker->build_dir)) {
+		return verdict;
+	}
+	if (!is_own_module || !unit)
+		return (struct verdict){0};
+	if (path_is_within(unit, checker->build_dir)) {
 		// The stand-in did not see this file, or knew it by another name.
 		const struct plan_build *build = checker->build;
 		bool has_exceptions = *build_variable(build, FILE_FLAGS_VARIABLE);

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "compiler/project_copy.h"
+#include "stand_in_format.h"
 #include "sweep/build_code.h"
 #include "sweep/environment.h"
 #include "sweep/named_files.h"
@@ -47,6 +48,7 @@ static bool is_incidental(const char *path, const char *folder, const string_lis
 				     "/usr/lib/locale/ /usr/share/locale/ /usr/share/zoneinfo/") ||
 	       strstr(own, "/.git/") || strstr(own, "/.cache/") || strstr(own, "/.ccache/") ||
 	       strstr(own, "/.lmod.d/") || strstr(own, "/__pycache__/") ||
+	       ends_with(own, "/" STAND_IN_PROGRAM) || // An upgrade of ours outdates no build.
 	       (cache && *cache && path_is_within(path, cache));
 }
 
