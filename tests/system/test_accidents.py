@@ -70,6 +70,8 @@ def test_term_then_kill_to_every_process(mpi: str, engine: list[str], folder: Pa
                  mpi_build("known_mpi.c", mpi), "forever"], folder, {"OMP_WAIT_POLICY": "passive"})
     until(lambda: len(flushes(folder)) == 2 and max(flushes(folder)) > 3)
     pids = descendants(job.pid)
+    # Flushes follow the wall clock, which says little of the work done on a busy machine.
+    until(lambda: sum(map(cpu_s, pids)) > 2.5)
     kill_all(pids, signal.SIGTERM)
     with contextlib.suppress(subprocess.TimeoutExpired):
         job.wait(1)
