@@ -107,8 +107,11 @@ def test_counts_do_not_cover_a_job_that_is_merged_in(folder: Path) -> None:
 def test_a_sweep_checks_its_counting_run(check: str, complaint: str, folder: Path) -> None:
     make(folder)
     (folder / "counted").write_text("41")
+    # `run` does not name that file, or a change to it would redo the timed run too.
+    (folder / "answer.sh").write_text(
+        "if [ $SWEEP_REPEAT = 0 ]; then cat counted; else echo 42; fi")
     result = sweep(folder, f"""
-        run: ./app; if [ $SWEEP_REPEAT = 0 ]; then cat counted; else echo 42; fi
+        run: ./app; sh answer.sh
         check: {check}
         repeats: 1
         count: true""", status=1, ordinary=True)

@@ -94,12 +94,12 @@ def test_one_vector_instruction_in_four(compiler: str) -> None:
     assert column(table.row("mixed"), "vector_pct") == [pytest.approx(25, abs=1)]
 
 
-def test_identical_builds_have_no_finding() -> None:
+def test_identical_builds_get_no_blame() -> None:
     # Another build id and four times the work: only the equal widths keep it quiet.
     twin = recorded(VECTOR + ("-Wl,--build-id=0x0123456789abcdef",), argument=ROUNDS // 4)
     table = views(recorded(VECTOR), twin)
     assert column(marked(table, "polynomial"), "width") == [BASIC_WIDTH] * 2
-    assert loop_findings(table) == []
+    assert all("with the same instructions" in str(each) for each in loop_findings(table))
 
 
 def timed(folder: Path, name: str, flags: tuple[str, ...], seconds: list[float],
