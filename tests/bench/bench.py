@@ -18,7 +18,7 @@ from growth import growth, large_binary
 from harness import (SOURCE, WORKLOADS, Result, Word, build, compare, lack, mpi_build, mpirun,
                      new_folder, real_program, record, run, start, tool, wait)
 from scale import million, scale
-from turns import turn_bias, turns
+from turns import cold_caches, turn_bias, turns
 from verdicts import judge, missed, show
 
 ROUNDS = 7
@@ -240,7 +240,7 @@ def counting(folder: Path) -> None:
 PARTS = {"time": time_taken, "allreduce": allreduce, "table": time_to_table, "memory": memory,
          "paths": paths, "size": size, "count": counting, "wall": wall_time, "waits": waits,
          "scale": scale, "million": million, "growth": growth, "binary": large_binary,
-         "turns": turns, "turn-bias": turn_bias}
+         "turns": turns, "turn-bias": turn_bias, "cold-caches": cold_caches}
 
 
 def main(names: list[str]) -> int:

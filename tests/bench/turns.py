@@ -101,6 +101,18 @@ def last_cache_bytes() -> int:
     return 1024 * max((int(file.read_text().strip("K\n")) for file in sizes), default=32768)
 
 
+def cold_caches(folder: Path) -> None:
+    """The runs are short, so their turns are the shortest that are ever chosen."""
+    cache = last_cache_bytes()
+    for name, size, total in [("as large as the last cache", 0.75 * cache, 2e10),
+                              ("a stream", min(8 * cache, 5e8), 1e10)]:
+        job = shlex.join(map(str, [build("../bench/cold_start.c", "-O3"), size, total]))
+        (folder / "s.yaml").write_text(f"turns: true\nrun: {job}\nrun-matrix: {{V: [a, b]}}")
+        run(["crossprof", "sweep", "s.yaml", "-o", int(size)], folder)
+        shares = [float(log.read_text()) for log in folder.glob(f"{int(size)}/*/*/stdout.log")]
+        judge(f"percent lost to cold caches, {name}", 100 * statistics.median(shares), 2)
+
+
 def turn_bias(folder: Path) -> None:
     """Short sweeps of the two ways alternate, so that a drift falls on both."""
     cache = last_cache_bytes()
@@ -114,8 +126,7 @@ def turn_bias(folder: Path) -> None:
             in_turns = number % 4 in (1, 2)
             for own, new in zip(walls[in_turns], sweep({"a": less, "b": more}, in_turns, 3)[0]):
                 own.extend(new)
-        alone, shared = (statistics.median(walls[way][0]) for way in [False, True])
-        show(f"{name}: slower in turns", f"{shared / alone - 1:+.1%}")
+        show(name, "")
         changes = [100 * math.expm1(statistics.median(log_ratios(walls[way])))
                    for way in [False, True]]
         show("  10% more work, in a row and in turns", f"{changes[0]:+.1f}%  {changes[1]:+.1f}%")

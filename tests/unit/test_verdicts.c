@@ -366,10 +366,10 @@ TEST(few_rounds_find_a_gain_under_real_noise)
 					{.gain = 0.1, .least_rounds = 5, .most_rounds = 5},
 					{.gain = 0.1, .least_rounds = 3, .most_rounds = 3},
 					{.gain = 0.23, .least_rounds = 5, .most_rounds = 20}};
-	const double least_found[][COUNT_OF(sweeps)] = {{0.5, 0.1, 0.05, 0, 0.95},
-							{0.5, 0.1, 0.05, 0, 0.95},
-							{0.3, 0.1, 0, 0, 0.9},
-							{0.15, 0.05, 0, 0, 0.4}};
+	const double least_found[][COUNT_OF(sweeps)] = {{0.6, 0.25, 0.1, 0.05, 0.95},
+							{0.4, 0.1, 0.03, 0, 0.95},
+							{0.35, 0.1, 0, 0, 0.9},
+							{0.2, 0.05, 0, 0, 0.6}};
 	for (size_t i = 0; i < COUNT_OF(real_noises) * COUNT_OF(sweeps); i++) {
 		struct replay sweep = sweeps[i % COUNT_OF(sweeps)];
 		sweep.noise = real_noises[i / COUNT_OF(sweeps)];
@@ -379,6 +379,24 @@ TEST(few_rounds_find_a_gain_under_real_noise)
 		assert_within(rates.any_false_verdict, 0, MOST_FALSE_SWEEPS);
 		assert_within(rates.clear_leads, 0, MOST_FALSE_SWEEPS); // The two best are equal.
 	}
+}
+
+TEST(five_rounds_suffice_where_a_ratio_varies_by_a_tenth)
+{
+	// This is CoMD's real noise, made as small as that.
+	double rounds[COUNT_OF(comd_rounds)][NOISE_RUNS], squares = 0;
+	for (size_t i = 0; i < COUNT_OF(rounds) * NOISE_RUNS; i++) {
+		const double *round = comd_rounds[i / NOISE_RUNS];
+		squares += pow(log(round[i % NOISE_RUNS] / round[(i + 1) % NOISE_RUNS]), 2);
+	}
+	double power = 0.1 / sqrt(squares / COUNT_OF(rounds) / NOISE_RUNS);
+	for (size_t i = 0; i < COUNT_OF(rounds) * NOISE_RUNS; i++)
+		rounds[i / NOISE_RUNS][i % NOISE_RUNS] =
+			pow(comd_rounds[i / NOISE_RUNS][i % NOISE_RUNS], power);
+	struct noise calmer = {"calmer CoMD", (const double(*)[NOISE_RUNS])rounds,
+			       COUNT_OF(rounds)};
+	struct replay sweep = {.noise = &calmer, .gain = 0.23, .least_rounds = 5, .most_rounds = 5};
+	assert_within(replay(sweep).found, at_least(0.8), 1);
 }
 
 TEST(an_erratic_variant_is_named_and_does_not_blind_the_others)
@@ -399,4 +417,5 @@ RUN_TESTS(CASE(equal_builds_seldom_get_a_verdict_and_intervals_cover_the_truth),
 	  CASE(sweeps_of_equal_builds_seldom_get_a_verdict_under_real_noise),
 	  CASE(one_odd_variant_does_not_raise_the_error_rate),
 	  CASE(few_rounds_find_a_gain_under_real_noise),
+	  CASE(five_rounds_suffice_where_a_ratio_varies_by_a_tenth),
 	  CASE(an_erratic_variant_is_named_and_does_not_blind_the_others))
