@@ -71,7 +71,7 @@ bool file_is_build_product(const char *path)
 {
 	char start[8] = "";
 	AUTO_CLOSE int fd = file_open_regular(path);
-	return has_extension(path, "lo la mod smod gch pch") ||
+	return has_extension(path, "o lo la mod smod gch pch") ||
 	       (fd >= 0 && read(fd, start, sizeof start - 1) > 0 &&
 		starts_with_any(start, "\177ELF !<arch> !<thin> BC\xc0\xde"));
 }
