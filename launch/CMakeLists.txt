@@ -2,7 +2,8 @@
 file(GLOB_RECURSE job_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS job/*.c
   compiler/*.c)
 list(FILTER job_sources EXCLUDE REGEX "/library_") # each program has one of those
-file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS cli/*.c init/*.c sweep/*.c)
+file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS cli/*.c init/*.c sweep/*.c
+  tune/*.c)
 set(shared_sources cli/messages.c cli/options.c cli/sampling_options.c)
 list(REMOVE_ITEM sources ${shared_sources} cli/compiler_main.c cli/exec_main.c cli/srun_main.c)
 

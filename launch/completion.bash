@@ -37,7 +37,7 @@ _crossprof() {
 		;;
 	*)
 		if ((COMP_CWORD < ${#command[@]})); then
-			words='record count finish report compare annotate init sweep export doctor --help --version'
+			words='record count finish report compare annotate init sweep tune export doctor --help --version'
 		elif [[ $current == -* ]]; then
 			words=$("${command[@]}" --help 2>/dev/null |
 				sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p')

@@ -12,6 +12,13 @@ void remedy_fini(struct remedy *remedy)
 	free(remedy->variables);
 }
 
+char *remedy_words(const struct remedy *remedy)
+{
+	return xformat("%s%s%s", remedy->flags ? remedy->flags : "",
+		       remedy->flags && remedy->variables ? " " : "",
+		       remedy->variables ? remedy->variables : "");
+}
+
 void finding_fini(struct finding *finding)
 {
 	ARRAY_EACH(place, &finding->places)

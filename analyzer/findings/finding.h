@@ -53,6 +53,9 @@ struct remedy {
 
 void remedy_fini(struct remedy *remedy);
 
+/** The flags of @remedy, and then its variables. The caller frees the text. */
+char *remedy_words(const struct remedy *remedy);
+
 struct finding {
 	const struct finding_kind *kind;
 	double stake_s; // the elapsed time that it is about

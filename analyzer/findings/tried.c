@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "compare/stats/verdicts.h"
+#include "compare/tuning.h"
 #include "findings/settings.h"
 
 #include <math.h>
@@ -45,6 +46,42 @@ static void tell(const struct search *search, struct finding *finding, uint32_t 
 		finding->gain_s = gain_s;
 }
 
+/** Tell what the @remedy gave in the search that @table is the end of, if any. */
+static void tell_tuning(const struct table *table, struct topic *topic, const char *remedy)
+{
+	static const char *const ends[TUNING_OUTCOMES] = {
+		[TUNING_KEPT] = "it was kept",
+		[TUNING_DROPPED] = "it was not kept",
+		[TUNING_SAME_CODE] = "it changed no code",
+		[TUNING_WRONG_ANSWER] = "it gave a wrong answer",
+		[TUNING_FAILED] = "it failed",
+	};
+	struct tuning tuning = tuning_of(table);
+	struct finding *finding = &topic->finding;
+	for (uint32_t i = 0; tuning.stored && i < tuning.stored->tweaks.count; i++) {
+		const struct stored_tweak *tweak = &tuning.stored->tweaks.items[i];
+		if (compare_optional(tweak->remedy, remedy) != 0)
+			continue;
+		AUTO_FREE char *text = finding->text;
+		AUTO_FREE char *size = isnan(tweak->pct)
+					       ? xstrdup("")
+					       : xformat("about %+.1f%%, and ", tweak->pct);
+		finding->text = xformat("%s The search has tried that: %s%s.", text, size,
+					ends[tweak->outcome]);
+		const struct outcome *base = &table->outcomes[tuning.baseline];
+		finding->tried = (struct change){
+			.exists = !isnan(tweak->pct),
+			.delta = tweak->pct / 100 *
+				 (table->ranked_by_metric ? fabs(base->metric) : base->wall_s),
+			.pct = tweak->pct,
+			.low_pct = NAN,
+			.high_pct = NAN,
+			.joint_low_pct = NAN,
+			.joint_high_pct = NAN};
+		return;
+	}
+}
+
 bool tried_judge(const struct search *search, struct topic *topic)
 {
 	const struct table *table = search->table;
@@ -52,8 +89,7 @@ bool tried_judge(const struct search *search, struct topic *topic)
 	const struct remedy *remedy = &finding->remedy;
 	if (!remedy->flags && !remedy->variables)
 		return true;
-	AUTO_FREE char *words = xformat("%s %s", remedy->flags ? remedy->flags : "",
-					remedy->variables ? remedy->variables : "");
+	AUTO_FREE char *words = remedy_words(remedy);
 	uint32_t best_own = NONE, best_other = NONE;
 	ARRAY_EACH(own, &topic->sharers)
 		for (uint32_t other = 0; other < table->variants->count; other++) {
@@ -71,8 +107,10 @@ bool tried_judge(const struct search *search, struct topic *topic)
 			best_own = *own;
 			best_other = other;
 		}
-	if (best_own == NONE)
+	if (best_own == NONE) {
+		tell_tuning(table, topic, words);
 		return true;
+	}
 	tell(search, finding, best_own, best_other);
 	return finding->tried.verdict == VERDICT_FASTER ||
 	       gain_pct(table, best_other, &finding->tried) >=

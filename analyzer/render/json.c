@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "compare/preemption.h"
 #include "compare/stats/ranking.h"
+#include "compare/tuning.h"
 #include "findings/causes.h"
 #include "measures/limit.h"
 #include "measures/usage.h"
@@ -303,6 +304,44 @@ static json_t *finding_json(const struct finding *finding)
 			 text_or_null(finding->variant), "places", places);
 }
 
+static json_t *variables_json(const stored_variable_list *variables)
+{
+	json_t *object = json_object();
+	ARRAY_EACH(variable, variables)
+		json_object_set_new(object, variable->name, text_or_null(variable->value));
+	return object;
+}
+
+static json_t *tuning_json(const struct table *table)
+{
+	struct tuning tuning = tuning_of(table);
+	const struct stored_tuning *stored = tuning.stored;
+	if (!stored)
+		return json_null();
+	json_t *tried = json_array(), *notes = json_array();
+	ARRAY_EACH(candidate, &stored->candidates)
+		json_array_append_new(
+			tried, json_pack("{s:s, s:s, s:o, s:s, s:s, s:o, s:I, s:s?}", "name",
+					 candidate->name, "flags", candidate->flags, "env",
+					 variables_json(&candidate->env), "why", candidate->why,
+					 "outcome", tuning_outcome_names[candidate->outcome], "pct",
+					 real_or_null(candidate->pct), "runs",
+					 (json_int_t)candidate->runs, "fault", candidate->fault));
+	ARRAY_EACH(note, &stored->notes)
+		json_array_append_new(notes, text_or_null(*note));
+	json_t *change =
+		tuning.has_winner
+			? change_json(&tuning.change, table->ranked_by_metric ? "delta" : "delta_s")
+			: json_null();
+	return json_pack("{s:s, s:s, s:s?, s:s, s:o, s:o, s:o, s:o, s:I, s:I, s:o, s:o, s:o}",
+			 "best", stored->best, "start", stored->start, "compiler", stored->compiler,
+			 "flags", stored->flags, "file_flags", variables_json(&stored->file_flags),
+			 "build_env", variables_json(&stored->build_variables), "env",
+			 variables_json(&stored->env), "change", change, "builds",
+			 (json_int_t)stored->builds, "runs", (json_int_t)stored->runs, "elapsed_s",
+			 real_or_null(stored->elapsed_s), "tried", tried, "notes", notes);
+}
+
 static json_t *report_json(const struct report *report)
 {
 	const struct table *table = &report->table;
@@ -325,6 +364,7 @@ static json_t *report_json(const struct report *report)
 	json_object_set_new(root, "failed_variants", failed_json(table->variants));
 	json_object_set_new(root, "stretch", stretch_json(&table->variants->stretch));
 	json_object_set_new(root, "lead", lead_json(table));
+	json_object_set_new(root, "tuning", tuning_json(table));
 	json_object_set_new(root, "findings", findings);
 	json_object_set_new(root, "notes", notes);
 	AUTO(string_list_fini) string_list warnings = {0};

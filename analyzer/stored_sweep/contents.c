@@ -33,8 +33,27 @@ void stored_variant_fini(struct stored_variant *variant)
 	interner_fini(&variant->strings);
 }
 
+const char *const tuning_outcome_names[TUNING_OUTCOMES] = {
+	[TUNING_KEPT] = "kept",           [TUNING_DROPPED] = "dropped",
+	[TUNING_SAME_CODE] = "same_code", [TUNING_WRONG_ANSWER] = "wrong_answer",
+	[TUNING_FAILED] = "failed",
+};
+
+void stored_tuning_fini(struct stored_tuning *tuning)
+{
+	free(tuning->file_flags.items);
+	free(tuning->build_variables.items);
+	free(tuning->env.items);
+	free(tuning->tweaks.items);
+	ARRAY_EACH(candidate, &tuning->candidates)
+		free(candidate->env.items);
+	free(tuning->candidates.items);
+	free(tuning->notes.items);
+}
+
 void stored_sweep_fini(struct stored_sweep *sweep)
 {
+	stored_tuning_fini(&sweep->tuning);
 	free(sweep->variants.items);
 	free(sweep->failures.items);
 	free(sweep->joins.items);

@@ -102,6 +102,70 @@ struct stored_failure {
 	const char *reason;
 };
 
+/** What became of a candidate or a tweak of `tune`. */
+enum tuning_outcome {
+	TUNING_KEPT,
+	TUNING_DROPPED,
+	TUNING_SAME_CODE,
+	TUNING_WRONG_ANSWER,
+	TUNING_FAILED,
+	TUNING_OUTCOMES,
+};
+
+extern const char *const tuning_outcome_names[TUNING_OUTCOMES];
+
+/** One thing that a search changed, such as a flag. */
+struct stored_tweak {
+	const char *words;
+	const char *why;
+	const char *remedy; // the flags and variables of the remedy that advised it, or NULL
+	enum tuning_outcome outcome;
+	double pct; // the estimate of its own effect, or NAN
+};
+
+/** A build and its variables that a search tried. */
+struct stored_candidate {
+	const char *name;
+	const char *flags;
+	stored_variable_list env;
+	const char *why;
+	enum tuning_outcome outcome;
+	const char *fault; // how it failed or was wrong, or NULL
+	double pct;        // the estimate of its change from the baseline, or NAN
+	uint32_t runs;
+};
+
+/** The account of a search. The sweep's variants are its baseline and its finalist. */
+struct stored_tuning {
+	const char *best; // the baseline or the finalist; NULL if the sweep was no search
+	const char *baseline;
+	const char *finalist;     // NULL if no candidate seemed faster
+	const char *finalist_was; // its name as a candidate
+
+	// These tell how to get the best.
+	const char *start;    // the variant of the sweep file that it is based on
+	const char *compiler; // NULL if nothing was compiled
+	const char *flags;
+	stored_variable_list file_flags;      // The name of each is a file's.
+	stored_variable_list build_variables; // These two differ from the baseline's.
+	stored_variable_list env;
+
+	uint32_t builds;
+	uint32_t runs;
+	double elapsed_s;
+	ARRAY(struct stored_tweak) tweaks;
+	ARRAY(struct stored_candidate) candidates;
+	stored_text_list notes; // sentences
+};
+
+/** .spent.json: what a search needs to know of the commands that it resumes. */
+struct stored_spending {
+	double elapsed_s;
+	double build_s; // the usual length of one build
+	double run_s;   // that of the baseline's run
+	uint32_t runs;
+};
+
 /** sweep.json */
 struct stored_sweep {
 	bool exists;
@@ -109,6 +173,7 @@ struct stored_sweep {
 	ARRAY(struct stored_failure) failures;
 	double precision_pct;   // NAN if the file lacks it
 	stored_text_list joins; // NAME=REGEX
+	struct stored_tuning tuning;
 	struct interner strings;
 };
 
@@ -117,6 +182,7 @@ void repeat_definition_fini(struct repeat_definition *definition);
 void stored_build_fini(struct stored_build *build);
 void stored_repeat_fini(struct stored_repeat *repeat);
 void stored_variant_fini(struct stored_variant *variant);
+void stored_tuning_fini(struct stored_tuning *tuning);
 void stored_sweep_fini(struct stored_sweep *sweep);
 
 // The order of the variables does not matter to these comparisons.

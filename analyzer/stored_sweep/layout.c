@@ -36,6 +36,12 @@ char *stored_build_file(const char *root, const char *build)
 	return xformat("%s/" STORED_BUILD_LOGS "/%s.json", root, build);
 }
 
+char *stored_build_training(const char *root, const char *build)
+{
+	AUTO_FREE char *name = xformat(STORED_BUILD_LOGS "/%s.training", build);
+	return stored_path(root, name);
+}
+
 char *stored_build_notes(const char *root, const char *build)
 {
 	return xformat("%s/" STORED_BUILD_LOGS "/%s.sources", root, build);

@@ -9,6 +9,9 @@
 //	VARIANT/.running-*/	the attempt that is running
 //	.build/NAME/		$BUILD_DIR
 //	.build-logs/NAME.log	with NAME.json, which says what was built, and NAME.sources
+//	try_NAME/		a candidate of `tune`, which is a variant that sweep.json does not
+// list 	best.yaml		the result of `tune`, as a sweep file
+//	.spent.json		what `tune` has spent so far
 //	.sweep-lock		the lock, which also marks the folder as a sweep's
 //
 // Things take their final names by rename, so a sweep may be killed at any moment. Each function
@@ -23,6 +26,9 @@
 #define STORED_BUILDS ".build"
 #define STORED_BUILD_LOGS ".build-logs"
 #define STORED_PAGE "report.html"
+#define STORED_BEST_FILE "best.yaml"
+#define STORED_SPENDING_FILE ".spent.json"
+#define STORED_CANDIDATE_PREFIX "try_"
 
 // These names are in a variant's folder.
 #define STORED_VARIANT_FILE "variant.json"
@@ -57,6 +63,7 @@ char *stored_path(const char *folder, const char *name);
 char *stored_build_dir(const char *root, const char *build);
 char *stored_build_log(const char *root, const char *build);
 char *stored_build_file(const char *root, const char *build);
+char *stored_build_training(const char *root, const char *build); // the counts that guide it
 char *stored_build_notes(const char *root, const char *build);
 
 char *stored_variant_folder(const char *root, const char *variant);

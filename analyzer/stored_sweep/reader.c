@@ -87,11 +87,11 @@ static bool read_texts(struct interner *strings, const json_t *array, stored_tex
 	return json_is_array(array) && texts->count == json_array_size(array);
 }
 
-/** Add the variables of @definition to @variables. False if any is damaged. */
-static bool read_variables(struct interner *strings, const json_t *definition,
+/** Add the variables at @key in @parent to @variables. False if any is damaged. */
+static bool read_variables(struct interner *strings, const json_t *parent, const char *key,
 			   stored_variable_list *variables)
 {
-	json_t *object = json_object_get(definition, "variables"), *value;
+	json_t *object = json_object_get(parent, key), *value;
 	const char *name;
 	json_object_foreach(object, name, value)
 		if (json_is_string(value))
@@ -113,7 +113,7 @@ struct error *stored_build_read(const char *root, const char *name, struct store
 	build->definition.folder = text_at(strings, definition, "folder");
 	build->definition.setup = text_at(strings, definition, "setup");
 	build->definition.build = text_at(strings, definition, "build");
-	if (read_variables(strings, definition, &build->definition.variables) &&
+	if (read_variables(strings, definition, "variables", &build->definition.variables) &&
 	    build->definition.folder)
 		build->id = text_at(strings, file, "id");
 	return NULL;
@@ -125,7 +125,7 @@ static void read_repeat_definition(struct interner *strings, const json_t *json,
 	definition->run = text_at(strings, json, "run");
 	bool has_options =
 		read_texts(strings, json_object_get(json, "record"), &definition->record_options);
-	bool has_variables = read_variables(strings, json, &definition->variables);
+	bool has_variables = read_variables(strings, json, "variables", &definition->variables);
 	if (definition->run && has_options && has_variables)
 		definition->build_id = text_at(strings, json, "build");
 }
@@ -194,6 +194,86 @@ static struct stored_failure read_failure(struct interner *strings, const json_t
 	};
 }
 
+static const char *text_or_empty(struct interner *strings, const json_t *object, const char *key)
+{
+	return text_or(strings, json_object_get(object, key), "");
+}
+
+static double pct_at(const json_t *object)
+{
+	return json_is_number(json_object_get(object, "pct")) ? number_at(object, "pct") : NAN;
+}
+
+static enum tuning_outcome outcome_at(const json_t *object)
+{
+	const char *name = json_string_value(json_object_get(object, "outcome"));
+	for (enum tuning_outcome outcome = 0; outcome < TUNING_OUTCOMES; outcome++)
+		if (compare_optional(name, tuning_outcome_names[outcome]) == 0)
+			return outcome;
+	return TUNING_DROPPED;
+}
+
+static struct stored_candidate read_candidate(struct interner *strings, const json_t *json)
+{
+	struct stored_candidate candidate = {
+		.name = text_or_empty(strings, json, "name"),
+		.flags = text_or_empty(strings, json, "flags"),
+		.why = text_or_empty(strings, json, "why"),
+		.outcome = outcome_at(json),
+		.fault = text_at(strings, json, "fault"),
+		.pct = pct_at(json),
+		.runs = (uint32_t)number_below(json, "runs", UINT32_MAX),
+	};
+	read_variables(strings, json, "env", &candidate.env);
+	return candidate;
+}
+
+static void read_tuning(struct interner *strings, const json_t *json, struct stored_tuning *tuning)
+{
+	*tuning = (struct stored_tuning){
+		.best = text_at(strings, json, "best"),
+		.baseline = text_or_empty(strings, json, "baseline"),
+		.finalist = text_at(strings, json, "finalist"),
+		.finalist_was = text_or_empty(strings, json, "finalist_was"),
+		.start = text_or_empty(strings, json, "start"),
+		.compiler = text_at(strings, json, "compiler"),
+		.flags = text_or_empty(strings, json, "flags"),
+		.builds = (uint32_t)number_below(json, "builds", UINT32_MAX),
+		.runs = (uint32_t)number_below(json, "runs", UINT32_MAX),
+		.elapsed_s = number_below(json, "elapsed_s", MAX_EXACT_NUMBER),
+	};
+	read_variables(strings, json, "file_flags", &tuning->file_flags);
+	read_variables(strings, json, "build_variables", &tuning->build_variables);
+	read_variables(strings, json, "env", &tuning->env);
+	read_texts(strings, json_object_get(json, "notes"), &tuning->notes);
+	size_t index;
+	const json_t *item;
+	json_array_foreach(json_object_get(json, "tweaks"), index, item)
+		ARRAY_PUSH(&tuning->tweaks, (struct stored_tweak){
+						    .words = text_or_empty(strings, item, "words"),
+						    .why = text_or_empty(strings, item, "why"),
+						    .remedy = text_at(strings, item, "remedy"),
+						    .outcome = outcome_at(item),
+						    .pct = pct_at(item),
+					    });
+	json_array_foreach(json_object_get(json, "candidates"), index, item)
+		ARRAY_PUSH(&tuning->candidates, read_candidate(strings, item));
+}
+
+struct error *stored_spending_read(const char *root, struct stored_spending *spending)
+{
+	AUTO_FREE char *path = stored_path(root, STORED_SPENDING_FILE);
+	json_auto_t *file = NULL;
+	struct error *error = load_unless_damaged(path, &file);
+	*spending = (struct stored_spending){
+		.elapsed_s = number_below(file, "elapsed_s", MAX_EXACT_NUMBER),
+		.build_s = number_below(file, "build_s", MAX_EXACT_NUMBER),
+		.run_s = number_below(file, "run_s", MAX_EXACT_NUMBER),
+		.runs = (uint32_t)number_below(file, "runs", UINT32_MAX),
+	};
+	return error;
+}
+
 struct error *stored_sweep_read(const char *root, struct stored_sweep *sweep)
 {
 	*sweep = (struct stored_sweep){.precision_pct = NAN};
@@ -209,6 +289,7 @@ struct error *stored_sweep_read(const char *root, struct stored_sweep *sweep)
 	json_array_foreach(json_object_get(file, "failed"), index, item)
 		ARRAY_PUSH(&sweep->failures, read_failure(strings, item));
 	read_texts(strings, json_object_get(file, "joins"), &sweep->joins);
+	read_tuning(strings, json_object_get(file, "tuning"), &sweep->tuning);
 	const json_t *precision = json_object_get(file, "precision_pct");
 	if (json_is_number(precision))
 		sweep->precision_pct = json_number_value(precision);

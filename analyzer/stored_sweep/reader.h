@@ -14,6 +14,7 @@ struct error *stored_variant_read(const char *folder, struct stored_variant *var
 // A damaged file of a repeat or a build reads as absent, so a sweep that resumes redoes that work.
 struct error *stored_repeat_read(const char *folder, struct stored_repeat *repeat);
 struct error *stored_build_read(const char *root, const char *name, struct stored_build *build);
+struct error *stored_spending_read(const char *root, struct stored_spending *spending);
 
 /** Refuse a folder that a newer crossprof has written to. A damaged sweep.json passes. */
 struct error *stored_sweep_check_version(const char *root);

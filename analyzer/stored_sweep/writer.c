@@ -110,6 +110,50 @@ struct error *stored_variant_write(const char *folder, const struct stored_varia
 	return save(path, file);
 }
 
+static json_t *pct_json(double pct)
+{
+	return isfinite(pct) ? json_real(pct) : json_null();
+}
+
+static json_t *tuning_json(const struct stored_tuning *tuning)
+{
+	json_t *tweaks = json_array(), *candidates = json_array();
+	ARRAY_EACH(tweak, &tuning->tweaks)
+		json_array_append_new(tweaks,
+				      json_pack("{s:s, s:s, s:s?, s:s, s:o}", "words", tweak->words,
+						"why", tweak->why, "remedy", tweak->remedy,
+						"outcome", tuning_outcome_names[tweak->outcome],
+						"pct", pct_json(tweak->pct)));
+	ARRAY_EACH(candidate, &tuning->candidates)
+		json_array_append_new(candidates,
+				      json_pack("{s:s, s:s, s:o, s:s, s:s, s:s?, s:o, s:I}", "name",
+						candidate->name, "flags", candidate->flags, "env",
+						variables_json(&candidate->env), "why",
+						candidate->why, "outcome",
+						tuning_outcome_names[candidate->outcome], "fault",
+						candidate->fault, "pct", pct_json(candidate->pct),
+						"runs", (json_int_t)candidate->runs));
+	return json_pack("{s:s, s:s, s:s?, s:s?, s:s, s:s?, s:s, s:o, s:o, s:o, s:I, s:I, s:f, "
+			 "s:o, s:o, s:o}",
+			 "best", tuning->best, "baseline", tuning->baseline, "finalist",
+			 tuning->finalist, "finalist_was", tuning->finalist_was, "start",
+			 tuning->start, "compiler", tuning->compiler, "flags", tuning->flags,
+			 "file_flags", variables_json(&tuning->file_flags), "build_variables",
+			 variables_json(&tuning->build_variables), "env",
+			 variables_json(&tuning->env), "builds", (json_int_t)tuning->builds, "runs",
+			 (json_int_t)tuning->runs, "elapsed_s", tuning->elapsed_s, "tweaks", tweaks,
+			 "candidates", candidates, "notes", texts_json(&tuning->notes));
+}
+
+struct error *stored_spending_write(const char *root, const struct stored_spending *spending)
+{
+	json_auto_t *file = json_pack("{s:f, s:f, s:f, s:I}", "elapsed_s", spending->elapsed_s,
+				      "build_s", spending->build_s, "run_s", spending->run_s,
+				      "runs", (json_int_t)spending->runs);
+	AUTO_FREE char *path = stored_path(root, STORED_SPENDING_FILE);
+	return save(path, file);
+}
+
 struct error *stored_sweep_write(const char *root, const struct stored_sweep *sweep)
 {
 	json_t *failures = json_array();
@@ -121,6 +165,8 @@ struct error *stored_sweep_write(const char *root, const struct stored_sweep *sw
 	if (!isnan(sweep->precision_pct))
 		json_object_set_new(file, "precision_pct", json_real(sweep->precision_pct));
 	json_object_set_new(file, "joins", texts_json(&sweep->joins));
+	if (sweep->tuning.best)
+		json_object_set_new(file, "tuning", tuning_json(&sweep->tuning));
 	AUTO_FREE char *path = stored_path(root, STORED_SWEEP_FILE);
 	return save(path, file);
 }

@@ -10,6 +10,7 @@ struct error *stored_variant_write(const char *folder, const struct stored_varia
 struct error *stored_repeat_write(const char *folder, const struct stored_repeat *repeat);
 struct error *stored_build_write(const char *root, const char *name,
 				 const struct stored_build *build);
+struct error *stored_spending_write(const char *root, const struct stored_spending *spending);
 
 // The absence of the file is no error to these.
 struct error *stored_variant_remove(const char *folder);

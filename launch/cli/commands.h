@@ -4,8 +4,8 @@
 #include "job/variants.h"
 
 extern const struct command record_command, count_command, finish_command, report_command,
-	compare_command, annotate_command, init_command, sweep_command, export_command,
-	doctor_command;
+	compare_command, annotate_command, init_command, sweep_command, tune_command,
+	export_command, doctor_command;
 
 #define REMARKS_OPTION                                                                             \
 	{                                                                                          \

@@ -6,8 +6,9 @@
 #include <signal.h>
 
 static const struct command *const commands[] = {
-	&record_command,   &count_command, &finish_command, &report_command, &compare_command,
-	&annotate_command, &init_command,  &sweep_command,  &export_command, &doctor_command,
+	&record_command,  &count_command,    &finish_command, &report_command,
+	&compare_command, &annotate_command, &init_command,   &sweep_command,
+	&tune_command,    &export_command,   &doctor_command,
 };
 
 static const char *word_of(const struct command *command)

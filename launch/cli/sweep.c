@@ -2,30 +2,16 @@
 #include "cli/commands.h"
 #include "cli/messages.h"
 #include "cli/output.h"
-#include "cli/sampling_options.h"
-#include "job/sampling.h"
+#include "cli/sweep_file.h"
 #include "sweep/changes.h"
 #include "sweep/failures.h"
 #include "sweep/folder.h"
 #include "sweep/outdated.h"
-#include "sweep/plan_reader.h"
 #include "sweep/preview.h"
 #include "sweep/results.h"
 #include "sweep/schedule.h"
 #include "sweep/supervisor.h"
 #include "sweep/undecided.h"
-
-#include <fcntl.h>
-#include <unistd.h>
-
-/** The folder is named after the file and not the time, so that the same command resumes. */
-static char *default_folder(const char *file)
-{
-	const char *name = base_name(file), *extension = strrchr(name, '.');
-	int length =
-		(int)(extension && extension > name ? (size_t)(extension - name) : strlen(name));
-	return xformat("crossprof-%.*s", length, name);
-}
 
 static struct error *preview(const struct plan *plan, const char *folder, bool rebuild)
 {
@@ -37,21 +23,10 @@ static struct error *preview(const struct plan *plan, const char *folder, bool r
 	return NULL;
 }
 
-/** Open any closed standard stream, or the lock or a log would get its descriptor. */
-static void fill_standard_streams(void)
-{
-	for (int fd = 0; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0)
-			open("/dev/null", O_RDONLY);
-}
-
 static struct error *open_folder(struct sweep_state *state, const struct plan *plan,
 				 const char *folder, bool rebuild, int *lock)
 {
-	AUTO_FREE char *collector = NULL;
-	TRY(collector_find(&collector));
-	fill_standard_streams();
-	TRY(folder_claim(folder, lock));
+	TRY(sweep_file_claim_folder(folder, lock));
 	TRY(state_init(state, plan, folder, rebuild));
 	supervisor_hold_signals();
 	changes_find(state, CHANGES_IN_SOURCES | CHANGES_IN_INPUTS);
@@ -86,20 +61,7 @@ static int print_results(const struct arguments *arguments, const struct sweep_s
 		     "the "
 		     "repeats that were kept do.",
 		     "Give --rebuild to count it.");
-
-	// The sweep's folder lists the baseline first, and -o names that folder, not an output
-	// file.
-	struct arguments rest = *arguments;
-	AUTO_FREE struct given_option *given =
-		xcalloc(rest.options.count + plan->joins.count + 1, sizeof *given);
-	rest.options.items = given;
-	rest.options.count = 0;
-	ARRAY_EACH(option, &arguments->options)
-		if (!is_one_of(option->name, strlen(option->name), "--baseline --output"))
-			given[rest.options.count++] = *option;
-	ARRAY_EACH(join, &plan->joins)
-		given[rest.options.count++] = (struct given_option){"--join", *join};
-	return output_sweep(&rest, state->folder);
+	return sweep_file_print_results(arguments, plan, state->folder);
 }
 
 static int sweep(const struct arguments *arguments, const struct plan *plan, const char *folder,
@@ -126,21 +88,6 @@ static int sweep(const struct arguments *arguments, const struct plan *plan, con
 	return failures ? STATUS_FAILED : status;
 }
 
-static struct error *check_record_options(char **words)
-{
-	static const char *const refused[] = {"--output", "--force", "--help"};
-	AUTO(arguments_fini) struct arguments arguments;
-	TRY(arguments_init(&arguments, &record_command, words));
-	if (arguments.words.count)
-		return error_advise(error_new("`%s` is not an option", arguments.words.items[0]),
-				    "The command goes in `run`.");
-	for (size_t i = 0; i < COUNT_OF(refused); i++)
-		if (option_value(&arguments, refused[i]))
-			return error_advise(error_new("%s has no place in a sweep", refused[i]),
-					    "Remove it.");
-	return sampling_parse(&arguments, &(struct settings){0});
-}
-
 static struct error *check_fail_if_slower(const struct arguments *arguments,
 					  const struct plan *plan)
 {
@@ -162,7 +109,7 @@ static int run(const struct arguments *arguments)
 
 	const char *file = arguments->words.items[0];
 	AUTO(plan_fini) struct plan plan;
-	if ((error = plan_read(&plan, file, check_record_options)))
+	if ((error = sweep_file_read(&plan, file)))
 		return report_error(error, STATUS_USAGE);
 	const char *baseline = option_value(arguments, "--baseline");
 	if ((baseline && (error = plan_choose_baseline(&plan, baseline))) ||
@@ -171,7 +118,7 @@ static int run(const struct arguments *arguments)
 	preview_warn(&plan);
 
 	const char *output = option_value(arguments, "--output");
-	AUTO_FREE char *folder = output ? xstrdup(output) : default_folder(file);
+	AUTO_FREE char *folder = output ? xstrdup(output) : sweep_file_default_folder(file, "");
 	bool rebuild = option_value(arguments, "--rebuild");
 	if (option_value(arguments, "--dry-run"))
 		return report_error(preview(&plan, folder, rebuild), STATUS_FAILED);

@@ -75,8 +75,7 @@ static uint64_t latest_round(const struct sweep_state *state)
 	return latest;
 }
 
-/** A round is known by its start, in microseconds, or by a later time if the clock went back. */
-static uint64_t begin_round(struct runner *runner)
+uint64_t round_runs_begin(struct runner *runner)
 {
 	struct timeval now;
 	gettimeofday(&now, NULL);
@@ -122,7 +121,7 @@ static struct error *complete_in_turns(struct runner *runner)
 			members[i] =
 				(struct turn_member){.variant = group.items[i],
 						     .number = next_number(runner, group.items[i])};
-		TRY(runner_run_in_turns(runner, members, group.count, begin_round(runner),
+		TRY(runner_run_in_turns(runner, members, group.count, round_runs_begin(runner),
 					room_bytes));
 	}
 }
@@ -135,7 +134,7 @@ struct error *round_runs_complete(struct runner *runner)
 		runner_update_backlog(runner);
 		AUTO_ARRAY index_list order = {0};
 		order_round(runner, &order);
-		uint64_t round = begin_round(runner);
+		uint64_t round = round_runs_begin(runner);
 		uint32_t steps_before = runner->steps_begun;
 		ARRAY_EACH(variant, &order) {
 			if (!is_due(runner, *variant))

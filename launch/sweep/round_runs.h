@@ -9,3 +9,6 @@ struct error *round_runs_prepare(struct runner *runner);
 
 /** Run new rounds until the backlog has nothing left that can run. */
 struct error *round_runs_complete(struct runner *runner);
+
+/** A round is known by its start, in microseconds, or by a later time if the clock went back. */
+uint64_t round_runs_begin(struct runner *runner);

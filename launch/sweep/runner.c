@@ -58,7 +58,9 @@ static void announce(struct runner *runner, const char *what)
 		steps_left += left;
 		left_s += left * step_times_run_s(&runner->times, variant);
 	}
-	progress_step(runner->steps_begun + 1, runner->steps_begun + steps_left, left_s, what);
+	progress_step(runner->steps_begun + 1,
+		      runner->steps_begun + steps_left + runner->later_steps,
+		      left_s + runner->later_s, what);
 	runner->steps_begun++;
 }
 

@@ -24,6 +24,9 @@ struct runner {
 	struct variant_runs *variants;
 	uint32_t builds_left;
 	uint32_t steps_begun;
+	uint32_t later_steps; // A caller that has more to do after this plan adds these two to what
+			      // is left.
+	double later_s;
 	struct step_times times;
 	string_list failures; // These are the names of the steps that failed.
 };

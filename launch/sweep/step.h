@@ -5,7 +5,7 @@
 
 #include "sweep/state.h"
 
-enum outcome {
+enum step_outcome {
 	OUTCOME_DONE,
 	OUTCOME_FAILED,
 	OUTCOME_TIMED_OUT,
@@ -14,7 +14,7 @@ enum outcome {
 
 struct step {
 	struct sweep_state *state;
-	enum outcome outcome;
+	enum step_outcome outcome;
 	double elapsed_s;
 	char *failure; // what failed and how, or NULL
 };

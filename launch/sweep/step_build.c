@@ -11,6 +11,7 @@
 #include "sweep/private_copy.h"
 #include "sweep/program_links.h"
 #include "sweep/sources.h"
+#include "sweep/training.h"
 #include "watch_format.h"
 
 #define MAX_LOG_SIZE (64 << 20)
@@ -37,14 +38,19 @@ static void watch(struct attempt *attempt, const char *records)
 }
 
 /** Have the watcher hand the compilations of a build of @project to the stand-in. */
-static void use_stand_in(struct attempt *attempt, const struct plan_build *build,
-			 const char *build_dir, const char *project)
+static void use_stand_in(struct attempt *attempt, uint32_t index, const char *build_dir,
+			 const char *project, enum training_stage stage)
 {
+	const struct sweep_state *state = attempt->step->state;
+	const struct plan_build *build = &state->plan->builds.items[index];
 	static const char *const choices[] = {COMPILER_VARIABLE, FLAGS_VARIABLE,
 					      FILE_FLAGS_VARIABLE};
 	// What the variant leaves unset must not come from the user's shell.
 	for (size_t i = 0; i < COUNT_OF(choices); i++)
-		set_variable(attempt, choices[i], build_variable(build, choices[i]));
+		set_variable(
+			attempt, choices[i],
+			attempt_keep(attempt, training_flags(state, index, stage,
+							     build_variable(build, choices[i]))));
 	set_variable(attempt, STAND_IN_VARIABLE,
 		     attempt_keep(attempt, installed_path(COLLECTOR_FOLDER "/" STAND_IN_PROGRAM)));
 	set_variable(attempt, STAND_IN_BUILD_VARIABLE, build_dir);
@@ -64,7 +70,8 @@ static bool blames_watcher(const char *log)
 }
 
 /** Run the build's command, if it has one. Unless @records is NULL, the build is watched. */
-static struct error *make(struct step *step, uint32_t index, const char *log, const char *records)
+static struct error *make(struct step *step, uint32_t index, const char *log, const char *records,
+			  enum training_stage stage)
 {
 	const struct sweep_state *state = step->state;
 	const struct plan_build *build = &state->plan->builds.items[index];
@@ -86,7 +93,7 @@ static struct error *make(struct step *step, uint32_t index, const char *log, co
 	if (records)
 		watch(&attempt, records);
 	if (project)
-		use_stand_in(&attempt, build, build_dir, project);
+		use_stand_in(&attempt, index, build_dir, project, stage);
 	AUTO(opt_record_search_fini) struct opt_record_search before = {0};
 	AUTO(opt_record_search_fini) struct opt_record_search after = {0};
 	// The records that are written in a copy of the project are in $BUILD_DIR already.
@@ -106,6 +113,21 @@ static struct error *make(struct step *step, uint32_t index, const char *log, co
 				attempt_path(&attempt, build_dir, STORED_OPT_RECORDS));
 }
 
+static struct error *make_trained(struct step *step, uint32_t index, const char *log,
+				  const char *records, uint64_t start_ns)
+{
+	AUTO_FREE char *build_dir = state_build_dir(step->state, index);
+	TRY(make(step, index, log, records, TRAINING_GENERATE));
+	if (step->outcome != OUTCOME_DONE)
+		return NULL;
+	TRY(program_links_make(build_dir, start_ns));
+	TRY(training_run(step, index));
+	if (step->outcome != OUTCOME_DONE)
+		return NULL;
+	TRY(file_write(records, &(struct buffer){0}));
+	return make(step, index, log, records, TRAINING_USE);
+}
+
 struct error *step_build(struct step *step, uint32_t index)
 {
 	struct sweep_state *state = step->state;
@@ -118,11 +140,14 @@ struct error *step_build(struct step *step, uint32_t index)
 	struct stat start; // The file system's clock may differ from this host's.
 	if (stat(records, &start) < 0)
 		return error_from_errno("cannot find %s", records);
-	TRY(make(step, index, log, records));
+	if (training_is_needed(build))
+		TRY(make_trained(step, index, log, records, file_modified_ns(&start)));
+	else
+		TRY(make(step, index, log, records, TRAINING_NONE));
 	if (step->outcome == OUTCOME_FAILED && !build_uses_stand_in(build) && blames_watcher(log)) {
 		say("  Trying again without " WATCH_LIBRARY ", which tells what a build reads.");
 		free(TAKE(step->failure));
-		TRY(make(step, index, log, NULL));
+		TRY(make(step, index, log, NULL, TRAINING_NONE));
 	}
 	AUTO_FREE char *build_dir = state_build_dir(state, index);
 	if (step->outcome == OUTCOME_DONE && build_uses_stand_in(build))

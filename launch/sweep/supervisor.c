@@ -26,7 +26,8 @@ static index_list stop_pipes; // the sweep's ends, which no supervisor may hold 
 
 void supervisor_hold_signals(void)
 {
-	static const int stopping[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+	static const int stopping[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
+				       SIGUSR1, SIGUSR2, SIGXCPU, SIGALRM};
 	sigemptyset(&stop_signals);
 	for (size_t i = 0; i < COUNT_OF(stopping); i++) {
 		struct sigaction action;
@@ -46,6 +47,11 @@ int supervisor_stop_signal(void)
 	if (signo > 0 && !stop_signal)
 		stop_signal = signo;
 	return stop_signal;
+}
+
+void supervisor_forget_signal(void)
+{
+	stop_signal = 0;
 }
 
 void supervisor_release_signals(void)

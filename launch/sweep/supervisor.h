@@ -21,6 +21,9 @@ void supervisor_hold_signals(void);
 /** The signal that asked the sweep to stop, or 0. */
 int supervisor_stop_signal(void);
 
+/** Go on after a signal that the caller arranged itself, such as its alarm. */
+void supervisor_forget_signal(void);
+
 /** Let signals act again. If the sweep was stopped by SIGINT, it dies of that now. */
 void supervisor_release_signals(void);
 

@@ -31,7 +31,8 @@ USES = {
     "launch/compiler": ["launch/job"],
     "launch/sweep": ["launch/compiler"],
     "launch/init": ["launch/compiler"],
-    "launch/cli": ["launch/sweep", "launch/init"],
+    "launch/tune": ["launch/sweep"],
+    "launch/cli": ["launch/tune", "launch/init"],
     "launch/mpi": ["launch/cli"],
 }
 PARTS = ["include", "collector", "analyzer", "launch"]

@@ -239,5 +239,10 @@ struct error *repeats_add(variant_list *variants, const char *name, const char *
 	TRY(stored_sweep_read(path, &sweep));
 	TRY(sweep.exists ? add_sweep(variants, name, path, &sweep)
 			 : add_folder(variants, name ? name : path, path));
+	if (sweep.tuning.best && !name && variants->sweeps == 1) {
+		variants->tuned_sweep = xcalloc(1, sizeof sweep);
+		*variants->tuned_sweep = sweep;
+		sweep = (struct stored_sweep){0};
+	}
 	return metric_words_check(variants);
 }

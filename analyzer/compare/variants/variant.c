@@ -1,5 +1,7 @@
 #include "compare/variants/variant.h"
 
+#include "stored_sweep/contents.h"
+
 #include <math.h>
 
 static void run_fini(struct run *run)
@@ -37,6 +39,9 @@ void variant_list_fini(variant_list *variants)
 		run_fini(run);
 	free(variants->runs.items);
 	string_list_fini(&variants->joins);
+	if (variants->tuned_sweep)
+		stored_sweep_fini(variants->tuned_sweep);
+	free(variants->tuned_sweep);
 }
 
 static bool name_is_taken(const variant_list *variants, const char *name)

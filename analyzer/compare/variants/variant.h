@@ -74,7 +74,8 @@ typedef struct {
 		uint64_t from_ns;
 		uint64_t to_ns;
 	} stretch;
-	string_list joins; // NAME=REGEX, from the sweeps
+	string_list joins;                // NAME=REGEX, from the sweeps
+	struct stored_sweep *tuned_sweep; // The list begins with this result of `tune`; or NULL.
 } variant_list;
 
 void variant_list_fini(variant_list *variants);

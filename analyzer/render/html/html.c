@@ -84,6 +84,7 @@ static struct error *gather_tables(struct report *report, bool trimmed, json_t *
 		"trimmed", trimmed, "views", views, "warnings", warnings_json(table), "baselines",
 		baselines, "names", names.list);
 	json_object_set_new(root, "notes", html_texts(&functions->notes));
+	json_object_set_new(root, "tuning", html_tuning(table));
 	json_object_set_new(root, "failed", html_failed_variants(table->variants));
 	struct error *error = html_add_baselines(&names, report, baselines);
 	ARRAY_EACH(view, &report->views)

@@ -19,6 +19,7 @@ json_t *html_texts(const string_list *texts);
 
 json_t *html_variants(const struct table *table, const struct view *functions);
 json_t *html_failed_variants(const variant_list *variants);
+json_t *html_tuning(const struct table *table);
 json_t *html_columns(const struct view *functions);
 json_t *html_functions(struct html_names *names, const struct view *functions);
 json_t *html_view(struct html_names *names, const struct view *view);

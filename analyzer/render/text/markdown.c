@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "findings/conclusions.h"
 #include "render/text/bars.h"
+#include "render/tuning_words.h"
 
 #include <math.h>
 
@@ -208,11 +209,33 @@ static void add_view(const struct table *table, const struct view *view, struct 
 	buffer_add_char(out, '\n');
 }
 
+static void add_tuning(const struct table *table, struct buffer *out)
+{
+	struct tuning tuning = tuning_of(table);
+	if (!tuning.stored)
+		return;
+	AUTO(tuning_words_fini) struct tuning_words words;
+	tuning_words_init(&words, table, &tuning);
+	buffer_add(out, "\n### Tuning\n");
+	add_item(out, words.answer);
+	ARRAY_EACH(setting, &words.settings) {
+		AUTO_FREE char *line = xformat("%s: %s", setting->label, setting->text);
+		add_item(out, line);
+	}
+	ARRAY_EACH(sentence, &words.in_vain)
+		add_item(out, *sentence);
+	ARRAY_EACH(sentence, &words.notes)
+		add_item(out, *sentence);
+	buffer_add_char(out, '\n');
+}
+
 void render_markdown(const struct report *report, const struct render_options *options,
 		     struct buffer *out)
 {
 	EACH_VIEW(view, report)
 		add_view(&report->table, view, out);
+	if (report->shows_functions)
+		add_tuning(&report->table, out);
 	if (!report->shows_functions || !report->findings.count)
 		return;
 	buffer_add(out, "\n### Findings\n");

@@ -72,7 +72,16 @@ import { chosenValues, followAddress } from "./address.js";
  * @property {(Standing | null)[]} standings
  * @property {View} scaling
  *
+ * @typedef {{name: string, detail: string, outcome: string, pct: Value, runs?: number}} Attempt
+ * @typedef {object} Tuning The result of `crossprof tune`.
+ * @property {string} answer
+ * @property {[label: string, text: string][]} settings
+ * @property {string[]} notes
+ * @property {Attempt[]} tweaks
+ * @property {Attempt[]} candidates
+ *
  * @typedef {object} Tables
+ * @property {Tuning | null} tuning
  * @property {string} version
  * @property {Variant[]} variants
  * @property {{name: string, reason: string}[]} failed

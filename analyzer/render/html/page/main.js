@@ -13,6 +13,7 @@ import { prepareForPrinting } from "./paper.js";
 import { workSection } from "./roofline.js";
 import { scalingSection } from "./scaling.js";
 import { timelineSection } from "./timeline.js";
+import { tuningSection } from "./tuning.js";
 import { factsSection, loopsSection, mpiSection, waitsSection } from "./views.js";
 
 const TITLE_COLUMNS = 70;
@@ -44,6 +45,7 @@ function sectionLink(target) {
 
 function showPage() {
   const sections = [
+    tuningSection(),
     answerSection(), differenceSection(), functionsSection(), loopsSection(), workSection(),
     timelineSection(), waitsSection(), heatSection(), flameSection(), scalingSection(), mpiSection(),
     factsSection("efficiency", "Efficiency"),
