@@ -31,6 +31,8 @@ static void add_functions(struct buffer *text, const struct table *table,
 static char *word_answer(const struct table *table, const struct tuning *tuning)
 {
 	const struct stored_tuning *stored = tuning->stored;
+	if (!stored->candidates.count)
+		return xformat("Nothing was tried against %s.", stored->baseline);
 	if (tuning->finalist == NONE)
 		return xformat("Nothing was %sfaster than %s.",
 			       stored->finalist ? "shown to be " : "", stored->baseline);

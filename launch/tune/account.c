@@ -1,10 +1,15 @@
 #include "tune/account.h"
 
+#include "base/progress.h"
 #include "base/text.h"
 #include "compiler/variables.h"
 #include "sweep/training.h"
 
 #include <math.h>
+
+// A search that has all the time takes about this much.
+#define USUAL_BUILDS 25
+#define USUAL_RUNS 40
 
 struct account {
 	struct stored_tuning *tuning;
@@ -113,7 +118,8 @@ static void add_tweak(struct account *account, uint32_t tweak)
 	if (first == NONE)
 		return;
 	bool is_kept = best->tweaks & tweak_bit(tweak),
-	     is_proven = lab->race.proven & tweak_bit(tweak);
+	     is_proven =
+		     lab->race.proven & tweak_bit(tweak) && (is_kept || all[first].twin == NONE);
 	struct candidate with = is_kept ? *best : all[first], without = with;
 	with.exceptions = without.exceptions = lab->race.exceptions;
 	without.tweaks &= ~tweak_bit(tweak);
@@ -223,9 +229,14 @@ static void add_notes(struct account *account, const struct confirmation *confir
 			 xformat("The last %u variants were left out, since a search takes at "
 				 "most %d.",
 				 cookbook->starts.left_out, MAX_STARTS));
-	if (lab->race.is_cut_short || confirmation->is_cut_short)
-		add_note(account, xstrdup("The budget ended the search early. The same command "
-					  "goes on with it."));
+	if (!lab->race.is_cut_short && !confirmation->is_cut_short)
+		return;
+	AUTO_FREE char *whole =
+		duration_text(budget_cost_s(&lab->budget, USUAL_BUILDS, USUAL_RUNS));
+	add_note(account,
+		 xformat("The budget ended the search early. A whole one takes about %s; to go on, "
+			 "give the command again, with a longer --budget.",
+			 whole));
 }
 
 void account_fill(struct stored_tuning *tuning, struct lab *lab,

@@ -11,6 +11,9 @@
 // A gain that is not confirmed is worth nothing, so confirming may have this share of the time.
 #define CONFIRMING_SHARE 0.3
 
+// Where the time is short, this many rounds can still confirm a large gain.
+#define LEAST_RESERVED_ROUNDS 3
+
 double budget_left_s(const struct budget *budget)
 {
 	return budget->start_s + budget->length_s - clock_s();
@@ -31,7 +34,7 @@ uint32_t budget_reserved_runs(const struct budget *budget)
 {
 	double rounds = CONFIRMING_SHARE * budget->length_s / budget_cost_s(budget, 0, 2);
 	return budget->last_runs +
-	       2 * (uint32_t)fmax(fmin(rounds, MOST_CONFIRMING_ROUNDS), LEAST_CONFIRMING_ROUNDS);
+	       2 * (uint32_t)fmax(fmin(rounds, MOST_CONFIRMING_ROUNDS), LEAST_RESERVED_ROUNDS);
 }
 
 bool budget_affords(const struct budget *budget, uint32_t builds, uint32_t runs)

@@ -51,10 +51,11 @@ static bool needs_training(const struct field *field, const struct candidate *ca
 uint32_t race_runs_left(const struct race *race)
 {
 	uint32_t runs = 0;
-	ARRAY_EACH(candidate, &race->field->candidates)
-		runs += candidate->is_probe
-				? 0
-				: candidate->runs + needs_training(race->field, candidate);
+	for (uint32_t index = 0; index < race->field->candidates.count; index++) {
+		const struct candidate *candidate = &race->field->candidates.items[index];
+		if (!candidate->is_probe)
+			runs += candidate->runs + needs_training(race->field, candidate);
+	}
 	return runs < race->most_runs ? race->most_runs - runs : 0;
 }
 
@@ -330,7 +331,11 @@ static struct error *run_round(struct race *race, const struct round *round)
 		enum candidate_state state = field_state(field, *index);
 		tweak_set introduced =
 			candidate->introduces == NONE ? 0 : tweak_bit(candidate->introduces);
-		if (state == CANDIDATE_RIGHT && candidate->twin == NONE)
+		// A foundation that changes no code by itself may do so together with another
+		// tweak.
+		bool is_foundation =
+			introduced && field->tweaks.items[candidate->introduces].is_foundation;
+		if (state == CANDIDATE_RIGHT && (candidate->twin == NONE || is_foundation))
 			race->proven |= candidate->tweaks;
 		else if (state > CANDIDATE_RIGHT && introduced && !has_sound_favourite)
 			race->tried &= ~introduced; // The fault is not known to be this tweak's.

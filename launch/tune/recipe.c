@@ -228,7 +228,8 @@ static const char *name_of(struct cookbook *cookbook, const struct candidate *ca
 		digest += digest_number(exception->tweak, exception->file);
 	if (name.length > MAX_NAME_SIZE || candidate->exceptions.count) {
 		size_t length = name.length < MAX_NAME_SIZE ? name.length : MAX_NAME_SIZE;
-		while ((name.bytes[length] & 0xc0) == 0x80) // A character is not cut in two.
+		while ((buffer_text(&name)[length] & 0xc0) ==
+		       0x80) // A character is not cut in two.
 			length--;
 		buffer_truncate(&name, length);
 		buffer_format(&name, "%s.%04" PRIx64, candidate->exceptions.count ? "+strict" : "",

@@ -1,4 +1,4 @@
-"""`crossprof sweep` inside a batch job, on a real Slurm of two nodes."""
+"""`crossprof sweep` and `tune` inside a batch job, on a real Slurm of two nodes."""
 
 from pathlib import Path
 
@@ -35,3 +35,28 @@ repeats: 2
     assert [(variant["name"], variant["runs"], variant["ranks"])
             for variant in compare(folder, "out").data["variants"]] == \
         [("good", 2, 2), ("hung", 2, 2)]
+
+
+def test_a_search_is_cancelled_and_resubmitted(slurm: Slurm, folder: Path) -> None:
+    (folder / "s.yaml").write_text(f"""
+run: |
+  if [ $COST = 80 ] && mkdir waiting; then sleep 600; fi
+  srun -N 2 -n 2 {build("spin.c")} 0.05
+  echo $SWEEP_VARIANT.$SWEEP_REPEAT >>runs
+  echo cost $COST.0$((SWEEP_REPEAT % 2))
+metric: grep ^cost "$RUN_STDOUT"
+metric-is-better: lower
+variants: {{a: {{COST: 100}}, b: {{COST: 80}}}}
+""")
+    job = write_script(folder / "job", [prefix() / "bin/crossprof", "tune", "s.yaml", "-o", "out"])
+    number = slurm.submit(job, "-n", 2)
+    wait_until((folder / "waiting").exists, "the candidate runs")
+    slurm.run(["scancel", number], folder)
+    slurm.wait(number)
+
+    slurm.wait(slurm.submit(job, "-n", 2))
+    runs = (folder / "runs").read_text().split()
+    result = compare(folder, "out").data
+    assert len(runs) == len(set(runs)) == result["tuning"]["runs"]
+    assert result["tuning"]["start"] == "b"
+    assert [variant["ranks"] for variant in result["variants"]] == [2, 2]

@@ -78,10 +78,11 @@ def test_without_a_check_no_result_is_put_at_risk(folder: Path) -> None:
 
 @pytest.mark.extended
 def test_candidates_that_fail_or_hang_are_survived(folder: Path) -> None:
-    write_project(folder, {"__FAST_MATH__": 0.5}, sweep=SWEEP.replace("build: ", """time-limit: 5s
+    write_project(folder, {"__FAST_MATH__": 0.5}, sweep=SWEEP.replace("build: gcc -O2", """\
+time-limit: 5s
 build: |
   case $CROSSPROF_FLAGS in *-flto*) exit 1; esac
-  """).replace("  ./app", """\
+  gcc -O0""").replace("  ./app", """\
   case $CROSSPROF_FLAGS in *-O3*) exec sleep 600;; *native*) kill -SEGV $$; esac
   ./app"""))
     tune(folder)
@@ -133,6 +134,7 @@ def test_a_gain_that_fresh_runs_do_not_show_is_not_claimed(folder: Path) -> None
     assert "  tuned:" not in (folder / "out/best.yaml").read_text()
 
 
+@pytest.mark.extended
 def test_more_threads_are_no_gain_and_each_problem_is_checked(folder: Path) -> None:
     write_variants(folder, """check: echo $SIZE $([ $SIZE$COST != large50 ] || echo wrong)
 check-per: SIZE
@@ -147,7 +149,8 @@ run-matrix: {SIZE: [small, large], OMP_NUM_THREADS: [1, 2]}
     assert {"try_c_large_1 1", "try_c_large_2 1", "try_c_small_2 1"} <= set(logged_runs(folder))
 
 
-@pytest.mark.parametrize("signo", [signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize("signo", [
+    signal.SIGKILL, pytest.param(signal.SIGTERM, marks=pytest.mark.extended)])
 def test_a_killed_search_resumes_without_repeating_a_run(folder: Path, signo: int) -> None:
     write_variants(folder, "variants: {a: {COST: 100}, b: {COST: 80}, c: {COST: 90}}\n")
     (folder / "s.yaml").write_text((folder / "s.yaml").read_text().replace(
@@ -163,6 +166,7 @@ def test_a_killed_search_resumes_without_repeating_a_run(folder: Path, signo: in
     assert logged_runs(folder) == runs and tuning(folder)["start"] == "b"
 
 
+@pytest.mark.extended
 def test_a_step_that_would_pass_the_budget_is_ended(folder: Path) -> None:
     write_variants(folder, "variants: {a: {COST: 100}, b: {COST: 80, build: sleep 600}}\n")
     tune(folder, "--budget", "4s", status=None)

@@ -101,6 +101,12 @@ static bool affords(struct workbench *bench, uint32_t builds, uint32_t runs)
 	return !program->most_runs || program->runs + runs <= program->most_runs;
 }
 
+static tweak_set code_of(const struct program *program, tweak_set tweaks)
+{
+	bool level_matters = program->maths_needs_level && tweaks & BIT(FAST_MATHS);
+	return tweaks & ~(program->inert & ~(level_matters ? BIT(LEVEL) : 0));
+}
+
 static struct error *build(struct workbench *bench, const index_list *indexes)
 {
 	struct program *program = (struct program *)bench;
@@ -112,7 +118,7 @@ static struct error *build(struct workbench *bench, const index_list *indexes)
 			if (all[other].state != CANDIDATE_PLANNED && all[other].twin == NONE &&
 			    all[other].start == own->start &&
 			    spared_files(&all[other]) == spared_files(own) &&
-			    !((all[other].tweaks ^ own->tweaks) & ~program->inert))
+			    code_of(program, all[other].tweaks) == code_of(program, own->tweaks))
 				own->twin = other;
 		own->state = CANDIDATE_BUILT;
 	}
@@ -193,8 +199,8 @@ static bool confirm(struct program *program, double cost, uint32_t least)
 		double share = interim_test_share(rounds, least, MOST_CONFIRMING_ROUNDS, spent);
 		spent += share;
 		struct change change = change_between(
-			&(struct samples){.base = {times[0], rounds},
-					  .own = {times[1], rounds},
+			&(struct samples){.base = {.values = times[0], .count = rounds},
+					  .own = {.values = times[1], .count = rounds},
 					  .paired = true,
 					  .base_mean = sums[0] / rounds,
 					  .own_mean = sums[1] / rounds},
@@ -314,6 +320,8 @@ TEST(of_two_cures_for_one_fault_only_the_better_is_kept)
 TEST(a_tweak_that_another_depends_on_is_kept)
 {
 	struct program program = {.effects[FAST_MATHS] = -1.4, .maths_needs_level = true};
+	assert_finds(program, BIT(LEVEL) | BIT(FAST_MATHS));
+	program.inert = BIT(LEVEL);
 	assert_finds(program, BIT(LEVEL) | BIT(FAST_MATHS));
 }
 
