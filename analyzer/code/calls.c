@@ -122,6 +122,14 @@ static uint32_t own_frame(const struct profile *profile, uint32_t module, const 
 	return otherwise;
 }
 
+static bool defines(const struct symtab *symtab, const char *name)
+{
+	ARRAY_EACH(symbol, &symtab->symbols)
+		if (strcmp(symbol->name, name) == 0)
+			return true;
+	return false;
+}
+
 void calls_add_code(struct calls *calls, const struct hot_nest *hot, struct sources *sources,
 		    const remark_list *remarks)
 {
@@ -160,9 +168,10 @@ void calls_add_code(struct calls *calls, const struct hot_nest *hot, struct sour
 		call->loop = loop;
 		call->in_loop = header != NONE;
 		call->callee = target ? name : call->callee;
-		call->is_through_plt = target && ends_with(target, "@plt");
+		call->is_through_plt = target && ends_with(target, "@plt") && call->path_ns &&
+				       defines(&hot->places->module->symtab, name);
 		// The paths may have found only the stub of a short function.
-		if (call->is_through_plt && call->path_ns)
+		if (call->is_through_plt)
 			call->callee_frame =
 				own_frame(calls->resolver->profile, hot->function->module, name,
 					  call->callee_frame);

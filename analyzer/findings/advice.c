@@ -18,6 +18,14 @@
 // vectors do little for it. A sum of two arrays has a sixth, and a polynomial has half.
 #define LEAST_ARITHMETIC_SHARE 0.3
 
+// Overlap is often only the first of a loop's obstacles, and each loop needs its own change to the
+// source. So a loop must have this share of the run by itself.
+#define LEAST_OVERLAP_SHARE_OF_WALL 0.05
+
+// The loop around a call through the PLT pays for two jumps and for saving its registers. In a
+// short loop, that was up to seven times the time below the call.
+#define PLT_BLAME_RATIO 4
+
 /** The places in one variant that have one cause and remedy. */
 struct advice {
 	struct finding finding;
@@ -152,8 +160,9 @@ static bool has_other_obstacle(const struct hotspot_cell *cell, enum cause cause
 	if (cause != CAUSE_COLLAPSE)
 		obstacles |= DATAFLOW_CARRIES_OTHER;
 	// Vectors pay for gathering only where much arithmetic follows, and a sum has little.
-	if (cause == CAUSE_REDUCTION ||
-	    (!is_rich_in_arithmetic(cell) && cause != CAUSE_SCALAR_MATHS))
+	bool calls_maths =
+		cause == CAUSE_SCALAR_MATHS || (cause == CAUSE_OVERLAP && cell->calls.count);
+	if (cause == CAUSE_REDUCTION || (!is_rich_in_arithmetic(cell) && !calls_maths))
 		obstacles |= DATAFLOW_LOADS_BY_INDEX;
 	// gcc's -ffast-math is the one remedy that frees a reduction as well.
 	if (cause == CAUSE_ERRNO || cause == CAUSE_OVERLAP || cause == CAUSE_COLLAPSE ||
@@ -197,11 +206,15 @@ static void advise_on_loop(struct adviser *adviser, const struct hotspot *loop)
 		enum callee_kind kind = callee_kind_of(call->callee);
 		if (kind != CALLEE_ROOT && kind != CALLEE_MATHS && kind != CALLEE_SINCOS)
 			continue;
-		place.time_s += cause == CAUSE_SCALAR_MATHS ? call->time_s : 0;
+		place.time_s +=
+			cause == CAUSE_SCALAR_MATHS || cause == CAUSE_OVERLAP ? call->time_s : 0;
 		heaviest = !heaviest || call->time_s > heaviest->time_s ? call : heaviest;
 	}
-	AUTO_FREE char *detail =
-		heaviest ? xstrdup(heaviest->callee) : detail_of(cell, cause, vectors);
+	if (cause == CAUSE_OVERLAP && place.time_s < LEAST_OVERLAP_SHARE_OF_WALL * adviser->wall_s)
+		return;
+	AUTO_FREE char *detail = heaviest && (cause == CAUSE_ERRNO || cause == CAUSE_SCALAR_MATHS)
+					 ? xstrdup(heaviest->callee)
+					 : detail_of(cell, cause, vectors);
 	use_code(adviser, cell, heaviest);
 	advise(adviser, cause, place, detail);
 }
@@ -292,7 +305,10 @@ static double call_s(const struct hotspots *loops, const struct hot_call *call, 
 	const struct hotspot_cell *loop = &loops->all.items[call->hotspot].cells[call->variant];
 	double share_s = loop->time_s / loop->calls.count;
 	// A complex product is inline, and calls only when its test finds a NaN.
-	return call->time_s + (cause == CAUSE_COMPLEX ? share_s : fmin(share_s, call->time_s));
+	if (cause == CAUSE_COMPLEX)
+		return call->time_s + share_s;
+	return call->time_s +
+	       fmin(share_s, (cause == CAUSE_INTERPOSED ? PLT_BLAME_RATIO : 1) * call->time_s);
 }
 
 void advise_on_calls(struct search *search)
@@ -310,8 +326,10 @@ void advise_on_calls(struct search *search)
 			continue;
 		AUTO_FREE char *name = xformat("%s:%u", base_name(call->file), call->line);
 		AUTO_FREE char *callee =
-			finding_name(call->is_small && call->callee_row ? call->callee_row->label
-									: call->callee);
+			finding_name(call->is_small && call->callee_row &&
+						     !ends_with(call->callee_row->label, "@plt")
+					     ? call->callee_row->label
+					     : call->callee);
 		use_code(&adviser, NULL, call);
 		advise(&adviser, cause,
 		       (struct finding_place){name, call->row,

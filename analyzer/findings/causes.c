@@ -418,6 +418,10 @@ enum cause cause_of_loop(const struct hotspots *loops, const struct hotspot_cell
 	if (traits->is_collapsed && vector_width == MIX_SCALAR && calls.are_maths &&
 	    calls.cause != CAUSE_POWER)
 		return CAUSE_COLLAPSE;
+	// Calls of a vector maths library that is at hand are no obstacle, so the remarks name it.
+	if (calls.cause == CAUSE_CALL && calls.are_maths && weightiest == REMARK_OVERLAP &&
+	    !is_vectorised && compiler_of(cell->producer) == COMPILER_GCC)
+		return CAUSE_OVERLAP;
 	if (calls.cause != CAUSE_UNKNOWN)
 		return calls.cause;
 	// Compilers have only vague words for a value that is carried, if they leave a record at

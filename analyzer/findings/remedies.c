@@ -152,12 +152,13 @@ struct remedy remedy_for_extreme_call(const struct remedy_setting *setting)
 
 struct remedy remedy_for_overlap(const struct remedy_setting *setting)
 {
+	// gcc forgets in a parallel region that the arguments of the function around it are apart.
 	return (struct remedy){
 		.text = xformat(
-			"If they never do, %s.",
+			"If they never do, make the innermost loop a %s.",
 			setting->is_fortran
-				? "pass them to a procedure as arguments that are not pointers"
-				: "pass them to a function as `restrict` pointers")};
+				? "procedure, with the arrays as arguments that are not pointers"
+				: "function, with the arrays as `restrict` pointers")};
 }
 
 struct remedy remedy_for_maths(const struct remedy_setting *setting)

@@ -185,6 +185,8 @@ static void describe_callee(const struct loading *loading, const struct hot_code
 				      .any_row];
 	call->is_small = callee->module == caller->module && callee->size <= SMALL_FUNCTION_SIZE &&
 			 strcmp(callee->name, db_row->callee) == 0;
+	// A function can be so short that every sample lands in its stub or its caller.
+	call->is_small |= db_row->is_through_plt && ends_with(callee->name, "@plt");
 	call->is_interposable = db_row->is_through_plt && call->is_small;
 	call->is_elsewhere = callee->unit && caller->unit && callee->unit != caller->unit;
 	ARRAY_EACH(remark, &code->remarks)

@@ -162,6 +162,50 @@ def test_calls_in_a_shared_library(define: str, cause: str | None, folder: Path)
         assert rounds(build(*flags_of(found[cause])), "calls") > 1.1 * before
 
 
+@pytest.mark.parametrize("is_own", [True, False])
+def test_a_callee_that_no_sample_saw(is_own: bool, folder: Path) -> None:
+    """Only a library's call of its own function is blamed on the PLT."""
+    shared = ["gcc", "-g", "-O3", "-fPIC", "-shared"]
+    other = [] if is_own else ["-DELSEWHERE", compile_to(
+        folder / "libpart.so", *shared, "-Dhelper=part", WORKLOADS / "causes/helper.c")]
+    library = compile_to(folder / "libhelper.so", *shared, WORKLOADS / "causes/library.c", *other)
+    program = compile_to(folder / "program", "gcc", "-g", "-O3", WORKLOADS / "causes/kernels.c",
+                         library, "-lm")
+    profile(folder, program, "calls")
+    database = sqlite3.connect(folder / "run/profile.db", isolation_level=None)
+    database.execute("DELETE FROM call WHERE callee != 'part'")
+    database.execute("UPDATE function SET name = 'part@plt' WHERE name = 'part'")
+    assert database.execute("UPDATE call SET path_ns = 20000000").rowcount
+    database.close()
+    found = advice(compare(folder, "run"))
+    assert list(found) == ["plt_call"] * is_own
+    assert not is_own or "calls part through the PLT" in found["plt_call"]["text"]
+
+
+def test_overlap_behind_a_call_that_has_a_vector_version(folder: Path) -> None:
+    if platform.machine() != "x86_64":
+        pytest.skip("this glibc has a vector maths library only for x86-64")
+    flags = ["-O3", NATIVE, RECORDS]
+    table = profile(folder, make(folder, "gcc", *flags), "powers")
+    assert list(advice(table)) == ["scalar_maths"]
+    slow = make(folder, "gcc", *flags, "-ffast-math", name="slow")
+    found = advice(profile(folder, slow, "powers"))
+    assert list(found) == ["overlap"] and found["overlap"]["stake_s"] > 0.15
+    fast = make(folder, "gcc", *flags, "-ffast-math", "-DRESTRICT", name="fast")
+    assert advice(profile(folder, fast, "powers")) == {}
+    assert rounds(fast, "powers") > 1.1 * rounds(slow, "powers")
+
+
+def test_small_loops_that_may_overlap_do_not_add_up(folder: Path) -> None:
+    profile(folder, make(folder, "gcc", "-O3", NATIVE, RECORDS), "two_overlaps")
+    for wall_s, wanted in [(1, True), (2.5, False)]:
+        database = sqlite3.connect(folder / "run/profile.db", isolation_level=None)
+        database.execute("UPDATE loop SET self_ns = min(self_ns, 100000000)")
+        database.execute("UPDATE run SET wall_ns = ?, waited_ns = 0", [int(wall_s * 1e9)])
+        database.close()
+        assert ("overlap" in advice(compare(folder, "run"))) == wanted
+
+
 def scale_times(folder: Path, name: str, share: float) -> None:
     """Make a run of the kernels, whose CPU time is fixed, seem to take that share of it."""
     database = sqlite3.connect(folder / name / "profile.db", isolation_level=None)
@@ -216,6 +260,17 @@ def test_old_target(compiler: str, folder: Path) -> None:
         pytest.skip("this processor lacks AVX2")
     table = profile(folder, make(folder, compiler, "-O3"), "plain")
     assert list(advice(table)) == ["old_target"] and NATIVE in advice(table)["old_target"]["text"]
+
+    # A vector loop's last iterations call the scalar function, which is no part of the cause.
+    database = sqlite3.connect(folder / "run/profile.db", isolation_level=None)
+    for callee in ["_ZGVbN2vv_pow", "pow"]:
+        database.execute("""
+            INSERT INTO call (frame, loop, in_loop, file, line, callee, path_ns, is_through_plt,
+                              has_simple_power)
+            SELECT frame, address, 1, file, line, ?, 0, 0, 0 FROM loop
+            ORDER BY self_ns DESC LIMIT 1""", [callee])
+    database.close()
+    assert "which has AVX" in advice(compare(folder, "run"))["old_target"]["text"]
 
     # The other kernels are there, but cold.
     table = profile(folder, make(folder, compiler, "-O3", NATIVE, RECORDS), "plain")

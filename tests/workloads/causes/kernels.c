@@ -28,6 +28,8 @@ int places[LENGTH];
 KERNEL void roots(int n, const double *restrict x, double *restrict y);
 KERNEL double sum(int n, const double *restrict x, const double *restrict y);
 KERNEL void overlap(int n, const int *place, const double *APART x, double *APART y);
+KERNEL void two_overlaps(int n, const int *place, const double *x, double *y);
+KERNEL void powers(int n, const int *place, const double *APART x, double *APART y);
 KERNEL void calls(int n, const double *restrict x, double *restrict y);
 KERNEL void waves(int n, const double *restrict x, double *restrict y);
 KERNEL void chain(int n, const double *restrict x, double *restrict y);
@@ -68,6 +70,21 @@ void overlap(int n, const int *place, const double *APART x, double *APART y)
 		double v = x[place[i]];
 		y[i] = (((v * 0.5 + 1) * v + 2) * v + 3) * v / (v + 4);
 	}
+}
+
+void two_overlaps(int n, const int *place, const double *x, double *y)
+{
+	overlap(n, place, x, y);
+	for (int i = 0; i < n; i++) {
+		double v = x[place[i]];
+		y[i] = (((v * 0.5 + 1) * v + 2) * v + 3) * v / (v + 5);
+	}
+}
+
+void powers(int n, const int *place, const double *APART x, double *APART y)
+{
+	for (int i = 0; i < n; i++) // the loop of powers
+		y[i] = pow(x[place[i]], 1.4);
 }
 
 void calls(int n, const double *restrict x, double *restrict y)
@@ -224,6 +241,10 @@ int main(int argc, char **argv)
 		REPEAT(c[0] = sum(n, x, y))
 	if (CHOSEN("overlap"))
 		REPEAT(overlap(n, places, x, y))
+	if (CHOSEN("two_overlaps"))
+		REPEAT(two_overlaps(n, places, x, y))
+	if (CHOSEN("powers"))
+		REPEAT(powers(n, places, x, y))
 	if (CHOSEN("calls"))
 		REPEAT(calls(n, x, y))
 	if (CHOSEN("waves"))

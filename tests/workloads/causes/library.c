@@ -1,5 +1,6 @@
 // Stands for helper.c as a shared library. With -DLOCAL it has a thread-local variable, and with
-// -DHIDDEN its inner call does not go through the PLT. With neither, that call does.
+// -DHIDDEN its inner call does not go through the PLT. With neither, that call does. With
+// -DELSEWHERE the callee is left to another library.
 
 double helper(double x);
 
@@ -10,6 +11,8 @@ static __attribute__((noinline)) double part(double x)
 {
 	return total = x;
 }
+#elif defined ELSEWHERE
+double part(double x);
 #else
 #ifdef HIDDEN
 static __attribute__((noinline))
