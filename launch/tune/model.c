@@ -14,6 +14,9 @@
 // Two tweaks that both gain much may cure the same thing. Their pair may undo this much of one.
 #define OVERLAP 0.5
 
+// A tweak that gains much leaves another program, for which the other tweaks may do more or less.
+#define LEVERAGE 0.02
+
 #define PRIOR_DEGREES_OF_FREEDOM 3.0
 #define LEAST_NOISE 0.003
 
@@ -53,9 +56,11 @@ void model_fini(struct model *model)
 static double prior_variance(const struct model *model, const struct effect *effect)
 {
 	double spread = effect->spread;
-	if (effect->parts[0] != NONE)
-		spread += OVERLAP * fmin(fabs(model->effects.items[effect->parts[0]].mean),
-					 fabs(model->effects.items[effect->parts[1]].mean));
+	if (effect->parts[0] != NONE) {
+		double first = fabs(model->effects.items[effect->parts[0]].mean),
+		       second = fabs(model->effects.items[effect->parts[1]].mean);
+		spread += OVERLAP * fmin(first, second) + LEVERAGE * fmax(first, second);
+	}
 	return spread * spread;
 }
 

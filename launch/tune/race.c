@@ -29,6 +29,7 @@ void race_init(struct race *race, struct field *field, struct workbench *bench)
 	uint32_t needed = trials + trials / (TRYING_ROUND_SIZE - 1) + 1 + LEAST_RACING_RUNS;
 	*race = (struct race){.field = field,
 			      .bench = bench,
+			      .mended = NONE,
 			      .starts_tried = 1,
 			      .most_runs = needed > USUAL_RACE_RUNS ? needed : USUAL_RACE_RUNS};
 	model_fit(&race->model, field);
@@ -249,6 +250,15 @@ static uint32_t enter(struct race *race, struct round *round, const struct candi
 	return index;
 }
 
+/** A bisection runs each build alone, where a gain cannot be told from a change in the machine. */
+static bool enter_mended(struct race *race, struct round *round)
+{
+	if (race->mended == NONE || enter(race, round, candidate_at(race, race->mended)) == NONE)
+		return false;
+	race->mended = NONE;
+	return true;
+}
+
 static struct error *build_round(struct race *race, struct round *round)
 {
 	AUTO_ARRAY index_list planned = {0};
@@ -308,6 +318,7 @@ static struct error *mend(struct race *race, const struct round *round, uint32_t
 	if (mended == NONE)
 		return NULL;
 	race->proven |= tweak_bit(suspect);
+	race->mended = mended;
 	uint32_t kept = 0;
 	ARRAY_EACH(exception, &race->exceptions)
 		if (exception->tweak != suspect)
@@ -385,8 +396,10 @@ static struct error *try_each(struct race *race)
 		struct candidate favourite = find_favourite(race, true);
 		bool has_foundation = is_foundation_laid(race, &favourite);
 		AUTO(round_fini) struct round round = {.size = TRYING_ROUND_SIZE};
-		if (enter(race, &round, &favourite) == NONE ||
-		    !enter_untried(race, &round, &favourite, has_foundation))
+		if (enter(race, &round, &favourite) == NONE)
+			return NULL;
+		bool has_mended = enter_mended(race, &round);
+		if (!enter_untried(race, &round, &favourite, has_foundation) && !has_mended)
 			return NULL;
 		// A build that fails, or that equals another, leaves room for the next.
 		do
@@ -447,6 +460,7 @@ static struct error *race_rivals(struct race *race)
 			return NULL;
 		// A combination must beat the leader in the same round, to take its place.
 		enter(race, &round, candidate_at(race, leader));
+		enter_mended(race, &round);
 		enter_rivals(race, &round, &favourite);
 		do
 			TRY(build_round(race, &round));
@@ -461,7 +475,9 @@ static struct error *race_rivals(struct race *race)
 struct error *race_run(struct race *race)
 {
 	TRY(try_each(race));
-	return race_rivals(race);
+	TRY(race_rivals(race));
+	race->is_cut_short &= race_runs_left(race) >= RACING_ROUND_SIZE;
+	return NULL;
 }
 
 static double expected_gain(struct race *race, uint32_t index)

@@ -25,6 +25,7 @@ struct race {
 	tweak_set proven;          // These have been part of a right candidate.
 	tweak_set barred;          // No winner may have these.
 	exception_list exceptions; // Each new candidate gets these.
+	uint32_t mended; // the result of a bisection, until it has run beside others; or NONE
 	uint32_t starts_tried;
 	uint32_t most_runs;
 	bool is_cut_short; // The time did not allow all that it would have done.

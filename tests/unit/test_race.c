@@ -338,6 +338,15 @@ TEST(a_fast_and_wrong_tweak_is_kept_from_the_files_that_it_breaks)
 	assert_finds(program, BIT(FAST_MATHS));
 }
 
+TEST(the_gain_of_a_bisected_build_is_not_put_down_to_the_machine)
+{
+	struct program program = {.field.files = 3,
+				  .effects[FAST_MATHS] = -2.5,
+				  .maths_needs_level = true,
+				  .fragile_files = 1};
+	assert_finds(program, BIT(LEVEL) | BIT(FAST_MATHS));
+}
+
 TEST(what_fails_or_changes_no_code_never_wins)
 {
 	AUTO(program_fini)
@@ -422,6 +431,7 @@ RUN_TESTS(CASE(a_program_that_nothing_helps_seldom_gets_a_claim),
 	  CASE(of_two_cures_for_one_fault_only_the_better_is_kept),
 	  CASE(a_tweak_that_another_depends_on_is_kept), CASE(a_faster_start_gets_the_tweaks),
 	  CASE(a_fast_and_wrong_tweak_is_kept_from_the_files_that_it_breaks),
+	  CASE(the_gain_of_a_bisected_build_is_not_put_down_to_the_machine),
 	  CASE(what_fails_or_changes_no_code_never_wins),
 	  CASE(a_wrong_tweak_that_is_no_faster_is_not_bisected),
 	  CASE(a_search_stops_when_its_time_is_spent),
