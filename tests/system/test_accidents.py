@@ -57,12 +57,13 @@ def test_killed_job_keeps_all_but_its_last_interval(engine: list[str], folder: P
     job = start(["crossprof", "record", "-o", "run", *engine, "--", build("spin.c"), 100], folder)
     until(lambda: flushes(folder) >= [2])
     pids = descendants(job.pid)
-    used_s = cpu_s(pids[1])
+    spin, = (pid for pid in pids if Path(f"/proc/{pid}/comm").read_text() == "spin\n")
+    used_s = cpu_s(spin)
     kill_all(pids, signal.SIGKILL)
     wait(job)
     table = compare(folder, "run")
     assert used_s - 1.1 < table.cpu_s("work") < used_s + 0.1 and table.cpu_s("work") > 0
-    assert not table.variant["complete"] and f"process {pids[1]} cut short" in table.warnings
+    assert not table.variant["complete"] and f"process {spin} cut short" in table.warnings
 
 
 def test_term_then_kill_to_every_process(mpi: str, engine: list[str], folder: Path) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import build, compare, new_folder, record, run, two_cpus
+from harness import GOLDEN, build, compare, new_folder, record, run, two_cpus
 
 TIMES = {"base": [0.06, 0.06], "slow": [0.06, 0.12], "new": [0.06, 0.06, 0.05]}
 
@@ -167,8 +167,9 @@ def test_scaling_tells_serial_code_from_parallel(folder: Path) -> None:
 
 
 def test_unsampled_time_of_one_repeat_is_judged_by_the_mean(folder: Path) -> None:
-    record(folder, [build("planted.c"), 1, 1], name="both/1")
-    shutil.copytree(folder / "both/1", folder / "both/2")
+    for repeat in "12":
+        (folder / "both" / repeat).mkdir(parents=True)
+        shutil.copyfile(GOLDEN / "v2/sum.db", folder / "both" / repeat / "profile.db")
     with sqlite3.connect(folder / "both/2/profile.db") as database:
         database.execute("INSERT INTO warning (kind, text, cause) VALUES ('unsampled', ?1, ?1)",
                          ["much is lost."])

@@ -43,6 +43,7 @@ int main(int argc, char **argv)
 #endif
 	double seconds = strtod(argv[1], NULL), sleep_s = argc > 2 ? strtod(argv[2], NULL) : 0;
 #ifdef IN_THREAD
+	work(0.03); // A main thread without samples would be no worker.
 	pthread_t thread;
 	EXPECT(pthread_create(&thread, NULL, work_in_thread, &seconds) == 0);
 	return pthread_join(thread, NULL);
