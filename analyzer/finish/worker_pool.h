@@ -2,8 +2,8 @@
 // to workers, which are threads or the ranks of crossprof-mpi, and collects an answer for each.
 //
 //	scan.c		first pass, worker: summarises a file and lists its addresses
-//	processes.c	leader: lists the processes, of which select_processes.c picks those that
-//count 	addresses.c	leader: resolves each distinct address once, into the address table
+//	processes.c	leader: lists the processes, and has select_processes.c pick some
+//	addresses.c	leader: resolves each distinct address once, into the address table
 //	time_axis.c	leader: lines up the hosts' clocks, and chooses the timeline's step
 //	aggregate.c	second pass, worker: makes a row for each thread, and sums samples
 //	write_threads.c	leader: writes those rows, and adds up the workers' sums

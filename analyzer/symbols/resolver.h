@@ -40,11 +40,12 @@ struct resolver {
 	ARRAY(struct resolver_module) modules;
 	ARRAY(struct address) addresses;
 	struct map module_by_mark;
-	struct map frame_by_call;    // maps {function, outer frame} to a frame
-	struct map nameless;         // maps {module, name} to an address
-	struct map stored_inlined;   // after resolver_reopen(), the profile's inlined functions by
-				     // their facts
-	struct hot_code stored_code; // after resolver_reopen(), what the profile keeps of it
+	struct map frame_by_call; // maps {function, outer frame} to a frame
+	struct map nameless;      // maps {module, name} to an address
+
+	// After resolver_reopen(), these hold what the profile has already.
+	struct map stored_inlined; // inlined functions, by their facts
+	struct hot_code stored_code;
 };
 
 void resolver_init(struct resolver *resolver, struct profile *profile, uint64_t address_mask);

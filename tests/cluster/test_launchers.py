@@ -125,7 +125,9 @@ def test_count_reaches_every_host(hosts: Hosts, mpi: Mpi, folder: Path) -> None:
     command = [*mpi.on(), mpi.program()]
     hosts.record(folder, command)
     result = hosts.run(["crossprof", "count", "run", "--no-roofs", "--", *command], folder)
-    assert len(reports(result.out)) == 3 and "warning" not in result.err, result
+    assert len(reports(result.out)) == 3, result
+    # The program works for a fixed time, which `count` may notice.
+    assert all("fixed time" in line for line in result.err.splitlines() if "warning" in line)
     work, = (row for row in compare(folder, "run", "--view", "work").data["work"]
              if row["name"] == "work")
     assert work["cells"][0]["calls"] == 3

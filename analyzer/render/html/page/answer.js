@@ -89,7 +89,8 @@ function rankingTable() {
         [!own.faulty && ", ", el("span", { class: "verdict slower" }, own.flag.toLowerCase())]),
       hasChanges && el("td", { class: "plot" }, intervalPlot(change, axis.at)),
       !sharedShape && el("td", { class: "text quiet shape" }, own.shape));
-    if (own.problem === null || own.problem === data.variants[data.ranking[position - 1]]?.problem) return [row];
+    const previous = data.variants[data.ranking[position - 1]];
+    if (own.problem === null || own.problem === previous?.problem) return [row];
     return [el("tr", { class: "problem" },
       el("td", { class: "text quiet", colspan: heads.length }, `For ${own.problem}`)), row];
   });
