@@ -42,13 +42,34 @@ static const struct deadline_sign {
 	{.least_overhead = 0.03, .most_time_difference = 0.005, .is_sure = false},
 };
 
-/** Whether the two runs took the same CPU time, or the same wall time, to within @share. */
-static bool take_as_long(const struct profile *profile, const struct recorded_job *job,
-			 const struct count_results *results, double share)
+// A recorded run that waited for a CPU for this share of its CPU time was slowed by chance, perhaps
+// by as much as counting slows the other. Its wall time is then sure evidence only where it agrees
+// more closely than chance often does.
+#define BUSY_WAIT_SHARE 0.1
+#define MOST_SURE_DIFFERENCE_IF_BUSY 0.002
+
+static bool agree(double counted_ns, double recorded_ns, double share)
 {
-	double cpu_ns = profile_total_ns(profile), wall_ns = (double)job->wall_ns;
-	return fabs((double)results->cpu_ns - cpu_ns) <= share * cpu_ns + START_NS ||
-	       fabs((double)results->wall_ns - wall_ns) <= share * wall_ns + START_NS;
+	return fabs(counted_ns - recorded_ns) <= share * recorded_ns + START_NS;
+}
+
+enum deadline_evidence deadline_evidence_of(const struct run_times *times)
+{
+	bool was_busy = times->recorded_run_queue_ns > BUSY_WAIT_SHARE * times->recorded_cpu_ns;
+	enum deadline_evidence evidence = DEADLINE_UNSEEN;
+	for (size_t i = 0; i < COUNT_OF(deadline_signs); i++) {
+		const struct deadline_sign *sign = &deadline_signs[i];
+		double share = sign->most_time_difference;
+		bool cpu_agrees = agree(times->counted_cpu_ns, times->recorded_cpu_ns, share);
+		if (times->overhead < sign->least_overhead ||
+		    !(cpu_agrees || agree(times->counted_wall_ns, times->recorded_wall_ns, share)))
+			continue;
+		if (sign->is_sure &&
+		    (cpu_agrees || !was_busy || share <= MOST_SURE_DIFFERENCE_IF_BUSY))
+			return DEADLINE_SURE;
+		evidence = DEADLINE_POSSIBLE;
+	}
+	return evidence;
 }
 
 /**
@@ -107,14 +128,17 @@ static char *compare_times(struct work_comparison *comparison, const struct coun
 	// Without samples, the overhead is not known to be either large or none.
 	const struct deadline_sign *weakest = &deadline_signs[COUNT_OF(deadline_signs) - 1];
 	double overhead = samples.all > 0 ? samples.added / samples.all : weakest->least_overhead;
-	const struct deadline_sign *sign = deadline_signs;
-	while (sign <= weakest &&
-	       (overhead < sign->least_overhead ||
-		!take_as_long(profile, job, results, sign->most_time_difference)))
-		sign++;
-	if (sign > weakest || !clock_may_end_job(counting, results))
+	uint64_t run_queue_ns = profile->summary.run_queue_ns;
+	enum deadline_evidence evidence = deadline_evidence_of(&(struct run_times){
+		.overhead = overhead,
+		.recorded_cpu_ns = profile_total_ns(profile),
+		.recorded_wall_ns = (double)job->wall_ns,
+		.recorded_run_queue_ns = run_queue_ns == UNKNOWN ? 0 : (double)run_queue_ns,
+		.counted_cpu_ns = (double)results->cpu_ns,
+		.counted_wall_ns = (double)results->wall_ns});
+	if (evidence == DEADLINE_UNSEEN || !clock_may_end_job(counting, results))
 		return NULL;
-	if (sign->is_sure)
+	if (evidence == DEADLINE_SURE)
 		return xstrdup(
 			"it reads the clock, and took just as long although counting slowed it, "
 			"so it seems to run for a fixed time");

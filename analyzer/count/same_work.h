@@ -31,3 +31,21 @@ const char *work_comparison_judge(const struct work_comparison *comparison,
 				  const struct counted_function *function,
 				  const struct function_counts *counts,
 				  const struct function_samples *samples);
+
+struct run_times {
+	double overhead; // the share of the counting run's samples that fell to counting
+	double recorded_cpu_ns;
+	double recorded_wall_ns;
+	double recorded_run_queue_ns; // of all threads
+	double counted_cpu_ns;
+	double counted_wall_ns;
+};
+
+enum deadline_evidence {
+	DEADLINE_UNSEEN,
+	DEADLINE_POSSIBLE, // The counts are lower bounds.
+	DEADLINE_SURE,     // The counts give no rates.
+};
+
+/** How far @times show that a job which reads the clock was ended by it. */
+enum deadline_evidence deadline_evidence_of(const struct run_times *times);

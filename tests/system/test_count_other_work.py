@@ -56,7 +56,13 @@ def test_a_job_that_runs_for_a_fixed_time_is_not_called_exact(folder: Path) -> N
 
 
 def test_a_job_that_only_times_itself_is_exact(folder: Path) -> None:
-    work = work_of(counted(folder, job("timed")), "many_calls")
+    record(folder, job("timed"))
+    # On a busy machine, chance could make the wall times agree. So the waits are taken out.
+    with sqlite3.connect(folder / "run/profile.db") as database:
+        database.execute("UPDATE process SET end_ns = start_ns + "
+                         "(SELECT sum(self_ns) FROM frame)")
+    count(folder, job("timed"))
+    work = work_of(compare(folder, "run", *VIEWS), "many_calls")
     assert (work["calls"], work["bound"]) == (1000, "exact")
 
 

@@ -2,6 +2,7 @@
 // tests/system/test_work_spellings.py checks the spellings against the assembler and objdump.
 
 #include "count/arch/machine.h"
+#include "count/same_work.h"
 #include "unit.h"
 
 #include <elf.h>
@@ -250,8 +251,31 @@ TEST(unlisted_instructions_are_not_taken_for_no_work)
 	check(EM_AARCH64, aarch64, COUNT_OF(aarch64));
 }
 
-RUN_TESTS(CASE(x86_lanes_and_operands), CASE(aarch64_lanes_and_operands),
-	  CASE(x86_sums_of_products_and_small_types), CASE(x86_memory),
-	  CASE(x86_unknown_work_is_marked), CASE(aarch64_sums_of_products_and_small_types),
-	  CASE(aarch64_memory), CASE(aarch64_unknown_work_is_marked),
+static void wall_times_of_a_busy_machine_prove_no_deadline(void **state)
+{
+	// The recorded run took 10 s of CPU time and 20 s of wall time.
+	static const struct {
+		double run_queue_s, counted_cpu_s, counted_wall_s;
+		enum deadline_evidence evidence;
+	} rows[] = {
+		{0, 15, 20.4, DEADLINE_SURE},   {10, 15, 20.4, DEADLINE_POSSIBLE},
+		{10, 15, 20.01, DEADLINE_SURE}, {10, 10.1, 30, DEADLINE_SURE},
+		{10, 15, 22, DEADLINE_UNSEEN},  {0, 15, 22, DEADLINE_UNSEEN},
+	};
+	for (size_t i = 0; i < COUNT_OF(rows); i++) {
+		struct run_times times = {.overhead = 0.4,
+					  .recorded_cpu_ns = 10e9,
+					  .recorded_wall_ns = 20e9,
+					  .recorded_run_queue_ns = 1e9 * rows[i].run_queue_s,
+					  .counted_cpu_ns = 1e9 * rows[i].counted_cpu_s,
+					  .counted_wall_ns = 1e9 * rows[i].counted_wall_s};
+		assert_int_equal(deadline_evidence_of(&times), rows[i].evidence);
+	}
+}
+
+RUN_TESTS(CASE(wall_times_of_a_busy_machine_prove_no_deadline), CASE(x86_lanes_and_operands),
+	  CASE(aarch64_lanes_and_operands), CASE(x86_sums_of_products_and_small_types),
+	  CASE(x86_memory), CASE(x86_unknown_work_is_marked),
+	  CASE(aarch64_sums_of_products_and_small_types), CASE(aarch64_memory),
+	  CASE(aarch64_unknown_work_is_marked),
 	  CASE(unlisted_instructions_are_not_taken_for_no_work))
