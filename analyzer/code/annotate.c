@@ -223,17 +223,18 @@ void annotate_write(const struct resolver *resolver, const struct path_row *node
 		    uint32_t node_count, const string_list *remark_folders,
 		    struct profile_writer *writer)
 {
+	AUTO(calls_fini) struct calls calls;
+	calls_init(&calls, resolver, nodes, node_count);
 	AUTO(hot_functions_fini) hot_function_list functions;
 	AUTO_INTERNER struct interner texts = {0};
-	hot_functions_init(&functions, resolver, &texts, &resolver->profile->disassembly_failures);
+	hot_functions_init(&functions, resolver, &calls.of_hot_code, &texts,
+			   &resolver->profile->disassembly_failures);
 
 	double total_ns = 0;
 	ARRAY_EACH(function, &functions)
 		total_ns += (double)function->self_ns;
 	uint64_t text_ns = (uint64_t)(TEXT_SHARE * total_ns);
 	AUTO(sources_fini) struct sources sources = {0};
-	AUTO(calls_fini) struct calls calls;
-	calls_init(&calls, resolver, nodes, node_count);
 	AUTO(remarks_fini) struct remarks remarks;
 	remarks_init(&remarks, resolver, &functions, &calls.lines, remark_folders);
 	struct excerpts excerpts = {&sources, .hot_ns = (uint64_t)(EXCERPT_SHARE * total_ns)};

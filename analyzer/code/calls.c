@@ -9,6 +9,7 @@
 #include "names/source_name.h"
 
 #define HOT_SHARE 0.002
+#define HOT_CALLEE_SHARE 0.02
 #define MOST_CALLS 2000
 
 static uint64_t place_key(uint32_t module, uint64_t address)
@@ -28,6 +29,7 @@ static const char *plain_name(struct interner *strings, const char *symbol, bool
 struct site {
 	uint64_t ns;
 	uint64_t callee_ns;
+	uint64_t callees_own_ns;
 	uint32_t callee; // the address with most time directly below
 };
 
@@ -45,8 +47,11 @@ void calls_init(struct calls *calls, const struct resolver *resolver, const stru
 		below_ns[nodes[i].parent] += below_ns[i];
 		struct site *site = &sites[nodes[nodes[i].parent].address];
 		site->ns += below_ns[i];
-		if (below_ns[i] > site->callee_ns)
-			*site = (struct site){site->ns, below_ns[i], nodes[i].address};
+		site->callees_own_ns += nodes[i].self_ns;
+		if (below_ns[i] > site->callee_ns) {
+			site->callee_ns = below_ns[i];
+			site->callee = nodes[i].address;
+		}
 	}
 	for (uint32_t id = 0; id < resolver->addresses.count && calls->all.count < MOST_CALLS;
 	     id++) {
@@ -73,12 +78,18 @@ void calls_init(struct calls *calls, const struct resolver *resolver, const stru
 							  (uint32_t)(frame - profile->frames.items),
 						  .path_ns = sites[id].ns});
 		*map_at(&calls->lines, address->line) = true;
+		if ((double)sites[id].callees_own_ns >=
+			    HOT_CALLEE_SHARE * (double)profile->summary.path_ns &&
+		    !library_is_known(base_name(
+			    profile->modules.items[resolver_outermost(resolver, id)->module].path)))
+			ARRAY_PUSH(&calls->of_hot_code, id);
 	}
 }
 
 void calls_fini(struct calls *calls)
 {
 	free(calls->all.items);
+	free(calls->of_hot_code.items);
 	map_fini(&calls->by_place);
 	map_fini(&calls->lines);
 }

@@ -9,6 +9,10 @@ struct calls {
 	ARRAY(struct call_row) all;
 	struct map by_place; // from a module and the last byte of a call
 	struct map lines;    // keyed by the lines of the calls that have time
+
+	// The addresses whose callees have much time of their own. A loop around such a call may
+	// get no sample, so its function must be read whatever its time.
+	index_list of_hot_code;
 };
 
 /** Start with the calls in the @count @nodes of the run's call tree. */

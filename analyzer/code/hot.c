@@ -23,31 +23,49 @@ static int compare_functions(const void *a, const void *b)
 					       : ORDER(left->frame, right->frame);
 }
 
-uint64_t hot_functions_list(hot_function_list *functions, const struct resolver *resolver)
+/** The function that holds the address @id, which is added to it. */
+static struct hot_function *add_address(hot_function_list *functions, struct map *by_frame,
+					const struct resolver *resolver, uint32_t id)
 {
 	const struct profile *profile = resolver->profile;
+	uint32_t frame = resolver->addresses.items[id].frame;
+	while (profile->frames.items[frame].outer != NONE)
+		frame = profile->frames.items[frame].outer;
+	uint32_t *index = map_at(by_frame, frame);
+	if (*index == NONE)
+		*index = ARRAY_PUSH(
+			functions,
+			(struct hot_function){.frame = frame,
+					      .module = resolver_outermost(resolver, id)->module});
+	ARRAY_PUSH(&functions->items[*index].addresses, id);
+	return &functions->items[*index];
+}
+
+static uint64_t list_functions(hot_function_list *functions, const struct resolver *resolver,
+			       const index_list *calls)
+{
 	AUTO_MAP struct map by_frame = {0};
+	AUTO_MAP struct map is_call = {0};
+	ARRAY_EACH(id, calls)
+		*map_at(&is_call, *id) = true;
 	uint64_t total_ns = 0;
 	for (uint32_t id = 0; id < resolver->addresses.count; id++) {
-		const struct address *address = &resolver->addresses.items[id];
-		if (!address->self_ns)
+		uint64_t self_ns = resolver->addresses.items[id].self_ns;
+		bool calls_hot_code = map_get(&is_call, id) != NONE;
+		if (!self_ns && !calls_hot_code)
 			continue;
-		uint32_t frame = address->frame;
-		while (profile->frames.items[frame].outer != NONE)
-			frame = profile->frames.items[frame].outer;
-		uint32_t *index = map_at(&by_frame, frame);
-		if (*index == NONE)
-			*index = ARRAY_PUSH(
-				functions,
-				(struct hot_function){
-					.frame = frame,
-					.module = resolver_outermost(resolver, id)->module});
-		ARRAY_PUSH(&functions->items[*index].addresses, id);
-		functions->items[*index].self_ns += address->self_ns;
-		total_ns += address->self_ns;
+		struct hot_function *function = add_address(functions, &by_frame, resolver, id);
+		function->self_ns += self_ns;
+		function->calls_hot_code |= calls_hot_code;
+		total_ns += self_ns;
 	}
 	ARRAY_SORT(functions, compare_functions);
 	return total_ns;
+}
+
+uint64_t hot_functions_list(hot_function_list *functions, const struct resolver *resolver)
+{
+	return list_functions(functions, resolver, &(index_list){0});
 }
 
 /**
@@ -157,14 +175,15 @@ static bool drop_misread(const struct resolver *resolver, struct hot_function *h
 }
 
 void hot_functions_init(hot_function_list *functions, const struct resolver *resolver,
-			struct interner *texts, string_list *notes)
+			const index_list *calls, struct interner *texts, string_list *notes)
 {
 	static const int machines[] = {EM_X86_64, EM_AARCH64};
 	*functions = (hot_function_list){0};
-	uint64_t hot_ns = (uint64_t)(HOT_SHARE * (double)hot_functions_list(functions, resolver));
+	uint64_t hot_ns =
+		(uint64_t)(HOT_SHARE * (double)list_functions(functions, resolver, calls));
 	uint64_t size = 0;
 	ARRAY_EACH(function, functions) {
-		if (function->self_ns < hot_ns ||
+		if ((function->self_ns < hot_ns && !function->calls_hot_code) ||
 		    !resolver->modules.items[function->module].binary.elf)
 			continue;
 		struct range range = range_to_read(resolver, function);

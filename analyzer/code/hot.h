@@ -9,10 +9,11 @@ struct hot_function {
 	uint32_t frame; // of a function that is not inlined
 	uint32_t module;
 	uint64_t self_ns;
-	index_list addresses;          // indexes of the resolver's addresses that have time
+	index_list addresses;          // of the resolver's, those with time or a hot call
 	struct range range;            // to disassemble; empty unless it is hot
 	instruction_list instructions; // at their addresses in the file
-	bool ends_midway;              // The function's last instruction reaches past the range.
+	bool calls_hot_code;
+	bool ends_midway; // The function's last instruction reaches past the range.
 };
 
 typedef ARRAY(struct hot_function) hot_function_list;
@@ -26,6 +27,9 @@ struct error *hot_functions_disassemble(hot_function_list *functions,
 					const struct resolver *resolver, int machine,
 					struct interner *texts);
 
-/** Do both for the hottest functions. @notes gains a sentence for each failure to disassemble. */
+/**
+ * Do both for the hottest functions, and for those that hold the addresses @calls. @notes gains a
+ * sentence for each failure to disassemble.
+ */
 void hot_functions_init(hot_function_list *functions, const struct resolver *resolver,
-			struct interner *texts, string_list *notes);
+			const index_list *calls, struct interner *texts, string_list *notes);

@@ -46,7 +46,8 @@ NOINLINE void branchy(int n)
 {
 	for (int i = 0; i < n; i++) { // = branchy
 		if (__builtin_expect(places[i] % 4 == 0, 0))
-			ys[i] = sqrt(xs[i]);
+			ys[0] = sqrt(xs[i] +
+				     ys[0]); // Each waits for the last, and so gets samples.
 		else
 			zs[i] += xs[places[i]];
 	}
