@@ -275,18 +275,24 @@ static bool is_same_line(const struct hot_call *a, const struct hot_call *b)
 	       a->line == b->line;
 }
 
-/** If @call is the first on its line to allocate or copy, the time of that line. Else 0. */
+/**
+ * If @call stands for its line's allocating and copying, the time of that line. Else 0. The first
+ * call of the allocator stands for it, or failing that the first that copies an array.
+ */
 static double temporary_s(const struct hotspots *loops, const struct hot_call *call)
 {
 	double seconds = 0;
-	bool allocates = false, is_first = true;
+	const struct hot_call *chief = NULL;
+	enum callee_kind chief_kind = CALLEE_MOVES;
 	ARRAY_EACH(other, &loops->calls) {
 		enum callee_kind kind =
 			is_same_line(call, other) ? callee_kind_of(other->callee) : CALLEE_OTHER;
 		if (kind < CALLEE_ALLOCATES)
 			continue;
-		is_first &= other >= call;
-		allocates |= kind != CALLEE_MOVES;
+		if (kind < chief_kind) {
+			chief = other;
+			chief_kind = kind;
+		}
 		seconds += other->time_s;
 	}
 	// gfortran fills and empties a temporary with loops of that line.
@@ -294,7 +300,7 @@ static double temporary_s(const struct hotspots *loops, const struct hot_call *c
 		if (hotspot->row == call->row && hotspot->file == call->file &&
 		    hotspot->line == call->line)
 			seconds += hotspot->cells[call->variant].time_s;
-	return is_first && allocates ? seconds : 0;
+	return call == chief ? seconds : 0;
 }
 
 /** The time of @call, and the part of its loop's time that it may be to blame for. */

@@ -39,8 +39,7 @@ const struct cause_entry cause_table[CAUSES] = {
 			     .kind = "array_temporary",
 			     .evidence = "The {line|lines} at {places} ({time}) {allocates or "
 					 "copies|allocate or copy} arrays, as for a temporary.",
-			     .remedy = "Write the loop out, pass contiguous arrays, or allocate "
-				       "once, outside the loop.",
+			     .spell_remedy = remedy_for_temporary,
 			     .gain_share = 0.9},
 
 	// These are causes of calls, and so of the loops that hold them.

@@ -17,7 +17,9 @@ static char *join(const string_list *words)
 {
 	struct buffer text = {0};
 	ARRAY_EACH(word, words) {
-		buffer_separate(&text, " ");
+		bool is_phrase =
+			strchr(*word, ' ') || (word > words->items && strchr(word[-1], ' '));
+		buffer_separate(&text, is_phrase ? ", " : " ");
 		buffer_add(&text, *word);
 	}
 	AUTO_FREE char *joined = buffer_take(&text);

@@ -21,7 +21,7 @@
 	 .word = word_advice}
 // clang-format on
 
-// The rules run in this order, so that one can leave out what search_explanation() says is told.
+// The rules run in this order, so that one can leave out what an earlier one has told.
 // Findings are shown by what is at stake, whatever their kinds.
 const struct finding_kind finding_kinds[] = {
 	// parallel.c
@@ -45,11 +45,6 @@ const struct finding_kind finding_kinds[] = {
 	 .applies = has_paths_to_tune,
 	 .least = CLEAR_IN_PATHS,
 	 .view = "mpi"},
-	{.key = "costly_library",
-	 .rule = find_costly_libraries,
-	 .applies = has_paths_to_tune,
-	 .least = CLEAR_IN_PATHS,
-	 .view = "categories,callers"},
 
 	// differences.c
 	{.key = "build_difference",
@@ -58,6 +53,9 @@ const struct finding_kind finding_kinds[] = {
 	 .least = WORTH_A_CHANGE,
 	 .view = "summary",
 	 .comes_first = true},
+
+	// advice.c. This kind comes before the allocator's, which leaves its lines out.
+	ADVICE("array_temporary", advise_on_calls),
 
 	// overheads.c, which has its own least share
 	{.key = "page_faults",
@@ -101,6 +99,13 @@ const struct finding_kind finding_kinds[] = {
 	 .least = {.seconds = 0.05},
 	 .view = "callers"},
 
+	// parallel.c. This kind tells only what those above have not.
+	{.key = "costly_library",
+	 .rule = find_costly_libraries,
+	 .applies = has_paths_to_tune,
+	 .least = CLEAR_IN_PATHS,
+	 .view = "categories,callers"},
+
 	// slower_code.c
 	{.key = "same_instructions",
 	 .rule = find_same_instructions,
@@ -137,7 +142,6 @@ const struct finding_kind finding_kinds[] = {
 	ADVICE("checks", advise_on_functions),
 	ADVICE("not_inlined", advise_on_calls),
 	ADVICE("hot_call", advise_on_calls),
-	ADVICE("array_temporary", advise_on_calls),
 
 	// timeline.c. A pattern has passed the thresholds of measures/patterns.c.
 	{.key = "start_up", .rule = find_start_up, .applies = has_right_answer, .view = "timeline"},

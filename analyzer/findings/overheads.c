@@ -1,6 +1,7 @@
 #include "findings/overheads.h"
 
 #include "base/text.h"
+#include "findings/remedies.h"
 #include "measures/usage.h"
 #include "names/producer.h"
 
@@ -11,6 +12,12 @@
 // A gain of under a twentieth is seldom worth a user's time. The share is of the time in which the
 // run had its CPUs, so that a busy machine hides no cause.
 #define LEAST_SHARE 0.05
+
+// However short the run, a loss is told if it is this share of it and has this many samples. Were
+// its true share only LEAST_SHARE, chance would give that in under one run of 300.
+#define LARGE_SHARE 0.25
+#define LEAST_SAMPLES_OF_LARGE 5
+#define LEAST_PRINTED_S 0.01
 
 // A place with less than this share of a finding's time is not worth its name.
 #define LEAST_PLACE_SHARE 0.1
@@ -48,10 +55,21 @@ static double run_queue_s(const struct search *search, uint32_t variant)
 	return sum_ns / 1e9 / variants->items[variant].runs;
 }
 
+/** Whether @site has @overhead in @variant, and is not yet told of as an array temporary. */
+static bool is_untold_site(const struct search *search, const struct overhead_site *site,
+			   uint32_t variant, enum overhead overhead)
+{
+	return site->variant == variant && site->overhead == overhead &&
+	       !(overhead == OVERHEAD_ALLOCATOR && variant == search->variant &&
+		 search_has_told_place(search, "array_temporary", site->name, site->callee_row));
+}
+
 static double site_loss_s(const struct search *search, uint32_t variant, enum overhead overhead)
 {
-	return overheads_cpu_s(&search->measures->overheads, variant, overhead) /
-	       width_of(search, variant);
+	double cpu_s = 0;
+	ARRAY_EACH(site, &search->measures->overheads.sites)
+		cpu_s += is_untold_site(search, site, variant, overhead) ? site->cpu_s : 0;
+	return cpu_s / width_of(search, variant);
 }
 
 /** The site of @overhead with most time in the search's variant, or one that is empty. */
@@ -59,7 +77,7 @@ static struct overhead_site chief_site(const struct search *search, enum overhea
 {
 	struct overhead_site chief = {0};
 	ARRAY_EACH(site, &search->measures->overheads.sites)
-		if (site->variant == search->variant && site->overhead == overhead &&
+		if (is_untold_site(search, site, search->variant, overhead) &&
 		    site->cpu_s > chief.cpu_s)
 			chief = *site;
 	return chief;
@@ -68,9 +86,10 @@ static struct overhead_site chief_site(const struct search *search, enum overhea
 static void add_places(struct finding *finding, const struct search *search, enum overhead overhead)
 {
 	const struct overheads *overheads = &search->measures->overheads;
-	double all_s = overheads_cpu_s(overheads, search->variant, overhead);
+	double all_s =
+		site_loss_s(search, search->variant, overhead) * width_of(search, search->variant);
 	ARRAY_EACH(site, &overheads->sites)
-		if (site->variant == search->variant && site->overhead == overhead &&
+		if (is_untold_site(search, site, search->variant, overhead) &&
 		    (site->name || site->row))
 			finding_add_place(finding,
 					  (struct finding_place){.name = site->name,
@@ -110,13 +129,14 @@ static void tell(struct search *search, struct telling telling)
 	uint32_t variant = search->variant;
 	double loss_s = telling.loss_s(search, variant, telling.overhead);
 	uint64_t rate_hz = table_summary(search->table, variant)->path_rate_hz;
-	double error_s =
-		sqrt(loss_s / width_of(search, variant) / (double)(rate_hz ? rate_hz : 100));
+	double sample_s = 1 / width_of(search, variant) / (double)(rate_hz ? rate_hz : 100);
 	double workers = (double)table_summary(search->table, variant)->workers;
 	double running_s = search->table->outcomes[variant].wall_s -
 			   fmax(run_queue_s(search, variant) / workers, 0);
-	if (!search_is_clear(search, variant, loss_s, error_s) ||
-	    loss_s < LEAST_SHARE * running_s) {
+	bool is_large = search->kind->least.sampling_errors && loss_s >= LARGE_SHARE * running_s &&
+			loss_s >= fmax(LEAST_SAMPLES_OF_LARGE * sample_s, LEAST_PRINTED_S);
+	if (!is_large && (!search_is_clear(search, variant, loss_s, sqrt(loss_s * sample_s)) ||
+			  loss_s < LEAST_SHARE * running_s)) {
 		remedy_fini(&telling.remedy);
 		return;
 	}
@@ -201,21 +221,15 @@ void find_page_faults(struct search *search)
 
 void find_allocator(struct search *search)
 {
-	static const char usual[] =
-		"Allocate outside the hot loop and reuse the memory, or preload a faster "
-		"allocator, such as tcmalloc or jemalloc.";
 	struct overhead_site chief = chief_site(search, OVERHEAD_ALLOCATOR);
-	enum compiler compiler = compiler_of(chief.producer);
 	struct remedy remedy = {0};
-	if (chief.is_fortran && (compiler == COMPILER_GCC || compiler == COMPILER_FLANG) &&
-	    !producer_has(chief.producer, "-fstack-arrays -Ofast")) {
-		remedy.text =
-			xstrdup("For automatic arrays and temporaries, try -fstack-arrays; large "
-				"ones then need `ulimit -s` and OMP_STACKSIZE raised. Allocate "
-				"others outside the hot loop.");
+	if (chief.is_fortran && lacks_stack_arrays(chief.producer)) {
+		remedy.text = xstrdup(TRY_STACK_ARRAYS " Allocate others outside the hot loop.");
 		remedy.flags = xstrdup("-fstack-arrays");
 	} else {
-		remedy.text = xstrdup(usual);
+		remedy.text = xstrdup(
+			"Allocate outside the hot loop and reuse the memory, or preload a faster "
+			"allocator, such as tcmalloc or jemalloc.");
 	}
 	tell(search, (struct telling){.overhead = OVERHEAD_ALLOCATOR,
 				      .loss_s = site_loss_s,

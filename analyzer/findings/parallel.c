@@ -143,6 +143,16 @@ void find_mpi_time(struct search *search)
 	search_offer(search, NULL, (struct finding){.stake_s = mpi_s, .text = text});
 }
 
+/** Whether an earlier finding has named the cause of @variant's time in @category. */
+static bool is_explained(const struct search *search, uint32_t variant, enum category category)
+{
+	if (category == CATEGORY_MEMORY && (search_has_told(search, "allocator", variant) ||
+					    search_has_told(search, "array_temporary", variant)))
+		return true;
+	return (category == CATEGORY_MEMORY || category == CATEGORY_SYSTEM) &&
+	       search_has_told(search, "page_faults", variant);
+}
+
 void find_costly_libraries(struct search *search)
 {
 	static const char *const words[CATEGORIES] = {
@@ -164,6 +174,7 @@ void find_costly_libraries(struct search *search)
 		double error_s = path_error_s(search, more_s + less_s, INFINITY) /
 				 sqrt((double)table_summary(table, pair.slow)->width);
 		if (!words[category] || more_s < least_ratio * less_s ||
+		    is_explained(search, pair.slow, category) ||
 		    !search_is_clear(search, search->variant, more_s - less_s, error_s))
 			continue;
 		char *text = xformat("%s spends %.2f s in %s, against %.2f s for %s.",

@@ -319,3 +319,22 @@ bool vectoriser_is_held_back(const struct remedy_setting *setting)
 	       producer_flag_is(setting->producer, "-O", "-O -O1 -O2 -Os -Og") &&
 	       !producer_has(setting->producer, "-ftree-vectorize");
 }
+
+bool lacks_stack_arrays(const char *producer)
+{
+	enum compiler compiler = compiler_of(producer);
+	return (compiler == COMPILER_GCC || compiler == COMPILER_FLANG) &&
+	       !producer_has(producer, "-fstack-arrays -Ofast");
+}
+
+struct remedy remedy_for_temporary(const struct remedy_setting *setting)
+{
+	static const char rewrite[] =
+		"Write the loop out, pass contiguous arrays, or allocate once, outside the loop.";
+	// The flag does not reach what the compiler's library allocates.
+	if (!lacks_stack_arrays(setting->producer) ||
+	    callee_kind_of(setting->call->callee) != CALLEE_ALLOCATES)
+		return (struct remedy){.text = xstrdup(rewrite)};
+	return (struct remedy){.text = xformat("%s " TRY_STACK_ARRAYS, rewrite),
+			       .flags = xstrdup("-fstack-arrays")};
+}

@@ -34,7 +34,15 @@ struct remedy remedy_for_overlap(const struct remedy_setting *setting);
 struct remedy remedy_for_power(const struct remedy_setting *setting);
 struct remedy remedy_for_reduction(const struct remedy_setting *setting);
 struct remedy remedy_for_switch(const struct remedy_setting *setting);
+struct remedy remedy_for_temporary(const struct remedy_setting *setting);
 struct remedy remedy_for_thread_local(const struct remedy_setting *setting);
 
 /** Whether the level of optimisation may keep the compiler from vectorising even an easy loop. */
 bool vectoriser_is_held_back(const struct remedy_setting *setting);
+
+#define TRY_STACK_ARRAYS                                                                           \
+	"For automatic arrays and temporaries, try -fstack-arrays; large ones then need `ulimit "  \
+	"-s` and OMP_STACKSIZE raised."
+
+/** Whether the Fortran compiler of @producer has that flag, and was not given it. */
+bool lacks_stack_arrays(const char *producer);

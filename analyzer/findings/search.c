@@ -88,7 +88,8 @@ void search_offer(struct search *search, const void *subject, struct finding fin
 	ARRAY_EACH(place, &finding.places)
 		ARRAY_PUSH(&topic->places,
 			   (struct offered_place){search->variant,
-						  intern(&search->strings, place->name)});
+						  intern(&search->strings, place->name),
+						  place->row});
 	finding_fini(is_worst ? &topic->finding : &finding);
 	if (!is_worst)
 		return;
@@ -116,6 +117,32 @@ const struct finding *search_explanation(const struct search *search, const void
 			return &topic->finding;
 	}
 	return NULL;
+}
+
+bool search_has_told(const struct search *search, const char *key, uint32_t variant)
+{
+	for (uint32_t i = 0; i < search->first_topic; i++) {
+		const struct topic *topic = &search->topics.items[i];
+		ARRAY_EACH(sharer, &topic->sharers)
+			if (*sharer == variant && strcmp(topic->finding.kind->key, key) == 0)
+				return true;
+	}
+	return false;
+}
+
+bool search_has_told_place(const struct search *search, const char *key, const char *name,
+			   const struct table_row *row)
+{
+	for (uint32_t i = 0; i < search->first_topic; i++) {
+		const struct topic *topic = &search->topics.items[i];
+		ARRAY_EACH(place, &topic->places)
+			if (place->variant == search->variant &&
+			    strcmp(topic->finding.kind->key, key) == 0 &&
+			    ((name && strcmp(place->name, name) == 0) ||
+			     (row && place->row == row)))
+				return true;
+	}
+	return false;
 }
 
 struct variant_pair search_pair(const struct search *search, double own_s, double baseline_s)

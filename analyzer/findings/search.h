@@ -17,6 +17,7 @@ struct topic {
 	ARRAY(struct offered_place {
 		uint32_t variant;
 		const char *name;
+		const struct table_row *row;
 	})
 	places; // of all the offers
 };
@@ -53,6 +54,16 @@ void search_offer_in(struct search *search, const void *subject, const struct ta
 
 /** The finding of an earlier kind that explains a difference by @subject, or NULL. */
 const struct finding *search_explanation(const struct search *search, const void *subject);
+
+/** Whether the earlier kind @key made an offer for @variant. */
+bool search_has_told(const struct search *search, const char *key, uint32_t variant);
+
+/**
+ * Whether it made one for the search's variant with a place that is called @name, or that lies in
+ * the function @row. Either may be NULL.
+ */
+bool search_has_told_place(const struct search *search, const char *key, const char *name,
+			   const struct table_row *row);
 
 static inline uint32_t search_baseline(const struct search *search)
 {

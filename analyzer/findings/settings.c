@@ -8,6 +8,8 @@
 	"-g -W -fsave-optimization-record -frecord- -mtune=generic -fltrans -fno-openmp "          \
 	"-fno-openacc -fcf-protection=none -fasynchronous-unwind-tables -fPIE -fno-pie"
 
+#define FOR_FILE " for "
+
 static void add_flags(string_list *words, const char *text)
 {
 	AUTO_FREE char *copy = xstrdup(text);
@@ -16,33 +18,83 @@ static void add_flags(string_list *words, const char *text)
 			string_list_add_once(words, xstrdup(word));
 }
 
+/** Add "FLAGS for FILE" for each of the @lines of CROSSPROF_FILE_FLAGS. */
+static void add_file_flags(string_list *words, const char *lines)
+{
+	AUTO_FREE char *copy = xstrdup(lines);
+	for (char *rest = copy, *line; (line = strsep(&rest, "\n"));) {
+		// A colon within a name has no space or dash after it.
+		const char *file = line;
+		while ((line = strchr(line, ':')) && !strchr(" \t\r-", line[1]))
+			line++;
+		if (!line)
+			continue;
+		*line++ = '\0';
+		line += strspn(line, " \t");
+		string_list_add_once(words,
+				     xformat("%s" FOR_FILE "%s", *line ? line : "no added flags",
+					     file + strspn(file, " \t")));
+	}
+}
+
+/** Whether @value is the name of @profile's program, or the end of its path. */
+static bool names_program(const struct profile *profile, const char *value)
+{
+	while (starts_with_any(value, "./ ../ /"))
+		value = strchr(value, '/') + 1;
+	AUTO_FREE char *end = xformat("/%s", value);
+	ARRAY_EACH(module, &profile->modules)
+		if (module->kind == MODULE_BINARY && ends_with(module->path, end))
+			return true;
+	return false;
+}
+
 static string_list words_of(const struct table *table, uint32_t variant, const struct build *build)
 {
+	const struct profile *profile = &variant_run(table->variants, variant)->profile;
 	string_list words = {0};
 	ARRAY_EACH(flag, &build->flags)
 		add_flags(&words, *flag);
-	ARRAY_EACH(setting, &variant_run(table->variants, variant)->profile.settings)
+	ARRAY_EACH(setting, &profile->settings)
 		string_list_add_once(&words, xstrdup(*setting));
 	ARRAY_EACH(variable, &table->variants->items[variant].variables) {
 		const char *value = *variable + strcspn(*variable, "=");
 		value += strspn(value, "= ");
-		if (*value == '-')
+		if (starts_with(*variable, "CROSSPROF_FILE_FLAGS="))
+			add_file_flags(&words, value);
+		else if (*value == '-')
 			add_flags(&words, value);
-		else if (*value)
+		else if (*value && !names_program(profile, value))
 			string_list_add_once(&words, xstrdup(*variable));
 	}
 	return words;
 }
 
-/** The words of @list that @other lacks. */
+static bool has_word(const string_list *list, const char *word)
+{
+	ARRAY_EACH(candidate, list)
+		if (strcmp(word, *candidate) == 0)
+			return true;
+	return false;
+}
+
+/** Whether @word gives @flag to one file. */
+static bool gives_to_file(const char *word, const char *flag)
+{
+	return strstr(word, FOR_FILE) && is_one_of(flag, strlen(flag), word);
+}
+
+/** The words of @list that @other lacks. The debug data repeats a file's flags, which are told
+ * once. */
 static string_list without(const string_list *list, const string_list *other)
 {
 	string_list rest = {0};
 	ARRAY_EACH(word, list) {
-		bool is_shared = false;
-		ARRAY_EACH(candidate, other)
-			is_shared |= strcmp(*word, *candidate) == 0;
-		if (!is_shared)
+		bool is_left_out = has_word(other, *word);
+		ARRAY_EACH(candidate, list)
+			is_left_out |=
+				gives_to_file(*candidate, *word) && !has_word(other, *candidate);
+		if (!is_left_out)
 			ARRAY_PUSH(&rest, xstrdup(*word));
 	}
 	return rest;

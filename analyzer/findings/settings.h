@@ -8,7 +8,7 @@
 
 struct settings_difference {
 	bool has_other_compiler;
-	string_list removed; // flags, and NAME=VALUE
+	string_list removed; // flags, "FLAGS for FILE", and NAME=VALUE
 	string_list added;
 };
 

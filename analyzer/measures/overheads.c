@@ -20,9 +20,11 @@ struct loading {
 	const struct profile *profile;
 	struct call_paths paths;
 	struct hot_code code;
-	struct map by_caller; // from a call's address to an enum overhead
-	struct map regions;   // from an address to the frame of the parallel region that it starts
-	struct map sites;     // from {a name or a row, an enum overhead} to an index
+	struct map by_caller;   // from a call's address to an enum overhead
+	struct map into_openmp; // keyed by the addresses that call the OpenMP runtime
+	struct map callees;     // from a call's address to a frame of the program that it calls
+	struct map regions; // from an address to the frame of the parallel region that it starts
+	struct map sites;   // from {a name or a row, an enum overhead} to an index
 };
 
 static void loading_fini(struct loading *loading)
@@ -30,6 +32,8 @@ static void loading_fini(struct loading *loading)
 	call_paths_fini(&loading->paths);
 	hot_code_fini(&loading->code);
 	map_fini(&loading->by_caller);
+	map_fini(&loading->into_openmp);
+	map_fini(&loading->callees);
 	map_fini(&loading->regions);
 	map_fini(&loading->sites);
 }
@@ -64,8 +68,8 @@ static const char *name_line(struct loading *loading, uint32_t frame, const char
 		       : NULL;
 }
 
-static void add_site(struct loading *loading, enum overhead overhead, uint32_t frame,
-		     const char *name, uint64_t weight_ns)
+static struct overhead_site *add_site(struct loading *loading, enum overhead overhead,
+				      uint32_t frame, const char *name, uint64_t weight_ns)
 {
 	struct overheads *overheads = loading->overheads;
 	uint32_t name_number = name ? interner_number(&overheads->strings, name) + 1 : 0;
@@ -85,14 +89,15 @@ static void add_site(struct loading *loading, enum overhead overhead, uint32_t f
 					   .is_fortran = function->language == LANGUAGE_FORTRAN});
 	}
 	overheads->sites.items[*index].cpu_s += (double)weight_ns / 1e9 / loading->runs;
+	return &overheads->sites.items[*index];
 }
 
-static void add_address(struct loading *loading, enum overhead overhead,
-			const struct address_row *address, uint64_t weight_ns)
+static struct overhead_site *add_address(struct loading *loading, enum overhead overhead,
+					 const struct address_row *address, uint64_t weight_ns)
 {
 	const char *file = address->file == NONE ? NULL : loading->paths.files.items[address->file];
-	add_site(loading, overhead, address->frame,
-		 name_line(loading, address->frame, file, address->line), weight_ns);
+	return add_site(loading, overhead, address->frame,
+			name_line(loading, address->frame, file, address->line), weight_ns);
 }
 
 /** What the function that holds a frame's code is. */
@@ -138,9 +143,13 @@ static enum overhead overhead_by_instruction(struct loading *loading, uint32_t c
 static void note_call(struct loading *loading, uint32_t caller, uint32_t callee_frame,
 		      const struct frame_facts *callee)
 {
+	if (callee->is_program)
+		*map_at(&loading->callees, caller) = callee_frame;
 	if (callee->category != CATEGORY_OPENMP && callee->category != CATEGORY_SYSTEM &&
 	    callee->category != CATEGORY_MEMORY)
 		return;
+	if (callee->category == CATEGORY_OPENMP)
+		*map_at(&loading->into_openmp, caller) = true;
 	uint32_t *known = map_at(&loading->by_caller, caller);
 	if (*known == NONE || *known == OVERHEAD_NONE)
 		*known = callee->overhead ? callee->overhead
@@ -242,14 +251,24 @@ static void add_paths(struct loading *loading)
 		const struct path_row *node = &paths->nodes.items[i];
 		enum category own = facts[addresses[node->address].frame].category;
 		enum overhead overhead = states[i].overhead;
+		// The runtime's teams and tasks are no memory of the program's. libgomp ends a
+		// region by jumping to free(), which then seems to be what the program called.
+		if (overhead == OVERHEAD_ALLOCATOR && states[i].site != NONE &&
+		    map_get(&loading->into_openmp, states[i].site) != NONE)
+			overhead = OVERHEAD_NONE;
 		if (!overhead && (own == CATEGORY_IO || own == CATEGORY_SYSTEM))
 			overhead = OVERHEAD_SYSTEM_CALL;
 		if (!node->self_ns || !overhead || states[i].site == NONE)
 			continue;
-		if (overhead == OVERHEAD_FORK)
+		if (overhead == OVERHEAD_FORK) {
 			add_fork(loading, states[i].site, node->self_ns);
-		else
+			continue;
+		}
+		struct overhead_site *site =
 			add_address(loading, overhead, &addresses[states[i].site], node->self_ns);
+		uint32_t callee = map_get(&loading->callees, states[i].site);
+		if (callee != NONE && !site->callee_row)
+			site->callee_row = row_of(loading, callee);
 	}
 }
 

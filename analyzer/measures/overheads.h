@@ -10,7 +10,12 @@ struct overhead_site {
 	uint32_t variant;
 	const char *name;            // as "file.c:12"; NULL without debug data
 	const struct table_row *row; // of the function, or NULL
-	const char *producer;        // or NULL
+
+	// The program's function that the line calls, or NULL. That function incurs the overhead by
+	// a jump at its end, and so is in no path.
+	const struct table_row *callee_row;
+
+	const char *producer; // or NULL
 	bool is_fortran;
 	double cpu_s; // the mean over the runs that were read
 };

@@ -233,6 +233,31 @@ def test_what_differs_between_two_builds_comes_first(folder: Path) -> None:
     assert "build_difference" not in kinds and "not_inlined" in kinds
 
 
+def test_a_caller_that_no_sample_saw(folder: Path) -> None:
+    """At this rate the loop itself is seldom sampled, but the paths show its call."""
+    table = profile(folder, make(folder, "gcc", "-O3"), "calls", "--rate", "100")
+    assert "not_inlined" in advice(table)
+
+
+def test_what_differs_is_told_as_flags(folder: Path) -> None:
+    shutil.copytree(WORKLOADS / "causes", folder, dirs_exist_ok=True)
+    (folder / "s.yaml").write_text("""
+        variants:
+          plain: {NAME: one, CROSSPROF_FLAGS: -O3}
+          roots: {NAME: two, CROSSPROF_FLAGS: -O3,
+                  CROSSPROF_FILE_FLAGS: "kernels.c: -O3 -fno-math-errno"}
+        build: gcc -DROUNDS=100000 kernels.c helper.c -lm -o $BUILD_DIR/$NAME
+        run: $BUILD_DIR/$NAME roots
+        repeats: 1""")
+    run(["crossprof", "sweep", "s.yaml", "-o", "out"], folder)
+    for name, wall_s in [("plain", 2), ("roots", 1)]:
+        database = sqlite3.connect(folder / "out" / name / "1/profile.db", isolation_level=None)
+        database.execute("UPDATE run SET wall_ns = ?", [wall_s * 10**9])
+        database.close()
+    first = compare(folder, "out").data["findings"][0]
+    assert first["text"].endswith(" It lacks -O3 -fno-math-errno for kernels.c."), first
+
+
 def test_the_same_instructions_at_another_speed(folder: Path) -> None:
     for name, flags in [("little", ["-DROUNDS=100000"]), ("much", ["-DROUNDS=600000"]),
                         ("unrolled", ["-DROUNDS=600000", "-funroll-loops"])]:

@@ -131,6 +131,7 @@ NAMESAKES = {
     "analyzer/render/json.c": "kernel_time page_faults peak_memory_bytes",
     "analyzer/views/summary.c": "page_faults peak_memory_bytes",
     "analyzer/findings/kinds.c": "page_faults",
+    "analyzer/findings/parallel.c": "page_faults",
 }
 
 

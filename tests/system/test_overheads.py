@@ -3,6 +3,7 @@
 import platform
 import re
 import resource
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from harness import (ENGINES, GOLDEN, PASSIVE, WORKLOADS, Json, Table, Word, bui
                      engine_options, extended, lack, record, run)
 
 KINDS = {"page_faults", "allocator", "dynamic_schedule", "locks", "atomics", "small_regions",
-         "subnormals", "reference_blas"}
+         "subnormals", "reference_blas", "array_temporary", "costly_library"}
 FLANG = "flang-new-19"
 LIBRARIES = Path(f"/usr/lib/{platform.machine()}-linux-gnu")
 SETUPS = [("gcc", "perf"), extended("gcc", "timer"), extended("clang", "perf"),
@@ -83,6 +84,22 @@ def test_small_regions(compiler: str, engine: str, folder: Path) -> None:
     assert not found(after[0]) and steps_per_second(*after) > 2 * steps_per_second(*before)
 
 
+def test_the_runtimes_memory_is_not_the_programs(folder: Path) -> None:
+    assert "allocator" not in found(profile(folder, [program(), "lone_regions"])[0])
+
+
+def test_a_short_run_needs_a_large_share_and_some_samples(folder: Path) -> None:
+    profile(folder, [program(), "allocate"])
+    for path_s, wall_s, wanted in [(0.04, 0.04, True), (0.04, 0.4, False), (0.008, 0.008, False)]:
+        database = sqlite3.connect(folder / "run/profile.db", isolation_level=None)
+        total_ns, = database.execute("SELECT sum(self_ns) FROM path").fetchone()
+        database.execute("UPDATE path SET self_ns = CAST(self_ns * ? AS INTEGER)",
+                         [path_s * 1e9 / total_ns])
+        database.execute("UPDATE run SET wall_ns = ?, waited_ns = 0", [int(wall_s * 1e9)])
+        database.close()
+        assert ("allocator" in found(compare(folder, "run"))) == wanted
+
+
 @pytest.mark.parametrize("engine", ENGINES)
 def test_memory_that_is_mapped_anew(engine: str, folder: Path) -> None:
     before, _ = profile(folder, [program(), "remap"], engine, "before")
@@ -97,8 +114,9 @@ def test_memory_that_is_mapped_anew(engine: str, folder: Path) -> None:
     assert not found(after) and after.cpu_s() < before.cpu_s() / 2
     assert after.variant["page_faults"] < before.variant["page_faults"] / 10
     for order in [("before", "after"), ("after", "before")]:
-        text = found(compare(folder, *order))["page_faults"]["text"]
-        assert "s in before, against 0.00 s in after" in text
+        both = found(compare(folder, *order))
+        assert set(both) == {"page_faults"}
+        assert "s in before, against 0.00 s in after" in both["page_faults"]["text"]
 
 
 def test_malloc_is_not_blamed_for_the_programs_own_mapping(folder: Path) -> None:
@@ -121,11 +139,14 @@ def test_subnormal_numbers(compiler: str, engine: str, folder: Path) -> None:
 @pytest.mark.parametrize("compiler", ["gfortran", extended(FLANG)])
 def test_fortran(compiler: str, folder: Path) -> None:
     before, _ = profile(folder, [program(compiler), "temporary"])
-    finding = found(before)["allocator"]
+    assert set(found(before)) == {"array_temporary"}, before
+    finding = found(before)["array_temporary"]
     expect_line(finding, "temporary", "overheads.f90")
     assert "-fstack-arrays" in finding["remedy"]
     after, _ = profile(folder, [program(compiler, "-fstack-arrays"), "temporary"])
-    assert not found(after) and after.cpu_s() < 0.9 * before.cpu_s()
+    # flang still copies the array through its library.
+    assert set(found(after)) <= ({"array_temporary"} if compiler == FLANG else set())
+    assert after.cpu_s() < 0.9 * before.cpu_s()
     table, _ = profile(folder, [program(compiler), "dynamic"])
     finding = found(table)["dynamic_schedule"]
     assert "kernels::dynamic" in finding["places"][0]["function"]

@@ -207,6 +207,16 @@ KERNEL small(void)
 		}
 }
 
+/** The OpenMP runtime allocates and frees a team for each of these regions. */
+KERNEL lone_regions(void)
+{
+	while (clock() < CLOCKS_PER_SEC / 2)
+		for (int step = 0; step < 10000; step++, steps_done++) {
+#pragma omp parallel num_threads(1)
+			cells[0]++;
+		}
+}
+
 KERNEL hoisted(void)
 {
 #pragma omp parallel for
@@ -265,6 +275,7 @@ int main(int argc, char **argv)
 	TRY(atomic);
 	TRY(reduce);
 	TRY(small);
+	TRY(lone_regions);
 	TRY(hoisted);
 	TRY(subnormal);
 	TRY(sticky);

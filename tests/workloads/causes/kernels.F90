@@ -2,7 +2,7 @@
 
 module loops
   implicit none
-  integer, parameter :: length = 1024
+  integer, parameter :: length = 1024, columns = 64
 contains
   function total(n, x, y)
     integer :: n, i
@@ -63,13 +63,13 @@ contains
 
   subroutine grid(n, x, y)
     integer :: n, i, k
-    real(8) :: x(n, 4), y(n, 4)
+    real(8) :: x(n, columns), y(n, columns)
 #ifdef MENDED
     !$omp parallel do num_threads(1)
 #else
     !$omp parallel do num_threads(1) collapse(2)
 #endif
-    do k = 1, 4
+    do k = 1, columns
       do i = 1, n ! the loop of grid
         y(i, k) = ((x(i, k) * 0.5d0 + 1) * x(i, k) + 2) / x(i, k)
       end do
@@ -94,6 +94,7 @@ program kernels
   use loops
   character(16) :: name
   real(8) :: a(length), b(length), square(8, 8), now
+  real(8) :: heights(length / 4, columns) = 1.5d0, results(length / 4, columns)
   integer, volatile :: n = length, m = 8
   integer :: repeat, rounds = 0
   call get_command_argument(1, name)
@@ -115,7 +116,7 @@ program kernels
       case ("sl")
         call slices(m, square)
       case ("gr")
-        call grid(n / 4, a, b)
+        if (mod(repeat, 16) == 0) call grid(n / 4, heights, results)
       case ("bo")
         call bounds(n, a, b)
       end select
