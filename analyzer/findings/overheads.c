@@ -13,8 +13,8 @@
 // run had its CPUs, so that a busy machine hides no cause.
 #define LEAST_SHARE 0.05
 
-// However short the run, a loss is told if it is this share of it and has this many samples. Were
-// its true share only LEAST_SHARE, chance would give that in under one run of 300.
+// However short the run, a loss is told if it is this share of the work and has this many samples.
+// A cause with only LEAST_SHARE gets 5 of 20 samples in under one run of 300.
 #define LARGE_SHARE 0.25
 #define LEAST_SAMPLES_OF_LARGE 5
 #define LEAST_PRINTED_S 0.01
@@ -123,6 +123,14 @@ static uint32_t find_contrast(const struct search *search, const struct telling 
 	return best;
 }
 
+static bool sleeps_to_wait(const struct profile *profile)
+{
+	ARRAY_EACH(setting, &profile->settings)
+		if (strcasecmp(*setting, "OMP_WAIT_POLICY=passive") == 0)
+			return true;
+	return false;
+}
+
 /** Offer the finding of @telling if enough is at stake. Its remedy is taken over. */
 static void tell(struct search *search, struct telling telling)
 {
@@ -131,12 +139,17 @@ static void tell(struct search *search, struct telling telling)
 	uint64_t rate_hz = table_summary(search->table, variant)->path_rate_hz;
 	double sample_s = 1 / width_of(search, variant) / (double)(rate_hz ? rate_hz : 100);
 	double workers = (double)table_summary(search->table, variant)->workers;
-	double running_s = search->table->outcomes[variant].wall_s -
-			   fmax(run_queue_s(search, variant) / workers, 0);
-	bool is_large = search->kind->least.sampling_errors && loss_s >= LARGE_SHARE * running_s &&
+	double queued_s = fmax(run_queue_s(search, variant) / workers, 0);
+	double running_s = search->table->outcomes[variant].wall_s - queued_s;
+	// While one thread of a team has no CPU, the others may spin for as long.
+	const struct profile *profile = &variant_run(search->table->variants, variant)->profile;
+	bool may_spin =
+		profile->summary.workers > profile->summary.ranks && !sleeps_to_wait(profile);
+	bool is_large = search->kind->least.sampling_errors &&
+			loss_s >= LARGE_SHARE * (running_s - (may_spin ? queued_s : 0)) &&
 			loss_s >= fmax(LEAST_SAMPLES_OF_LARGE * sample_s, LEAST_PRINTED_S);
-	if (!is_large && (!search_is_clear(search, variant, loss_s, sqrt(loss_s * sample_s)) ||
-			  loss_s < LEAST_SHARE * running_s)) {
+	if (loss_s < LEAST_SHARE * running_s ||
+	    !(is_large || search_is_clear(search, variant, loss_s, sqrt(loss_s * sample_s)))) {
 		remedy_fini(&telling.remedy);
 		return;
 	}
@@ -254,14 +267,6 @@ void find_atomics(struct search *search)
 {
 	tell_sites(search, OVERHEAD_ATOMIC, "Updating memory atomically",
 		   "Use a reduction, or give each thread its own data and merge that once.");
-}
-
-static bool sleeps_to_wait(const struct profile *profile)
-{
-	ARRAY_EACH(setting, &profile->settings)
-		if (strcasecmp(*setting, "OMP_WAIT_POLICY=passive") == 0)
-			return true;
-	return false;
 }
 
 /** One thread of each rank starts the regions, while the rest wait. */
