@@ -34,13 +34,13 @@ struct outcome {
 	double metric;     // the mean of the runs that have one, or NAN
 	struct change wall_change;
 	struct change metric_change;
+	struct change lead; // from this variant to the first place of its problem
 	enum obstacle obstacle;
 	enum gflops_source gflops_source;
 	uint32_t rounds;        // that it shares with the baseline; 0 if their runs are not paired
 	uint32_t rounds_needed; // to decide the change that the ranking goes by
 	double idle_delta_s;    // the part of its change in wall time that is in no function
 	uint32_t place;         // from 1 within its problem; 0 if it cannot be ranked
-	struct change lead;     // from this variant to the first place of its problem
 	bool has_contender;     // It is first, but its lead over some rival is undecided.
 	bool is_erratic;        // Slow runs fall on it again and again.
 	ARRAY(struct reason {

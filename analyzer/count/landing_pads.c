@@ -23,7 +23,7 @@ static struct cursor cursor_at(struct loaded_bytes section, uint64_t address)
 static uint64_t read_fixed(struct cursor *cursor, size_t size)
 {
 	uint64_t value = 0;
-	if (cursor->left < size) {
+	if (!cursor->at || cursor->left < size) {
 		*cursor = (struct cursor){.failed = true};
 		return 0;
 	}

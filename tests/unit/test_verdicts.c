@@ -389,7 +389,7 @@ TEST(five_rounds_suffice_where_a_ratio_varies_by_a_tenth)
 		const double *round = comd_rounds[i / NOISE_RUNS];
 		squares += pow(log(round[i % NOISE_RUNS] / round[(i + 1) % NOISE_RUNS]), 2);
 	}
-	double power = 0.1 / sqrt(squares / COUNT_OF(rounds) / NOISE_RUNS);
+	double power = 0.1 / sqrt(squares / comd_noise.count / NOISE_RUNS);
 	for (size_t i = 0; i < COUNT_OF(rounds) * NOISE_RUNS; i++)
 		rounds[i / NOISE_RUNS][i % NOISE_RUNS] =
 			pow(comd_rounds[i / NOISE_RUNS][i % NOISE_RUNS], power);

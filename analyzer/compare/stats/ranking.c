@@ -53,7 +53,7 @@ static void choose_baselines(struct table *table)
 		if (!problem || strcmp(problem, usual) == 0)
 			continue;
 		uint32_t number = interner_number(&problems, problem);
-		if (number == baselines.count)
+		if (number >= baselines.count)
 			ARRAY_PUSH(&baselines, baseline_of_problem(table, problem));
 		table->outcomes[variant].baseline = baselines.items[number];
 	}

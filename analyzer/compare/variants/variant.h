@@ -38,17 +38,17 @@ struct variant {
 	double precision_pct;  // A smaller change is of no interest.
 
 	// The rest comes from a sweep.
-	uint32_t sweep;  // the same for the variants of one sweep; 0 for none
-	bool has_metric; // The sweep asked for a metric, even if no run gave one.
+	uint32_t sweep;      // the same for the variants of one sweep; 0 for none
+	uint32_t same_build; // shared by variants with one machine code and one run; else 0
+	bool has_metric;     // The sweep asked for a metric, even if no run gave one.
 	bool more_metric_is_better;
-	string_list variables; // NAME=VALUE
-	char *recipe;          // what its build was made by; NULL if nothing was built
-	char *code_key;        // see struct stored_repeat; NULL unless all its repeats agree
 	bool runs_from_build_dir;
 	bool shares_file;       // Its program and another build's overwrote each other.
+	string_list variables;  // NAME=VALUE
+	char *recipe;           // what its build was made by; NULL if nothing was built
+	char *code_key;         // see struct stored_repeat; NULL unless all its repeats agree
 	index_list failed_runs; // the numbers of the runs that failed
 	char *problem;          // its values of the variables of `check-per`, or NULL
-	uint32_t same_build;    // shared by variants with one machine code and one run; else 0
 };
 
 /** A variant of a sweep that has no usable run. */
