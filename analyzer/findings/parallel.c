@@ -98,11 +98,23 @@ static void offer_uneven_load(struct search *search, double stake_s, const char 
 	search_offer_in(search, NULL, row, (struct finding){.stake_s = stake_s, .text = text});
 }
 
+/** The mean thread's time that no sample saw. It may be work, and so is no sign of waiting. */
+static double unsampled_s(const struct search *search)
+{
+	ARRAY_EACH(row, &search->table->rows)
+		if (strcmp(row->id.name, NAME_UNSAMPLED) == 0)
+			return fmax(table_value(row, search->variant, COLUMN_CPU) /
+					    measure(search, MEASURE_LANES),
+				    0);
+	return 0;
+}
+
 void find_uneven_ranks(struct search *search)
 {
 	double mean_s = measure(search, MEASURE_MEAN_RANK_WORK),
 	       most_s = measure(search, MEASURE_MAX_RANK_WORK);
-	if (!search_is_clear(search, search->variant, most_s - mean_s, run_error_s(search, mean_s)))
+	if (!search_is_clear(search, search->variant, most_s - mean_s - unsampled_s(search),
+			     run_error_s(search, mean_s)))
 		return;
 	const char *rank = measures_of_variant(search->measures, search->variant)->busiest_rank;
 	EACH_RUN(run, search->table->variants, search->variant)
@@ -117,7 +129,7 @@ void find_uneven_ranks(struct search *search)
 void find_uneven_regions(struct search *search)
 {
 	double wait_s = measure(search, MEASURE_REGION_WAIT);
-	if (!search_is_clear(search, search->variant, wait_s,
+	if (!search_is_clear(search, search->variant, wait_s - unsampled_s(search),
 			     run_error_s(search, measure(search, MEASURE_MEAN_USEFUL))))
 		return;
 	AUTO_FREE char *opening = xformat("Parallel regions are unevenly loaded%s: the mean thread "

@@ -55,6 +55,10 @@ def steps_per_second(table: Table, err: str) -> float:
 def test_cause_with_its_line(kernel: str, kind: str, cure: str, compiler: str, engine: str,
                              folder: Path) -> None:
     before = profile(folder, [program(compiler), kernel], engine)
+    if "samples are withheld" in before[0].warnings:
+        assert set(found(before[0])) <= {kind}
+        assert "uneven_regions" not in [one["kind"] for one in before[0].data["findings"]]
+        pytest.skip("the timer engine cannot sample threads that sleep often on a shared CPU")
     assert set(found(before[0])) == {kind}, before[0]
     expect_line(found(before[0])[kind], kernel)
     after = profile(folder, [program(compiler), cure], engine)
