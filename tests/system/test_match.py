@@ -89,7 +89,7 @@ def test_every_compiler_and_level_shares_its_rows(source: str, folder: Path) -> 
                               for level in levels(compiler)])
     expect_everywhere(table, marked_rows(source, folded=False))
     assert table.data["matched_pct"] >= 99
-    assert "-g" not in table.warnings
+    assert "with -g" not in table.warnings
     if source == "classes.cpp":
         expect_lambdas_apart(table)
 
