@@ -136,21 +136,35 @@ static uint32_t kind_of_value(unsigned mark, const struct trace *trace)
 						  : DATAFLOW_MAXIMUM;
 }
 
+/** Whether step @index gives more than a constant, which may pass through another register. */
+static bool step_has_data(const struct cycle *cycle, const struct block *block, uint32_t index,
+			  bool follows_inputs)
+{
+	const struct step *step = &cycle->steps[index];
+	bool has_data = step->calls || (step->loads && step->address[0] != NOWHERE);
+	for (int input = 0; input < step->input_count; input++) {
+		int location = step->inputs[input].location;
+		uint32_t after = follows_inputs ? index : block->first;
+		while (after > block->first && cycle->steps[after - 1].targets[0] != location &&
+		       cycle->steps[after - 1].targets[1] != location &&
+		       cycle->steps[after - 1].stepped != location)
+			after--;
+		has_data |= after > block->first && cycle->steps[after - 1].targets[0] == location
+				    ? step_has_data(cycle, block, after - 1, false)
+				    : cycle->is_written[location];
+	}
+	return has_data;
+}
+
 /** Whether @location is ever given more than a constant, as it is to restore it after a call. */
 static bool is_given_data(const struct cycle *cycle, int location)
 {
 	ARRAY_EACH(index, &cycle->blocks) {
 		const struct block *block = &cycle->flow->blocks.items[*index];
-		for (uint32_t i = block->first; i < block->end; i++) {
-			const struct step *step = &cycle->steps[i];
-			if (step->targets[0] != location)
-				continue;
-			bool has_data = step->calls || (step->loads && step->address[0] != NOWHERE);
-			for (int input = 0; input < step->input_count; input++)
-				has_data |= cycle->is_written[step->inputs[input].location];
-			if (has_data)
+		for (uint32_t i = block->first; i < block->end; i++)
+			if (cycle->steps[i].targets[0] == location &&
+			    step_has_data(cycle, block, i, true))
 				return true;
-		}
 	}
 	return false;
 }

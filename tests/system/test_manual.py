@@ -41,6 +41,7 @@ def examples_of(command: str, folder: Path) -> list[str]:
     """With two ranks for 64, and the example program's few steps for its input."""
     text = re.search(r"Example:\n(.*?)\n\n", help_of(command, folder), re.S)[1]
     text = re.sub(r"\./solver(\.\w+)?( +input)?", r"./solver\1 40", text.replace("-n 64", "-n 2"))
+    text = text.replace("tune sweep.yaml --budget 30m", "tune compilers.yaml --budget 20s")
     return [line.strip() for line in text.splitlines()]
 
 
