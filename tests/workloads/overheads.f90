@@ -11,10 +11,14 @@ contains
 
   subroutine dynamic(x)
     real(8), intent(inout) :: x(64)
-    integer :: i
+    integer :: i, j
     !$omp parallel do schedule(monotonic: dynamic) ! of dynamic
     do i = 1, 2000000
-      if (mod(i, 1000000) == 0) x(i / 1000000) = i
+      ! The region needs samples of its own, to have a row.
+      if (mod(i, 1000000) /= 0) cycle
+      do j = 1, 1000000
+        x(i / 1000000) = sqrt(x(i / 1000000) + 1)
+      end do
     end do
   end subroutine
 end module
