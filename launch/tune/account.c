@@ -105,6 +105,22 @@ static void add_candidate(struct account *account, uint32_t index)
 	ARRAY_PUSH(&account->tuning->candidates, stored);
 }
 
+/** Whether the winner has all of @flags, as it may from the variant that it started from. */
+static bool winner_has_flags(struct account *account, const char *flags)
+{
+	AUTO(recipe_fini) struct recipe recipe;
+	lab_recipe(account->lab, account->best, &recipe);
+	if (account->best == BASELINE || !flags || !*flags || !recipe.flags)
+		return false;
+	for (; *flags; flags += strspn(flags, " ")) {
+		size_t length = strcspn(flags, " ");
+		if (!is_one_of(flags, length, recipe.flags))
+			return false;
+		flags += length;
+	}
+	return true;
+}
+
 /** Tell what became of @tweak, by the last candidate that was its first trial. */
 static void add_tweak(struct account *account, uint32_t tweak)
 {
@@ -124,19 +140,19 @@ static void add_tweak(struct account *account, uint32_t tweak)
 	with.exceptions = without.exceptions = lab->race.exceptions;
 	without.tweaks &= ~tweak_bit(tweak);
 	const struct tweak *own = &lab->cookbook.tweaks.list.items[tweak];
-	enum tuning_outcome outcome = is_kept                               ? TUNING_KEPT
+	const char *words = cookbook_words(&lab->cookbook, &with, tweak);
+	enum tuning_outcome outcome = is_kept || winner_has_flags(account, words) ? TUNING_KEPT
 				      : lab->race.barred & tweak_bit(tweak) ? TUNING_WRONG_ANSWER
 				      : is_proven                           ? TUNING_DROPPED
 						  : outcome_of(account, first);
 	ARRAY_PUSH(&account->tuning->tweaks,
-		   (struct stored_tweak){
-			   .words = keep(account, cookbook_words(&lab->cookbook, &with, tweak)),
-			   .why = keep(account, own->why),
-			   .remedy = keep(account, own->remedy),
-			   .outcome = outcome,
-			   .pct = is_proven && outcome <= TUNING_DROPPED
-					  ? expected_pct(lab, &with, &without)
-					  : NAN});
+		   (struct stored_tweak){.words = keep(account, words),
+					 .why = keep(account, own->why),
+					 .remedy = keep(account, own->remedy),
+					 .outcome = outcome,
+					 .pct = is_proven && outcome <= TUNING_DROPPED
+							? expected_pct(lab, &with, &without)
+							: NAN});
 }
 
 /** A variant of the sweep file is a choice that was tried, just as a tweak is. */

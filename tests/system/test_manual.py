@@ -20,12 +20,14 @@ def test_the_tutorial_leads_from_the_reason_to_the_gain(folder: Path) -> None:
     shutil.copy(SOURCE / "examples/solver.c", folder)
     shown = ""
     for block in blocks:
-        shown += run(["sh", "-ec", block], folder, ONE_THREAD, ordinary=True).out
+        script = block.replace("--budget 3m", "--budget 25s")
+        shown += run(["sh", "-ec", script], folder, ONE_THREAD, ordinary=True).out
         # Fewer and shorter runs, since this test judges by CPU time and instructions.
         file = folder / "sweep.yaml"
         text = re.sub(r"(?m)^(max-repeats|count):.*", "", file.read_text())
         file.write_text(text.replace("repeats: 5", "repeats: 1").replace('" 200', '" 60'))
     assert "since sqrt may set errno. Try -fno-math-errno" in " ".join(shown.split())
+    assert "The search took" in shown
     table = compare(folder, "crossprof-sweep")
     names = [variant["name"] for variant in table.data["variants"]]
     cells = dict(zip(names, table.row("react.*omp.*")["cells"]))
