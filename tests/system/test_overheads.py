@@ -150,7 +150,9 @@ def test_fortran(compiler: str, folder: Path) -> None:
     after, _ = profile(folder, [program(compiler, "-fstack-arrays"), "temporary"])
     # flang still copies the array through its library.
     assert set(found(after)) <= ({"array_temporary"} if compiler == FLANG else set())
-    assert after.cpu_s() < 0.9 * before.cpu_s()
+    # So its gain is smaller than the noise between two runs, and is judged within each run.
+    shares = [table.cpu_s("malloc|c?free") / table.cpu_s() for table in [before, after]]
+    assert shares[0] > 0.05 and shares[1] < shares[0] / 4
     table, _ = profile(folder, [program(compiler), "dynamic"])
     finding = found(table)["dynamic_schedule"]
     assert "kernels::dynamic" in finding["places"][0]["function"]

@@ -9,16 +9,13 @@ contains
     x = x(n:1:-1) * 0.5d0 + 1 ! of temporary
   end subroutine
 
+  ! Two iterations do much, so that the region has samples of its own, and with them a row.
   subroutine dynamic(x)
     real(8), intent(inout) :: x(64)
     integer :: i, j
     !$omp parallel do schedule(monotonic: dynamic) ! of dynamic
     do i = 1, 2000000
-      ! The region needs samples of its own, to have a row.
-      if (mod(i, 1000000) /= 0) cycle
-      do j = 1, 1000000
-        x(i / 1000000) = sqrt(x(i / 1000000) + 1)
-      end do
+      do j = 1, merge(500000, 0, mod(i, 1000000) == 0); x(i / 1000000) = sqrt(x(i / 1000000) + 1); end do
     end do
   end subroutine
 end module
