@@ -155,6 +155,15 @@ def run(command: Sequence[Word], cwd: Path, env: Mapping[str, Word] | None = Non
     return result
 
 
+def run_side_by_side(commands: Sequence[Sequence[Word]], cwd: Path) -> list[Result]:
+    """Commands that share one CPU meet the same noise, so their CPU times can be compared."""
+    cpu = min(os.sched_getaffinity(0))
+    processes = [start(["taskset", "-c", cpu, *command], cwd) for command in commands]
+    results = [wait(process) for process in processes]
+    assert not any(result.status for result in results), results
+    return results
+
+
 def until(condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + 120
     while not condition():

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import WORKLOADS, Json, Table, compare, compile_to, extended, record, run
+from harness import (WORKLOADS, Json, Table, compare, compile_to, extended, record, run,
+                     run_side_by_side)
 
 RECORDS = "-fsave-optimization-record"
 NATIVE = "-march=native" if platform.machine() == "x86_64" else "-mcpu=native"
@@ -36,9 +37,11 @@ def line_of(kernel: str, source: str) -> str:
     return f"{source}:{line}"
 
 
-def rounds(program: Path, kernel: str) -> int:
-    """How much of the kernel's work is done in a fixed CPU time."""
-    return int(run([program, kernel], program.parent).out.split()[-1])
+def speed_up(slow: Path, fast: Path, kernel: str) -> float:
+    """Each program tells how much of the kernel's work it has done in a fixed CPU time."""
+    before, after = (int(result.out.split()[-1]) for result in
+                     run_side_by_side([[slow, kernel], [fast, kernel]], slow.parent))
+    return after / before
 
 
 def advice(table: Table) -> dict[str, Json]:
@@ -90,7 +93,7 @@ def test_cause_and_remedy(compiler: str, kernel: str, cause: str, remedy: str,
         pytest.skip("AArch64 has other instructions for a minimum and a maximum")
     flags = ["-O3", NATIVE, RECORDS, *["-fopenmp"] * (cause == "collapse")]
     program = make(folder, compiler, *flags)
-    table, before = profile(folder, program, kernel), rounds(program, kernel)
+    table = profile(folder, program, kernel)
     finding = advice(table)[cause]
     place = line_of(kernel, "kernels.c" if compiler in C.split() else "kernels.F90")
     if cause == "not_inlined":
@@ -110,12 +113,13 @@ def test_cause_and_remedy(compiler: str, kernel: str, cause: str, remedy: str,
         words += ["-fuse-ld=lld-19"] * (compiler == "clang-19" and "-flto" in words)
     else:
         words = remedy.split()
+    slow = shutil.copy(program, folder / "slow")
     program = make(folder, compiler, *flags, *words)
     mended = profile(folder, program, kernel)
     assert advice(mended) == {}
     if cause != "array_temporary":
         assert hottest_loop(mended)["vectorised"] == "yes", hottest_loop(mended)
-    assert rounds(program, kernel) > 1.1 * before
+    assert speed_up(slow, program, kernel) > 1.1
 
 
 @pytest.mark.parametrize("compiler", ["gcc", extended("clang-19")])
@@ -139,7 +143,7 @@ def test_a_flag_gains(compiler: str, kernel: str, flags: str, cause: str,
     assert named in finding["text"]
     fast = make(folder, compiler, "-O3", *flags.split(), *flags_of(finding), name="fast")
     assert cause not in advice(profile(folder, fast, kernel))
-    assert rounds(fast, kernel) > 1.1 * rounds(slow, kernel)
+    assert speed_up(slow, fast, kernel) > 1.1
 
 
 @pytest.mark.parametrize("define, cause", [("-DOPEN", "plt_call"), ("-DLOCAL", "thread_local"),
@@ -148,18 +152,17 @@ def test_calls_in_a_shared_library(define: str, cause: str | None, folder: Path)
     if cause == "thread_local" and platform.machine() != "x86_64":
         pytest.skip("AArch64 finds thread-local variables through descriptors")
 
-    def build(*flags: str) -> Path:
-        library = compile_to(folder / "libhelper.so", "gcc", "-g", "-O3", "-fPIC", "-shared",
+    def build(name: str, *flags: str) -> Path:
+        library = compile_to(folder / f"lib{name}.so", "gcc", "-g", "-O3", "-fPIC", "-shared",
                              define, WORKLOADS / "causes/library.c", *flags)
-        return compile_to(folder / "program", "gcc", "-g", "-O3", WORKLOADS / "causes/kernels.c",
+        return compile_to(folder / name, "gcc", "-g", "-O3", WORKLOADS / "causes/kernels.c",
                           library, "-lm")
 
-    program = build()
+    program = build("slow")
     found = advice(profile(folder, program, "calls"))
     assert list(found) == [cause] * bool(cause)
     if cause:
-        before = rounds(program, "calls")
-        assert rounds(build(*flags_of(found[cause])), "calls") > 1.1 * before
+        assert speed_up(program, build("fast", *flags_of(found[cause])), "calls") > 1.1
 
 
 @pytest.mark.parametrize("is_own", [True, False])
@@ -193,7 +196,7 @@ def test_overlap_behind_a_call_that_has_a_vector_version(folder: Path) -> None:
     assert list(found) == ["overlap"] and found["overlap"]["stake_s"] > 0.15
     fast = make(folder, "gcc", *flags, "-ffast-math", "-DRESTRICT", name="fast")
     assert advice(profile(folder, fast, "powers")) == {}
-    assert rounds(fast, "powers") > 1.1 * rounds(slow, "powers")
+    assert speed_up(slow, fast, "powers") > 1.1
 
 
 def test_small_loops_that_may_overlap_do_not_add_up(folder: Path) -> None:

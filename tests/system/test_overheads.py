@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from harness import (ENGINES, GOLDEN, PASSIVE, WORKLOADS, Json, Table, Word, build, compare,
-                     engine_options, extended, lack, record, run)
+                     engine_options, extended, lack, record, run,
+                     run_side_by_side)
 
 KINDS = {"page_faults", "allocator", "dynamic_schedule", "locks", "atomics", "small_regions",
          "subnormals", "reference_blas", "array_temporary", "costly_library"}
@@ -136,8 +137,11 @@ def test_subnormal_numbers(compiler: str, engine: str, folder: Path) -> None:
     assert found(before[0])["subnormals"]["places"][0]["function"] == "damp"
     after = profile(folder, [program(compiler, "-ffast-math"), "subnormal"], engine)
     assert not found(after[0])
-    if platform.machine() == "x86_64":  # Many Arm cores take no longer over such numbers.
-        assert steps_per_second(*after) > 1.1 * steps_per_second(*before)
+    normal, slow, fast = (result.reported("steps") for result in run_side_by_side(
+        [[program(compiler), "sticky"], [program(compiler), "subnormal"],
+         [program(compiler, "-ffast-math"), "subnormal"]], folder))
+    # Many Arm and AMD cores take little longer over such numbers.
+    assert fast > 1.1 * slow or normal < 1.5 * slow
 
 
 @pytest.mark.parametrize("compiler", ["gfortran", extended(FLANG)])
