@@ -129,5 +129,7 @@ def test_an_objdump_that_does_not_know_an_instruction_gives_no_loops(folder: Pat
     program = compile_to(folder / "program", "gcc", "sum.o", cwd=folder)
     record(folder, [program], "--rate", 4000, env={"CROSSPROF_OBJDUMP": old})
     table = compare(folder, "run", "--view", "functions,loops")
-    assert table.data["loops"] == [] and table.row("sum")["cells"][0]["vector_pct"] is None
+    # A sample may also fall in a library's loop, which has no such instruction.
+    assert "sum" not in [loop["function"] for loop in table.data["loops"]]
+    assert table.row("sum")["cells"][0]["vector_pct"] is None
     assert "too old" in " ".join(table.data["notes"]["loops"])

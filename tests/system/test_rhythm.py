@@ -32,7 +32,9 @@ def test_threads_that_live_for_one_period(engine: list[str], folder: Path) -> No
                                  'for i in $(seq 30); do "$0" brief; done; "$1" 0.5'])
 def test_timer_engine_withholds_short_work_on_a_shared_cpu(job: str, folder: Path) -> None:
     table = profile_beside_a_neighbour(job, folder)
-    assert table.cpu_s("first|last") == 0 and "samples are withheld" in table.warnings
+    # Each process is judged by its own waiting, so one that got its CPU at once keeps its sample.
+    assert table.cpu_s("first|last") < table.cpu_s("unsampled") / 5
+    assert "samples are withheld" in table.warnings
     table.expect({"steady|work": 0.5}, share=0.1)
 
 
