@@ -131,5 +131,5 @@ def test_an_objdump_that_does_not_know_an_instruction_gives_no_loops(folder: Pat
     table = compare(folder, "run", "--view", "functions,loops")
     # A sample may also fall in a library's loop, which has no such instruction.
     assert "sum" not in [loop["function"] for loop in table.data["loops"]]
-    assert table.row("sum")["cells"][0]["vector_pct"] is None
+    assert table.row("sum")["cells"][0].get("vector_pct") is None  # No row may have the column.
     assert "too old" in " ".join(table.data["notes"]["loops"])
