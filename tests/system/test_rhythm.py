@@ -34,7 +34,9 @@ def test_timer_engine_withholds_short_work_on_a_shared_cpu(job: str, folder: Pat
     table = profile_beside_a_neighbour(job, folder)
     # Each process is judged by its own waiting, so one that got its CPU at once keeps its sample.
     assert table.cpu_s("first|last") < table.cpu_s("unsampled") / 5
-    assert "samples are withheld" in table.warnings
+    # The warning names only the chief reasons, and processes that did not wait have another.
+    reason = "samples are withheld" if job.endswith("threads") else "of the CPU time is unsampled"
+    assert reason in table.warnings
     table.expect({"steady|work": 0.5}, share=0.1)
 
 
