@@ -51,9 +51,8 @@ def test_program_is_unharmed(case: Case, engine: list[str], folder: Path) -> Non
                          ids=lambda case: case.name)
 def test_program_is_unharmed_by_counting(case: Case, folder: Path) -> None:
     result = case.count(folder)
-    # These end without libc's exit, which is where the counts are written.
-    if case.name in {"leave-abort", "leave-term", "leave-crash", "leave-handled", "leave-overflow",
-                     "go-program"}:
+    # The recording of these is cut short, so `count` does not start them.
+    if case.name in {"leave-abort", "leave-term", "leave-crash", "leave-handled", "leave-overflow"}:
         assert result is None, result
     else:
         assert result and case.ended_well(result), result

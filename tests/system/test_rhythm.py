@@ -1,6 +1,7 @@
 """Sampling does not fall into step with the program; where it must, the user is not misled."""
 
 import os
+import sqlite3
 import time
 from pathlib import Path
 
@@ -20,7 +21,10 @@ def test_threads_that_live_for_one_period(engine: list[str], folder: Path) -> No
     table = profile(folder, [build("rhythm.c", "-lm"), "threads"], *engine)
     table.expect({"steady": 0.5}, share=0.1)
     if "samples are withheld" in table.warnings:
-        assert table.variant["engine"] == "timer" and table.variant["preempted_s"] > 0.05
+        # That is right only where the threads waited for a CPU for 5% of the short ones' 1.47 s.
+        database = sqlite3.connect(folder / "run/profile.db")
+        waited_ns, = database.execute("SELECT sum(waited_ns) FROM thread").fetchone()
+        assert table.variant["engine"] == "timer" and waited_ns > 0.05e9
         assert table.cpu_s("first|last") == 0
         return
     expect_near(table.cpu_s("first") / table.cpu_s("first|last"), 0.8, 0.08, context=table)

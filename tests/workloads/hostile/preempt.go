@@ -2,6 +2,15 @@
 // and a library for plugin_host.c.
 package main
 
+/*
+#include <stdlib.h>
+
+// Go's code is not counted. With this work in libc, `count` has a reason to run the program.
+static void draw_numbers(void) {
+	for (int i = 0; i < 4000000; i++)
+		random();
+}
+*/
 import "C"
 import (
 	"runtime"
@@ -18,6 +27,7 @@ func cpuSeconds() float64 {
 
 //export run
 func run(seconds C.double) {
+	C.draw_numbers()
 	var stop int32
 	defer atomic.StoreInt32(&stop, 1)
 	go func() {
