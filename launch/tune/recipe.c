@@ -238,6 +238,20 @@ static const char *name_of(struct cookbook *cookbook, const struct candidate *ca
 	return intern(&cookbook->strings, name.bytes);
 }
 
+/** All names have one length, since a program may hold the path of its build. */
+static const char *build_name_of(struct cookbook *cookbook, const struct recipe *recipe,
+				 const char *start_name)
+{
+	uint64_t digest = digest_text(0, start_name);
+	ARRAY_EACH(variable, &recipe->build.variables)
+		digest += definition_variable_digest(variable);
+	// A run works in its build's copy of the project, which two runs in turns cannot share.
+	if (cookbook->plan->takes_turns)
+		ARRAY_EACH(variable, &recipe->added_variables)
+			digest += definition_variable_digest(variable);
+	return intern_format(&cookbook->strings, "try-%012" PRIx64, digest >> 16);
+}
+
 void recipe_init(struct recipe *recipe, struct cookbook *cookbook,
 		 const struct candidate *candidate, const struct plan_variant *variant)
 {
@@ -249,13 +263,8 @@ void recipe_init(struct recipe *recipe, struct cookbook *cookbook,
 		ARRAY_PUSH(&recipe->build.variables, *variable);
 	set_build_variables(recipe, cookbook, candidate);
 
-	// All names have one length, since a program may hold the path of its build.
-	uint64_t digest = digest_text(0, build->name);
-	ARRAY_EACH(variable, &recipe->build.variables) {
-		digest += definition_variable_digest(variable);
+	ARRAY_EACH(variable, &recipe->build.variables)
 		ARRAY_PUSH(&recipe->variables, *variable);
-	}
-	recipe->build.name = intern_format(&cookbook->strings, "try-%012" PRIx64, digest >> 16);
 
 	const struct node *run_matrix = plan_setting(cookbook->plan, "run-matrix");
 	ARRAY_EACH(variable, &variant->variables)
@@ -266,6 +275,7 @@ void recipe_init(struct recipe *recipe, struct cookbook *cookbook,
 		add_run_variables(recipe, cookbook, cookbook->tweaks.list.items[tweak].variables);
 	ARRAY_EACH(variable, &recipe->added_variables)
 		variables_set(&recipe->variables, variable->name, variable->value);
+	recipe->build.name = build_name_of(cookbook, recipe, build->name);
 }
 
 void recipe_fini(struct recipe *recipe)

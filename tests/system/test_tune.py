@@ -10,7 +10,7 @@ from typing import Any
 import pytest
 
 from harness import Json, Result, Word, compare, run, start, until, wait
-from tunables import COST, BUSY_RUN, SWEEP, write_project
+from tunables import BUSY_RUN, COST, SWEEP, TEMPORARY_BLOCKS, write_project
 
 TUNE = ["crossprof", "tune", "s.yaml", "-o", "out"]
 
@@ -190,18 +190,7 @@ def test_what_cannot_be_tuned_is_explained(folder: Path, text: str, options: lis
 
 @pytest.mark.extended
 def test_a_remedy_that_needs_no_flag_is_found_and_told(folder: Path) -> None:
-    (folder / "temporary.c").write_text("""#include <stdlib.h>
-#include <string.h>
-int main(void)
-{
-    for (int step = 0; step < 12; step++) {
-        char *block = malloc(40 << 20);
-        memset(block, step, 40 << 20);
-        __asm__ volatile("" :: "r"(block) : "memory");
-        free(block);
-    }
-}
-""")
+    (folder / "temporary.c").write_text(TEMPORARY_BLOCKS)
     run(["gcc", "-O2", "-g", "temporary.c", "-o", "app"], folder)
     # The metric is the number of page faults, which a busy machine does not change.
     (folder / "s.yaml").write_text("""run: ./app; cut -d' ' -f11 /proc/$$/stat
@@ -212,3 +201,15 @@ metric-is-better: lower
     result = tuning(folder)
     assert result["env"] and result["change"]["pct"] < -80
     assert any("MALLOC_MMAP_MAX_" in tried["env"] for tried in result["tried"])
+
+
+@pytest.mark.extended
+def test_candidates_that_differ_only_in_variables_do_not_share_files_in_turns(folder: Path) -> None:
+    (folder / "temporary.c").write_text(TEMPORARY_BLOCKS)
+    (folder / "s.yaml").write_text("""build: gcc -O2 -g temporary.c -o app
+run: echo began >progress; ./app; echo ended >>progress
+turns: true
+""")
+    tune(folder)
+    tried = [each for each in tuning(folder)["tried"] if "MALLOC_MMAP_MAX_" in each["env"]]
+    assert tried and {each["outcome"] for each in tried} <= {"kept", "dropped", "same_code"}

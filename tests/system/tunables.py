@@ -37,6 +37,20 @@ int main(void)
 }
 """
 
+# Most of its time is in page faults, unless malloc keeps what is freed.
+TEMPORARY_BLOCKS = """#include <stdlib.h>
+#include <string.h>
+int main(void)
+{
+    for (int step = 0; step < 12; step++) {
+        char *block = malloc(40 << 20);
+        memset(block, step, 40 << 20);
+        __asm__ volatile("" :: "r"(block) : "memory");
+        free(block);
+    }
+}
+"""
+
 
 def write_project(folder: Path, factors: dict[str, float], fragile: bool = False,
                   sweep: str = SWEEP) -> None:
