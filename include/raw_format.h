@@ -43,6 +43,7 @@ enum raw_chunk_type {
 	RAW_LOCATIONS = 8,
 	RAW_USAGE = 9,
 	RAW_SUBNORMALS = 10,
+	RAW_PERIODS = 11,
 };
 
 // A location is a module number above the address as that module's ELF file has it.
@@ -139,6 +140,19 @@ struct raw_counter_state {
 	uint64_t running_ns; // This is less than enabled_ns if the event shared a counter.
 	uint64_t lost;       // the counts whose samples found no room
 	uint64_t period;
+};
+
+/** The CPU time that one sample stands for, in a thread whose rates have fallen. */
+struct raw_period {
+	uint32_t mean_ns; // the sum of the squared weights, over the sum of the weights
+	uint32_t longest_ns;
+};
+
+/** How a thread has been sampled so far. It is all zeros if its rates never fell. */
+struct raw_periods {
+	struct raw_period flat;
+	struct raw_period paths;
+	uint64_t covered_ns; // the CPU time in which the timer engine got its signals when due
 };
 
 /** What the kernel has counted for a process so far. */

@@ -84,6 +84,8 @@ void aggregator_put_thread(struct aggregator *aggregator, const struct raw_threa
 		.samples = aggregator->sampled_ns ? raw->samples : 0,
 		.cpu_ns = flush_weights(aggregator),
 		.run_queue_ns = thread_waited_ns(aggregator->file, raw),
+		.flat_period = raw->periods.flat,
+		.path_period = raw->periods.paths,
 		.tid = raw->tid,
 		.flags = raw->flags,
 		.routine = raw->start_routine ? aggregator_address(aggregator, raw->start_routine)

@@ -73,8 +73,12 @@ static bool dodges_ticks(const struct short_threads *threads, const struct raw_t
 	// A system call holds the signal up, however many ticks it lasts.
 	double open_ns = (double)thread->cpu_ns - (double)thread->early_ns -
 			 (double)thread->lost_ns - (double)thread->system_ns;
-	double due = open_ns / fmax((double)threads->tick_ns, (double)threads->period_ns);
-	return due >= LEAST_DUE_SAMPLES && (double)thread->samples < DODGING_SAMPLE_SHARE * due;
+	double period_ns = fmax((double)threads->tick_ns, (double)threads->period_ns);
+	// A slow timer gets all its signals in the end, so their lateness must tell.
+	double covered_ns = thread->periods.flat.longest_ns ? (double)thread->periods.covered_ns
+							    : (double)thread->samples * period_ns;
+	return open_ns >= LEAST_DUE_SAMPLES * period_ns &&
+	       covered_ns < DODGING_SAMPLE_SHARE * open_ns;
 }
 
 bool short_threads_withhold(const struct short_threads *threads, const struct raw_thread *thread)

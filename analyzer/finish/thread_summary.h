@@ -16,6 +16,8 @@ struct thread_summary {
 		uint64_t mpi_ns;
 	} within;
 	uint64_t gap_ns[GAPS];
+	struct raw_period flat_period; // These two are zeros unless its rates fell.
+	struct raw_period path_period;
 	uint32_t tid; // 0 for the row of the threads that were never seen
 	uint32_t flags;
 	uint32_t routine; // an address, or NONE

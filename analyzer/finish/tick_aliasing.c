@@ -38,6 +38,8 @@ static void compare_streams(const struct profile_builder *builder)
 	double rate_hz =
 		fmin(fmin((double)profile->summary.path_rate_hz, (double)profile->summary.rate_hz),
 		     SLOWEST_TICK_HZ);
+	if (profile->summary.path_period.longest_ns)
+		rate_hz = fmin(rate_hz, 1e9 / (double)profile->summary.path_period.longest_ns);
 	double samples = path_ns / 1e9 * rate_hz, missed = 0;
 	for (uint32_t id = 0; id < profile->functions.count; id++) {
 		const struct profile_function *function = &profile->functions.items[id];

@@ -27,6 +27,8 @@ struct time_split split_thread_time(const struct raw_thread *thread, uint64_t sa
 		split.gap_ns[GAP_NO_ENGINE] = take(&left_ns, left_ns);
 	if (thread->source == RAW_SOURCE_PERF_USER)
 		split.kernel_ns = take(&left_ns, thread->system_ns);
+	if (thread->periods.flat.longest_ns > period_ns)
+		period_ns = thread->periods.flat.longest_ns;
 	if (thread->source == RAW_SOURCE_TIMER)
 		period_ns += LONGEST_TICK_NS;
 	split.gap_ns[GAP_SHORT_THREAD] = take(&left_ns, period_ns);

@@ -241,6 +241,7 @@ static void fill_summary(struct profile_builder *builder, const struct manifest 
 	summary->has_waits = first->has_waits;
 	summary->rate_hz = (uint64_t)first->rate_hz;
 	summary->path_rate_hz = (uint64_t)first->path_rate_hz;
+	period_sums_store(&builder->periods, summary);
 	summary->status = manifest->ended ? (uint64_t)manifest->status : UNKNOWN;
 }
 

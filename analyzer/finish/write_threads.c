@@ -42,8 +42,9 @@ void profile_builder_fini(struct profile_builder *builder)
 	resolver_fini(&builder->resolver);
 }
 
-static void write_thread(struct profile_builder *builder, uint32_t process_id, uint32_t id,
-			 struct cursor *answer)
+/** Returns the longest period of the thread's paths, or 0 if its rates never fell. */
+static uint32_t write_thread(struct profile_builder *builder, uint32_t process_id, uint32_t id,
+			     struct cursor *answer)
 {
 	static const char *const source_names[] = {"none", "perf-kernel", "perf-user", "timer"};
 	const struct process *process = builder->selected.items[process_id].process;
@@ -72,6 +73,7 @@ static void write_thread(struct profile_builder *builder, uint32_t process_id, u
 	builder->total_ns += row.cpu_ns;
 	summary->threads += row.sampled;
 	summary->samples += row.samples;
+	period_sums_add(&builder->periods, &row, process->path_rate_hz);
 
 	uint64_t origin_ns = builder->processes->hosts.items[process->host].start_ns;
 	struct thread_row db_row = {
@@ -94,6 +96,7 @@ static void write_thread(struct profile_builder *builder, uint32_t process_id, u
 		.run_queue_ns = row.run_queue_ns,
 	};
 	profile_write_thread(builder->writer, &db_row);
+	return row.path_period.longest_ns;
 }
 
 static void write_process(struct profile_builder *builder, uint32_t id, struct cursor *answer)
@@ -102,8 +105,12 @@ static void write_process(struct profile_builder *builder, uint32_t id, struct c
 						"exec", "mpi_abort", "duration"};
 	const struct process *process = builder->selected.items[id].process;
 	uint32_t threads = (uint32_t)cursor_number(answer, process->thread_rows);
-	for (uint32_t i = 0; i < threads; i++)
-		write_thread(builder, id, builder->selected.items[id].first_thread + i, answer);
+	double last_period_ms = 0; // of the main thread, which comes first
+	for (uint32_t i = 0; i < threads; i++) {
+		uint32_t period_ns = write_thread(
+			builder, id, builder->selected.items[id].first_thread + i, answer);
+		last_period_ms = i ? last_period_ms : period_ns / 1e6;
+	}
 
 	struct mpi_span span;
 	WIRE_TAKE(answer, &span);
@@ -119,7 +126,7 @@ static void write_process(struct profile_builder *builder, uint32_t id, struct c
 	double half_period_ms =
 		process->path_rate_hz > 0 ? 500.0 / (double)process->path_rate_hz : 0;
 	double begin_ms = fmax(span.first_ms - half_period_ms, span.last_in_init_ms);
-	double end_ms = fmin(span.last_ms + half_period_ms,
+	double end_ms = fmin(span.last_ms + fmax(half_period_ms, last_period_ms / 2),
 			     span.first_in_finalize_ms
 				     ? span.first_in_finalize_ms
 				     : (double)(process->end_ns - process->start_ns) / 1e6);

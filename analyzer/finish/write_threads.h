@@ -6,6 +6,7 @@
 #include "finish/engines.h"
 #include "finish/event_totals.h"
 #include "finish/paths.h"
+#include "finish/period_sums.h"
 #include "finish/processes.h"
 #include "finish/step_sums.h"
 #include "finish/unsampled.h"
@@ -28,6 +29,7 @@ struct profile_builder {
 	struct step_sums steps;
 	struct event_totals event_totals;
 	struct engines engines;
+	struct period_sums periods;
 	struct width *widths;       // for each host
 	ARRAY(uint64_t) program_ns; // the CPU time of each executable's processes, by module
 	ARRAY(struct selected {

@@ -109,6 +109,12 @@ struct profile_event_total {
 	uint64_t count;
 };
 
+/** The CPU time that one sample stands for. sampling_error.h says how it is used. */
+struct sample_period {
+	uint64_t mean_ns; // the sum of the squared weights, over the sum of the weights
+	uint64_t longest_ns;
+};
+
 struct profile_summary {
 	const char *command;
 	const char *date;     // of its start, in UTC and to the second
@@ -131,8 +137,10 @@ struct profile_summary {
 	uint64_t samples;
 	uint64_t path_ns;
 	uint64_t complete_path_ns;
-	uint64_t rate_hz;
+	uint64_t rate_hz; // These two are the rates at which each thread began.
 	uint64_t path_rate_hz;
+	struct sample_period flat_period; // These two are zeros unless the rates fell.
+	struct sample_period path_period;
 	uint64_t step_ns;        // of the timeline; 0 if there is none
 	uint64_t timeline_ns;    // from the first process's start to the last one's end
 	uint64_t clock_error_ns; // how far apart the hosts of one launch end; or UNKNOWN

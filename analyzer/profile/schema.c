@@ -55,6 +55,13 @@ static const struct field run_fields[] = {
 	{FIELD(page_faults), .flags = FIELD_OPTIONAL, .since = 3},
 	{FIELD(repeated_faults), .flags = FIELD_OPTIONAL, .since = 3},
 	{FIELD(system_ns), .flags = FIELD_OPTIONAL, .since = 3},
+	{FIELD_AS("mean_period_ns", flat_period.mean_ns), .flags = FIELD_ZERO_IS_NULL, .since = 3},
+	{FIELD_AS("longest_period_ns", flat_period.longest_ns), .flags = FIELD_ZERO_IS_NULL,
+	 .since = 3},
+	{FIELD_AS("mean_path_period_ns", path_period.mean_ns), .flags = FIELD_ZERO_IS_NULL,
+	 .since = 3},
+	{FIELD_AS("longest_path_period_ns", path_period.longest_ns), .flags = FIELD_ZERO_IS_NULL,
+	 .since = 3},
 };
 const struct row_schema run_schema = {TABLE("run", run_fields), .migrate = migrate_run};
 

@@ -177,6 +177,7 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 	latest.other_cores_ns = thread->other_cores_ns;
 	latest.knows_run_queue = thread->knows_run_queue;
 	latest.run_queue_ns = thread->run_queue_ns;
+	latest.periods = thread->periods;
 	latest.counter_states = thread->counter_states;
 	*thread = latest;
 	ARRAY_PUSH(&thread->chunks, chunk);
@@ -241,6 +242,23 @@ static void parse_run_queue(struct raw_file *file, struct cursor *cursor)
 	file->threads.items[index].run_queue_ns = run_queue_ns;
 }
 
+static struct raw_period read_period(struct cursor *cursor)
+{
+	uint32_t mean_ns = (uint32_t)cursor_number(cursor, UINT32_MAX);
+	return (struct raw_period){mean_ns, (uint32_t)cursor_number(cursor, UINT32_MAX)};
+}
+
+static void parse_periods(struct raw_file *file, struct cursor *cursor)
+{
+	uint32_t index = map_get(&file->thread_by_number, cursor_number(cursor, UINT32_MAX));
+	struct raw_periods periods;
+	periods.flat = read_period(cursor);
+	periods.paths = read_period(cursor);
+	periods.covered_ns = cursor_number(cursor, MAX_NS);
+	if (!cursor->failed && index != NONE)
+		file->threads.items[index].periods = periods;
+}
+
 /** Parse a chunk that has a thread's number, and then @content in the form of samples. */
 static void parse_further_samples(struct raw_file *file, struct cursor *cursor, uint64_t end_offset,
 				  enum raw_content content)
@@ -296,6 +314,8 @@ static bool parse_chunk(struct raw_file *file, const struct raw_chunk_header *he
 		parse_event_totals(file, &cursor, end_offset);
 	else if (header->type == RAW_RUN_QUEUE)
 		parse_run_queue(file, &cursor);
+	else if (header->type == RAW_PERIODS)
+		parse_periods(file, &cursor);
 	else if (header->type == RAW_BLOCKED)
 		parse_further_samples(file, &cursor, end_offset, RAW_HOLDS_BLOCKED);
 	else if (header->type == RAW_SUBNORMALS)

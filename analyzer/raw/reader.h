@@ -50,6 +50,7 @@ struct raw_thread {
 	uint64_t lost_ns;
 	uint64_t samples;
 	uint64_t paused_ns; // of its process, by end_ns
+	struct raw_periods periods;
 	bool knows_run_queue;
 	uint64_t run_queue_ns;   // for a CPU
 	ARRAY(uint8_t) affinity; // every CPU that it was allowed at some flush

@@ -200,6 +200,17 @@ size_t chunk_run_queue(uint8_t *out, uint64_t time_ns, uint32_t number, uint64_t
 	return seal(out, raw_put_number(at, run_queue_ns), RAW_RUN_QUEUE, time_ns);
 }
 
+size_t chunk_periods(uint8_t *out, uint64_t time_ns, uint32_t number,
+		     const struct raw_periods *periods)
+{
+	uint8_t *at = raw_put_number(payload_of(out), number);
+	at = raw_put_number(at, periods->flat.mean_ns);
+	at = raw_put_number(at, periods->flat.longest_ns);
+	at = raw_put_number(at, periods->paths.mean_ns);
+	at = raw_put_number(at, periods->paths.longest_ns);
+	return seal(out, raw_put_number(at, periods->covered_ns), RAW_PERIODS, time_ns);
+}
+
 size_t chunk_blocked(uint8_t *out, uint64_t time_ns, uint32_t number, const struct calltree *tree)
 {
 	uint8_t *at = raw_put_number(payload_of(out), number);

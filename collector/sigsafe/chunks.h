@@ -95,6 +95,10 @@ size_t chunk_event_totals(uint8_t *out, uint64_t time_ns, uint32_t number,
  * waiting for a CPU. */
 size_t chunk_run_queue(uint8_t *out, uint64_t time_ns, uint32_t number, uint64_t run_queue_ns);
 
+/** A chunk of periods follows each chunk of a thread whose rates have fallen. */
+size_t chunk_periods(uint8_t *out, uint64_t time_ns, uint32_t number,
+		     const struct raw_periods *periods);
+
 /** A chunk of blocked time follows a chunk of its thread. @tree has the paths of the thread's
  * blocking calls, weighted by the time blocked. */
 size_t chunk_blocked(uint8_t *out, uint64_t time_ns, uint32_t number, const struct calltree *tree);
