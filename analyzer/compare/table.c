@@ -38,6 +38,9 @@ bool table_row_is_shared(const struct table *table, const struct table_row *row)
 
 void table_fini(struct table *table)
 {
+	for (uint32_t variant = 0; table->pairings && variant < table->variants->count; variant++)
+		pairing_fini(&table->pairings[variant]);
+	free(table->pairings);
 	ARRAY_EACH(row, &table->rows) {
 		for (uint32_t variant = 0; variant < table->variants->count; variant++) {
 			free(row->cells[variant].symbols.items);

@@ -58,6 +58,8 @@ struct table {
 	struct outcome *outcomes;     // by variant
 	const char **path_labels;     // by match row: as table_row.label, but among callers too
 	uint32_t *ranking;            // the variants of each problem together, best first
+	struct pairing *pairings;     // of each variant with its baseline
+	uint32_t comparisons;         // with baselines, among which the error rate is divided
 	bool ranked_by_metric;
 	bool has_problems; // The variants solve several problems.
 

@@ -190,8 +190,8 @@ TEST(runs_pair_up_only_if_they_take_turns)
 TEST(only_slow_runs_are_disturbed)
 {
 	bool disturbed[7] = {0};
-	rounds_find_disturbed((double[]){1, 1.02, 1.7, 0.99, 0.6, NAN, 1.01}, 7, 0.001, false,
-			      disturbed);
+	const double values[] = {1, 1.02, 1.7, 0.99, 0.6, NAN, 1.01};
+	rounds_find_disturbed(values, 7, usual_value_of(values, 7), 0.001, false, disturbed);
 	assert_memory_equal(disturbed, ((bool[7]){[2] = true}), sizeof disturbed);
 }
 

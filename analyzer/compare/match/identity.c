@@ -90,11 +90,7 @@ static bool home_is_uncertain(const struct entities *entities, const struct enti
 	uint32_t file = interner_number(entities->strings, base_name(entity->home));
 	if (map_get(units, map_pair(entity->run, file)) == NONE)
 		return false;
-	for (uint32_t run = 0; run < entities->run_count; run++)
-		if (map_get(units, map_pair(run, NONE)) != NONE &&
-		    map_get(units, map_pair(run, file)) == NONE)
-			return true;
-	return false;
+	return map_get(units, map_pair(NONE, file)) != map_get(units, map_pair(NONE, NONE));
 }
 
 /** @entity's name as a key. Fortran's `ext_`, whose symbol is ext__, must not match symbol ext_. */
@@ -235,14 +231,26 @@ static void join_by_global_symbol(struct candidates *candidates)
 	join_equal_keys(candidates, false);
 }
 
-/** Give @units a key {run, base name} for each unit, and {run, NONE} for each run with any. */
+static void note_unit(struct map *units, uint32_t run, uint32_t name)
+{
+	uint32_t *is_known = map_at(units, map_pair(run, name));
+	if (*is_known != NONE)
+		return;
+	*is_known = true;
+	++*map_at(units, map_pair(NONE, name));
+}
+
+/**
+ * Give @units a key {run, base name} for each unit, and {run, NONE} for each run with any. A key
+ * with NONE for its run has the number of the runs that have that key, minus 1.
+ */
 static void list_units(const struct entities *entities, struct map *units)
 {
 	for (uint32_t run = 0; run < entities->run_count; run++) {
 		ARRAY_EACH(unit, &entities->inputs[run].profile->units) {
-			uint32_t name = interner_number(entities->strings, base_name(unit->path));
-			*map_at(units, map_pair(run, name)) = true;
-			*map_at(units, map_pair(run, NONE)) = true;
+			note_unit(units, run,
+				  interner_number(entities->strings, base_name(unit->path)));
+			note_unit(units, run, NONE);
 		}
 	}
 }

@@ -22,27 +22,21 @@ static double badness(const struct quantity *quantity, uint32_t run)
 
 /** Mark the runs that are far from their variant's median, and return how far that is. */
 static double mark_slow_runs(const variant_list *variants, const struct quantity *quantity,
-			     bool *is_slow)
+			     const struct usual_value *usual_values, bool *is_slow)
 {
-	AUTO_FREE double *medians = xcalloc(variants->count, sizeof *medians);
 	AUTO_ARRAY ARRAY(double) deviations = {0};
-	for (uint32_t variant = 0; variant < variants->count; variant++) {
-		AUTO_ARRAY ARRAY(double) own = {0};
-		EACH_RUN(run, variants, variant)
-			if (!isnan(badness(quantity, run)))
-				ARRAY_PUSH(&own, badness(quantity, run));
-		medians[variant] = own.count ? median_of(own.items, own.count) : NAN;
-		if (own.count > 2)
-			ARRAY_PUSH(&deviations, robust_deviation(own.items, own.count));
-	}
+	for (uint32_t variant = 0; variant < variants->count; variant++)
+		if (usual_values[variant].count > 2)
+			ARRAY_PUSH(&deviations, usual_values[variant].deviation);
 	double limit = log(SLOW_RATIO);
 	if (deviations.count)
 		limit = fmax(limit,
 			     SLOW_DEVIATIONS * median_of(deviations.items, deviations.count));
 	for (uint32_t variant = 0; variant < variants->count; variant++) {
-		double usual = exp(quantity->more_is_faster ? -medians[variant] : medians[variant]);
+		double median = usual_values[variant].median, usual = exp(median);
+		double usual_badness = quantity->more_is_faster ? -median : median;
 		EACH_RUN(run, variants, variant)
-			is_slow[run] = badness(quantity, run) - medians[variant] > limit &&
+			is_slow[run] = badness(quantity, run) - usual_badness > limit &&
 				       fabs(quantity->values[run] - usual) >
 					       SLOW_RESOLUTIONS * quantity->own_resolution;
 	}
@@ -69,12 +63,11 @@ static int compare_readings(const void *a, const void *b)
 static void add_readings(const struct table *table, const struct quantity *quantity,
 			 uint32_t variant, reading_list *readings)
 {
-	uint32_t base = table->outcomes[variant].baseline, first = readings->count;
-	AUTO(pairing_fini) struct pairing pairing;
-	pairing_init(&pairing, table->variants, base, variant);
+	uint32_t first = readings->count;
+	const struct pairing *pairing = &table->pairings[variant];
 	AUTO_ARRAY ARRAY(double) distances = {0};
-	for (uint32_t i = 0; pairing.paired && i < pairing.own.count; i++) {
-		uint32_t run = pairing.own.items[i], base_run = pairing.base.items[i];
+	for (uint32_t i = 0; pairing->paired && i < pairing->own.count; i++) {
+		uint32_t run = pairing->own.items[i], base_run = pairing->base.items[i];
 		double distance = badness(quantity, run) - badness(quantity, base_run);
 		if (isnan(distance))
 			continue;
@@ -106,11 +99,11 @@ static double level_of(const struct reading *readings, uint32_t count, double li
 	return level;
 }
 
-void levels_find(const struct table *table, const struct quantity *quantity, double *scales,
-		 bool *is_slow)
+void levels_find(const struct table *table, const struct quantity *quantity,
+		 const struct usual_value *usual_values, double *scales, bool *is_slow)
 {
 	const variant_list *variants = table->variants;
-	double limit = mark_slow_runs(variants, quantity, is_slow);
+	double limit = mark_slow_runs(variants, quantity, usual_values, is_slow);
 	AUTO_ARRAY reading_list readings = {0};
 	for (uint32_t variant = 0; variant < variants->count; variant++)
 		add_readings(table, quantity, variant, &readings);

@@ -74,14 +74,31 @@ static void scale_times(struct table *table, uint32_t variant, double scale)
 	}
 }
 
-/** Scale the means, and find the slow runs of what the ranking goes by. */
+static void find_disturbed(struct table *table, bool of_metric, struct usual_value *usual_values)
+{
+	for (uint32_t index = 0; index < table->variants->count; index++) {
+		const struct variant *variant = &table->variants->items[index];
+		struct quantity quantity = means_quantity(table, of_metric, index);
+		const double *values = quantity.values + variant->first_run;
+		bool *is_disturbed =
+			of_metric ? table->metric_is_disturbed : table->wall_is_disturbed;
+		usual_values[index] = usual_value_of(values, variant->runs);
+		rounds_find_disturbed(values, variant->runs, usual_values[index],
+				      of_metric ? 0 : WALL_RESOLUTION_S, quantity.more_is_faster,
+				      is_disturbed + variant->first_run);
+	}
+}
+
+/** Scale the means, and find the disturbed runs, and the slow runs of what the ranking goes by. */
 static void level_means(struct table *table, bool of_metric)
 {
 	const variant_list *variants = table->variants;
 	AUTO_FREE double *scales = xcalloc(variants->count, sizeof *scales);
 	AUTO_FREE bool *is_slow = xcalloc(variants->runs.count, sizeof *is_slow);
 	struct quantity quantity = means_quantity(table, of_metric, table->baseline);
-	levels_find(table, &quantity, scales, is_slow);
+	AUTO_FREE struct usual_value *usual_values = xcalloc(variants->count, sizeof *usual_values);
+	find_disturbed(table, of_metric, usual_values);
+	levels_find(table, &quantity, usual_values, scales, is_slow);
 	for (uint32_t variant = 0; variant < variants->count; variant++) {
 		if (of_metric)
 			table->outcomes[variant].metric *= scales[variant];
@@ -123,11 +140,6 @@ void means_compute(struct table *table)
 			mean_of_known(table->walls_s + first, variant->runs);
 		table->outcomes[index].metric =
 			mean_of_known(table->metrics + first, variant->runs);
-		rounds_find_disturbed(table->walls_s + first, variant->runs, WALL_RESOLUTION_S,
-				      false, table->wall_is_disturbed + first);
-		rounds_find_disturbed(table->metrics + first, variant->runs, 0,
-				      variant->more_metric_is_better,
-				      table->metric_is_disturbed + first);
 	}
 	table->ranked_by_metric = ranks_by_metric(table);
 	level_means(table, false);

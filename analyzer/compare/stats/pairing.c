@@ -71,6 +71,7 @@ void pairing_init(struct pairing *pairing, const variant_list *variants, uint32_
 	bool one_sweep = first->sweep && first->sweep == second->sweep;
 	bool repeated = first->runs > 1 && second->runs > 1;
 	*pairing = (struct pairing){
+		.base_variant = base,
 		.paired = pairs.count > 1 ||
 			  (pairs.count && one_sweep && first->runs + second->runs > 2),
 		.error_share = share < 1 ? share
@@ -103,14 +104,20 @@ void pairing_fini(struct pairing *pairing)
 	free(pairing->others.items);
 }
 
-static void add_other(struct pairing *pairing, const variant_list *variants, uint32_t base,
-		      uint32_t other)
+const struct pairing *pairing_find(const struct pairing *known, const variant_list *variants,
+				   uint32_t base, uint32_t own, struct pairing *spare)
 {
-	AUTO(pairing_fini) struct pairing beside;
-	pairing_init(&beside, variants, base, other);
+	if (known[own].base_variant == base)
+		return &known[own];
+	pairing_init(spare, variants, base, own);
+	return spare;
+}
+
+static void add_other(struct pairing *pairing, const struct pairing *beside)
+{
 	AUTO_MAP struct map by_base_run = {0};
-	for (uint32_t i = 0; beside.paired && i < beside.base.count; i++)
-		*map_at(&by_base_run, beside.base.items[i]) = beside.own.items[i];
+	for (uint32_t i = 0; beside->paired && i < beside->base.count; i++)
+		*map_at(&by_base_run, beside->base.items[i]) = beside->own.items[i];
 	ARRAY_EACH(run, &pairing->base)
 		if (map_get(&by_base_run, *run) == NONE)
 			return;
@@ -118,16 +125,18 @@ static void add_other(struct pairing *pairing, const variant_list *variants, uin
 		ARRAY_PUSH(&pairing->others, map_get(&by_base_run, *run));
 }
 
-void pairing_add_others(struct pairing *pairing, const variant_list *variants, uint32_t base,
-			uint32_t own)
+void pairing_add_others(struct pairing *pairing, const variant_list *variants, uint32_t own,
+			const struct pairing *known)
 {
+	uint32_t base = pairing->base_variant;
 	uint32_t most = pairing->paired ? (MAX_POOLED_VARIANTS - 2) * pairing->own.count : 0;
 	for (uint32_t step = 1;
 	     step < variants->count && step <= MAX_TRIED_VARIANTS && pairing->others.count < most;
 	     step++) {
 		uint32_t other = (own + step) % variants->count;
+		AUTO(pairing_fini) struct pairing spare = {0};
 		if (other != base)
-			add_other(pairing, variants, base, other);
+			add_other(pairing, pairing_find(known, variants, base, other, &spare));
 	}
 }
 

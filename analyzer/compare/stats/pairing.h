@@ -16,6 +16,7 @@ enum obstacle {
 };
 
 struct pairing {
+	uint32_t base_variant;
 	index_list base; // Paired runs have the same places in this list and in `own`.
 	index_list own;
 	bool paired;
@@ -29,9 +30,13 @@ void pairing_init(struct pairing *pairing, const variant_list *variants, uint32_
 		  uint32_t own);
 void pairing_fini(struct pairing *pairing);
 
+/** The pairing of @own with @base: one of those @known, which are by variant, or else *@spare. */
+const struct pairing *pairing_find(const struct pairing *known, const variant_list *variants,
+				   uint32_t base, uint32_t own, struct pairing *spare);
+
 /** Add the runs of variants near @own that ran in every round of the pair. */
-void pairing_add_others(struct pairing *pairing, const variant_list *variants, uint32_t base,
-			uint32_t own);
+void pairing_add_others(struct pairing *pairing, const variant_list *variants, uint32_t own,
+			const struct pairing *known);
 
 /** Something that was measured in every run. */
 struct quantity {

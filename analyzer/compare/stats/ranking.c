@@ -60,6 +60,20 @@ static void choose_baselines(struct table *table)
 	table->has_problems = baselines.count > 0;
 }
 
+static void pair_with_baselines(struct table *table)
+{
+	const variant_list *variants = table->variants;
+	if (!table->pairings)
+		table->pairings = xcalloc(variants->count, sizeof *table->pairings);
+	table->comparisons = 0;
+	for (uint32_t variant = 0; variant < variants->count; variant++) {
+		uint32_t baseline = table->outcomes[variant].baseline;
+		pairing_fini(&table->pairings[variant]);
+		pairing_init(&table->pairings[variant], variants, baseline, variant);
+		table->comparisons += baseline != variant;
+	}
+}
+
 /** Of the variants with one build and one run, the baseline stands for all; or else the first. */
 static void find_twins(struct table *table)
 {
@@ -213,12 +227,14 @@ void ranking_set_baseline(struct table *table, uint32_t baseline)
 {
 	table->baseline = baseline;
 	choose_baselines(table);
+	pair_with_baselines(table);
 	judge(table);
 }
 
 void ranking_compute(struct table *table)
 {
 	choose_baselines(table);
+	pair_with_baselines(table);
 	find_twins(table);
 	means_compute(table);
 	judge(table);

@@ -77,21 +77,30 @@ void rounds_pair(const struct run_stamp *base, uint32_t base_count, const struct
 	}
 }
 
-void rounds_find_disturbed(const double *values, uint32_t count, double resolution,
-			   bool more_is_faster, bool *disturbed)
+struct usual_value usual_value_of(const double *values, uint32_t count)
 {
 	AUTO_ARRAY ARRAY(double) logarithms = {0};
 	for (uint32_t i = 0; i < count; i++)
 		if (values[i] > 0)
 			ARRAY_PUSH(&logarithms, log(values[i]));
-	if (logarithms.count < LEAST_RUNS_TO_TELL)
+	struct usual_value usual = {.count = logarithms.count, .median = NAN, .deviation = NAN};
+	if (logarithms.count) {
+		usual.median = median_of(logarithms.items, logarithms.count);
+		usual.deviation = robust_deviation(logarithms.items, logarithms.count);
+	}
+	return usual;
+}
+
+void rounds_find_disturbed(const double *values, uint32_t count, struct usual_value usual,
+			   double resolution, bool more_is_faster, bool *disturbed)
+{
+	if (usual.count < LEAST_RUNS_TO_TELL)
 		return;
-	double median = median_of(logarithms.items, logarithms.count);
-	double deviation = robust_deviation(logarithms.items, logarithms.count);
-	double limit = fmax(log(DISTURBED_RATIO), DISTURBED_DEVIATIONS * deviation);
+	double limit = fmax(log(DISTURBED_RATIO), DISTURBED_DEVIATIONS * usual.deviation);
 	for (uint32_t i = 0; i < count; i++)
-		disturbed[i] = (more_is_faster ? -1 : 1) * (log(values[i]) - median) > limit &&
-			       fabs(values[i] - exp(median)) > DISTURBED_RESOLUTIONS * resolution;
+		disturbed[i] =
+			(more_is_faster ? -1 : 1) * (log(values[i]) - usual.median) > limit &&
+			fabs(values[i] - exp(usual.median)) > DISTURBED_RESOLUTIONS * resolution;
 }
 
 uint32_t interim_test_after(uint32_t rounds, uint32_t least, uint32_t most)

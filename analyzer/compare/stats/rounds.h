@@ -25,12 +25,21 @@ typedef ARRAY(struct run_pair) pair_list;
 void rounds_pair(const struct run_stamp *base, uint32_t base_count, const struct run_stamp *own,
 		 uint32_t own_count, pair_list *pairs);
 
+/** What is usual for one variant, in the logarithms of those of its values that are above 0. */
+struct usual_value {
+	uint32_t count;
+	double median;    // NAN without such values
+	double deviation; // robust
+};
+
+struct usual_value usual_value_of(const double *values, uint32_t count);
+
 /**
  * Set @disturbed for each of one variant's @values that is far worse than is usual for it. Noise
  * only ever slows a run, so a value that is far better is not marked. A value may be NAN.
  */
-void rounds_find_disturbed(const double *values, uint32_t count, double resolution,
-			   bool more_is_faster, bool *disturbed);
+void rounds_find_disturbed(const double *values, uint32_t count, struct usual_value usual,
+			   double resolution, bool more_is_faster, bool *disturbed);
 
 /** The number of rounds at the first interim test after @rounds, in a sweep of @least to @most
  * rounds. */

@@ -17,34 +17,28 @@ struct comparison {
 	const struct table *table;
 	uint32_t base;
 	uint32_t own;
-	struct pairing pairing;
+	struct pairing pairing; // Its runs of the pair belong to the table, or to `spare`.
+	struct pairing spare;
 	double share; // of the error rate
 	struct sample_store store;
 };
 
-/** The comparisons among which the error rate is divided. */
-static double count_comparisons(const struct table *table)
-{
-	uint32_t count = 0;
-	for (uint32_t variant = 0; variant < table->variants->count; variant++)
-		count += table->outcomes[variant].baseline != variant;
-	return count;
-}
-
 static struct comparison comparison_new(const struct table *table, uint32_t base, uint32_t own)
 {
 	struct comparison comparison = {.table = table, .base = base, .own = own};
-	pairing_init(&comparison.pairing, table->variants, base, own);
-	pairing_add_others(&comparison.pairing, table->variants, base, own);
+	comparison.pairing =
+		*pairing_find(table->pairings, table->variants, base, own, &comparison.spare);
+	pairing_add_others(&comparison.pairing, table->variants, own, table->pairings);
 	if (!comparison.pairing.obstacle && skipped_parts_differ(table, base, own))
 		comparison.pairing.obstacle = OBSTACLE_OTHER_START;
-	comparison.share = comparison.pairing.error_share / count_comparisons(table);
+	comparison.share = comparison.pairing.error_share / table->comparisons;
 	return comparison;
 }
 
 static void comparison_fini(struct comparison *comparison)
 {
-	pairing_fini(&comparison->pairing);
+	free(comparison->pairing.others.items);
+	pairing_fini(&comparison->spare);
 	sample_store_fini(&comparison->store);
 }
 

@@ -74,23 +74,25 @@ static void make_labels(const struct view *view, size_t room, const struct grid 
 	}
 }
 
-/** From 1, among the variants other than the baseline, which has 0. */
-static uint32_t rival_number(const struct table *table, uint32_t variant)
+/** Whether @variant is the baseline, or one of the first @rivals others in the ranking. */
+static bool is_among_first(const struct table *table, uint32_t variant, uint32_t rivals)
 {
-	uint32_t number = 0;
 	for (uint32_t place = 0; variant != table->baseline; place++) {
-		number += table->ranking[place] != table->baseline;
+		if (table->ranking[place] == table->baseline)
+			continue;
+		if (!rivals--)
+			return false;
 		if (table->ranking[place] == variant)
 			break;
 	}
-	return number;
+	return true;
 }
 
 bool grid_shows(const struct grid *grid, const struct grid_column *column, uint32_t variant)
 {
 	if ((grid->left_out &&
-	     rival_number(grid->table, variant) + grid->left_out >= grid->view->variants) ||
-	    (column->of_leaders && rival_number(grid->table, variant) > 1))
+	     !is_among_first(grid->table, variant, grid->view->variants - grid->left_out - 1)) ||
+	    (column->of_leaders && !is_among_first(grid->table, variant, 1)))
 		return false;
 	return column->part == GRID_VALUE || grid->stacked ||
 	       variant != grid->table->outcomes[variant].baseline;
@@ -254,6 +256,8 @@ static void keep_lines(struct grid *grid, size_t screen)
 	grid->hides_details = true;
 	ARRAY_EACH(column, &grid->columns)
 		column->of_leaders = column->part == GRID_VALUE && column->column > COLUMN_TIME;
+	// No variant takes less than two columns of the screen.
+	grid->left_out = (uint32_t)left_of(grid->view->variants, larger(screen / 2, 2));
 	for (; grid->left_out + 2 <= grid->view->variants; grid->left_out++)
 		if (fits(grid, screen))
 			return;
