@@ -58,8 +58,10 @@ void address_set_add(struct address_set *address_set, struct cursor *answer)
 	}
 }
 
-static uint32_t module_of(struct resolver *resolver, const char *run, const struct origin *origin)
+static uint32_t module_of(struct resolver *resolver, const char *run,
+			  const struct origin_addresses *entry)
 {
+	const struct origin *origin = &entry->origin;
 	const struct raw_module *recorded = &origin->recorded;
 	if (origin->kind == ORIGIN_NOWHERE || origin->kind == ORIGIN_MARK)
 		return resolver_no_module(resolver);
@@ -69,7 +71,7 @@ static uint32_t module_of(struct resolver *resolver, const char *run, const stru
 		return resolver_kernel(resolver,
 				       origin->kind == ORIGIN_KERNEL_HERE ? KERNEL_HERE
 									  : recorded->build_id,
-				       symbols);
+				       symbols, &entry->addresses);
 	}
 	AUTO_FREE char *mark = raw_module_mark(recorded);
 	AUTO_FREE char *kept = xformat("%s/" RAW_KEPT_FOLDER "/%s", run, mark);
@@ -166,16 +168,16 @@ struct error *address_set_resolve(struct address_set *address_set, struct resolv
 		uint32_t number = interner_number(&table.keys, entry->origin.key);
 		progress_report("naming", number, address_set->origins.count);
 		*map_at(&address_set->by_key, interned_key(entry->origin.key)) = number;
-		entry->module = module_of(resolver, run, &entry->origin);
 		remove_repeats(entry);
+		entry->module = module_of(resolver, run, entry);
 		ARRAY_EACH(value, &entry->addresses)
 			*map_at(&table.addresses, raw_location(number, *value)) =
 				resolve(resolver, entry, *value);
 	}
 	table.sizes.unsampled =
 		resolver_nameless(resolver, resolver_no_module(resolver), NAME_UNSAMPLED);
-	table.sizes.unknown_kernel =
-		resolver_nameless(resolver, resolver_kernel(resolver, "", ""), NAME_UNKNOWN_KERNEL);
+	table.sizes.unknown_kernel = resolver_nameless(
+		resolver, resolver_kernel(resolver, "", "", NULL), NAME_UNKNOWN_KERNEL);
 	if (sizes.has_waits)
 		table.sizes.barrier =
 			resolver_nameless(resolver, resolver_no_module(resolver), NAME_BARRIER);

@@ -13,9 +13,9 @@ struct address_set {
 	struct map by_key;
 	ARRAY(struct origin_addresses {
 		struct origin origin;
-		ARRAY(uint64_t) addresses; // may hold duplicates
-		uint32_t distinct; // the number of addresses when duplicates were last removed
-		uint32_t module;   // the profile's module, once resolved
+		address_list addresses; // may hold duplicates
+		uint32_t distinct;      // the number of addresses when duplicates were last removed
+		uint32_t module;        // the profile's module, once resolved
 	})
 	origins;
 };

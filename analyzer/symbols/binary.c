@@ -68,7 +68,8 @@ static bool open_candidate(struct binary *binary, const struct mapped_file *reco
 		.debuginfo_path = &debug_path,
 	};
 	if (!debug_path && getenv(DEBUG_PATH_VARIABLE))
-		debug_path = xformat(":.debug:%s:/usr/lib/debug", getenv(DEBUG_PATH_VARIABLE));
+		debug_path =
+			xformat(":.debug:%s:" SYSTEM_DEBUG_FOLDER, getenv(DEBUG_PATH_VARIABLE));
 
 	*binary = (struct binary){0};
 	if (fd >= 0 && is_recorded_file(fd, recorded) && (binary->session = dwfl_begin(&callbacks)))

@@ -6,9 +6,6 @@
 
 #include <elfutils/libdwfl.h>
 
-/** This environment variable lists extra folders of separate debug files, with colons between. */
-#define DEBUG_PATH_VARIABLE "CROSSPROF_DEBUG_PATH"
-
 /** A file as it was during the run. */
 struct mapped_file {
 	enum module_kind kind;

@@ -8,6 +8,10 @@
 
 #include <elfutils/libdwfl.h>
 
+/** This environment variable lists extra folders of separate debug files, with colons between. */
+#define DEBUG_PATH_VARIABLE "CROSSPROF_DEBUG_PATH"
+#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
+
 /** This is dwfl_standard_find_debuginfo(), within that limit. Only one thread may call it. */
 int debuginfod_find(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
 		    const char *file, const char *link, GElf_Word checksum, char **found);

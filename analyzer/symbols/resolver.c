@@ -133,10 +133,16 @@ struct error *resolver_reopen(struct resolver *resolver, struct profile *profile
 	return profile_each_address(path, profile, take_address, resolver);
 }
 
-uint32_t resolver_kernel(struct resolver *resolver, const char *build, const char *kept_path)
+uint32_t resolver_kernel(struct resolver *resolver, const char *build, const char *kept_path,
+			 const address_list *addresses)
 {
 	uint32_t index = module_for(resolver, MODULE_KERNEL, "kernel", build);
-	resolver->modules.items[index].recorded.kept_path = keep_string(resolver, kept_path);
+	struct resolver_module *module = &resolver->modules.items[index];
+	bool here = strcmp(build, KERNEL_HERE) == 0;
+	if (!module->opened && *build)
+		symtab_init_kernel(&module->symtab, here ? "/proc/kallsyms" : kept_path, !here,
+				   resolver->address_mask, addresses);
+	module->opened = true;
 	return index;
 }
 
@@ -153,18 +159,12 @@ struct resolver_module *resolver_open(struct resolver *resolver, uint32_t index)
 	if (module->opened)
 		return module;
 	module->opened = true;
-	if (!module->recorded.path) {
-		const char *build = resolver->profile->modules.items[index].build_id;
-		bool here = strcmp(build, KERNEL_HERE) == 0;
-		symtab_init_kernel(&module->symtab,
-				   here ? "/proc/kallsyms" : module->recorded.kept_path, !here,
-				   resolver->address_mask);
-	} else if (binary_init(&module->binary, &module->recorded)) {
+	if (module->recorded.path && binary_init(&module->binary, &module->recorded)) {
 		symtab_init(&module->symtab, &module->binary);
 		if (module->wants_debug)
 			debug_init(&module->debug, &module->binary, &resolver->profile->strings);
 	} else {
-		module->missing = true;
+		module->missing = module->recorded.path != NULL;
 	}
 	return module;
 }

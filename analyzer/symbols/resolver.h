@@ -9,7 +9,7 @@
 
 /** What is known of one of the profile's modules, at the same index. */
 struct resolver_module {
-	struct mapped_file recorded; // for a kernel, only kept_path is set
+	struct mapped_file recorded; // zeroed for a kernel
 	bool wants_debug;
 	bool opened;
 	bool missing; // no file was found that matches the recorded one
@@ -71,9 +71,11 @@ uint32_t resolver_module(struct resolver *resolver, const struct mapped_file *re
 
 /**
  * The module of a kernel. @build is KERNEL_HERE for the running kernel, the id of a build whose
- * symbols are saved at @kept_path, or "" for an unknown kernel.
+ * symbols are saved at @kept_path, or "" for an unknown kernel. Only its sorted @addresses can be
+ * resolved.
  */
-uint32_t resolver_kernel(struct resolver *resolver, const char *build, const char *kept_path);
+uint32_t resolver_kernel(struct resolver *resolver, const char *build, const char *kept_path,
+			 const address_list *addresses);
 
 /** The module of time that lies in no file. */
 uint32_t resolver_no_module(struct resolver *resolver);

@@ -16,6 +16,8 @@ struct symbol {
 	uint8_t preference; // among aliases, the lowest gives the name
 };
 
+typedef ARRAY(uint64_t) address_list;
+
 struct symtab {
 	ARRAY(struct symbol) symbols; // sorted, one for each start address
 	ARRAY(struct symbol) aliases; // sorted: the other symbols at those addresses

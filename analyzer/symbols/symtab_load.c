@@ -5,6 +5,7 @@
 #include "names/regions.h"
 #include "symbols/plt.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <zlib.h>
 
@@ -188,49 +189,108 @@ void symtab_init(struct symtab *symtab, const struct binary *binary)
 	ARRAY_SORT(&symtab->symbols, compare_symbols);
 }
 
-void symtab_init_kernel(struct symtab *symtab, const char *path, bool any_boot,
-			uint64_t address_mask)
+/** The lines of the kernel's list for the last address at or before one that is wanted. */
+struct nearest_lines {
+	uint64_t address;
+	struct buffer lines; // each from the letter for its type on
+};
+
+static uint64_t read_hex(char **text)
 {
-	*symtab = (struct symtab){0};
-	FILE *list = fopen(path, "re");
-	if (!list)
-		return;
+	uint64_t value = 0;
+	for (unsigned char digit; isxdigit(digit = (unsigned char)**text); ++*text)
+		value = value << 4 | ((digit & 15u) + 9 * (digit >> 6));
+	return value;
+}
+
+/** The first of the sorted @wanted addresses that is not below @address. It is often @guess. */
+static uint32_t first_not_below(const address_list *wanted, uint64_t address, uint32_t guess)
+{
+	if ((guess == wanted->count || wanted->items[guess] >= address) &&
+	    (!guess || wanted->items[guess - 1] < address))
+		return guess;
+	uint32_t low = 0;
+	for (uint32_t high = wanted->count; low < high;) {
+		uint32_t middle = low + (high - low) / 2;
+		if (wanted->items[middle] < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/** Fill @nearest, by wanted address. Returns false if @list has the kernel's code only in part. */
+static bool find_nearest_lines(FILE *list, bool any_boot, uint64_t address_mask,
+			       const address_list *wanted, struct nearest_lines *nearest)
+{
 	AUTO_FREE char *line = NULL;
 	size_t size = 0;
 	uint64_t start = 0;
+	uint32_t index = 0;
 	bool ended = false;
-	for (int zeros = 0; !ended && zeros < 10000 && getline(&line, &size, list) > 0;) {
-		char *rest;
-		uint64_t address = strtoull(line, &rest, 16);
+	ssize_t length;
+	for (int zeros = 0;
+	     !ended && zeros < 10000 && (length = getline(&line, &size, list)) > 0;) {
+		char *rest = line;
+		uint64_t address = read_hex(&rest);
 		zeros += !address;
-		if (!address || strlen(rest) < 4)
+		if (!address || line + length - rest < 4 || line[length - 1] != '\n')
 			continue;
-		// The list gives no sizes. Data symbols and end markers show where code stops.
-		char *name = rest + 3;
-		name[strcspn(name, "\t\n ")] = '\0';
-		bool code = strchr("tTwW", rest[1]) &&
-			    !is_one_of(name, strlen(name), "_etext _einittext");
-		if (any_boot && strcmp(name, "_stext") == 0)
+		if (any_boot && strcmp(rest + 3, "_stext\n") == 0)
 			start = address;
 		if (any_boot && !start)
 			continue;
-		ended = any_boot && strcmp(name, "_etext") == 0;
+		ended = any_boot && strcmp(rest + 3, "_etext\n") == 0;
 		address = (address - start) & address_mask;
-		const uint64_t longest = 65536;
-		ARRAY_PUSH(
-			&symtab->symbols,
-			(struct symbol){
-				.range = {address, address + (code ? longest : 0)},
-				.name = intern(&symtab->names, name),
-				.preference = (uint8_t)(128 * !code +
-							64 * (strstr(name, "text") != NULL) +
-							32 * (rest[1] == 't') + (name[0] == '_')),
-			});
+		index = first_not_below(wanted, address, index);
+		if (index == wanted->count || address < nearest[index].address)
+			continue;
+		if (address > nearest[index].address)
+			nearest[index].lines.length = 0;
+		nearest[index].address = address;
+		buffer_add_bytes(&nearest[index].lines, rest + 1,
+				 (size_t)(line + length - rest - 1));
 	}
-	fclose(list);
+	return ended || !any_boot;
+}
+
+static void add_kernel_symbol(struct symtab *symtab, uint64_t address, char *line)
+{
+	// The list gives no sizes. Data symbols and end markers show where code stops.
+	char type = line[0], *name = line + 2;
+	name[strcspn(name, "\t ")] = '\0';
+	bool code = strchr("tTwW", type) && !is_one_of(name, strlen(name), "_etext _einittext");
+	const uint64_t longest = 65536;
+	ARRAY_PUSH(
+		&symtab->symbols,
+		(struct symbol){
+			.range = {address, address + (code ? longest : 0)},
+			.name = intern(&symtab->names, name),
+			.preference = (uint8_t)(128 * !code + 64 * (strstr(name, "text") != NULL) +
+						32 * (type == 't') + (name[0] == '_')),
+		});
+}
+
+void symtab_init_kernel(struct symtab *symtab, const char *path, bool any_boot,
+			uint64_t address_mask, const address_list *wanted)
+{
+	*symtab = (struct symtab){0};
+	FILE *list = wanted->count ? fopen(path, "re") : NULL;
+	if (!list)
+		return;
+	AUTO_FREE struct nearest_lines *nearest = xcalloc(wanted->count, sizeof *nearest);
 	// In a copy that was cut short, the last function would take the time of those after it.
-	if (any_boot && !ended)
-		symtab->symbols.count = 0;
+	bool is_whole = find_nearest_lines(list, any_boot, address_mask, wanted, nearest);
+	fclose(list);
+	for (uint32_t i = 0; i < wanted->count; i++) {
+		for (char *rest = is_whole ? nearest[i].lines.bytes : NULL; rest && *rest;) {
+			char *line = strsep(&rest, "\n");
+			if (strlen(line) > 2)
+				add_kernel_symbol(symtab, nearest[i].address, line);
+		}
+		free(nearest[i].lines.bytes);
+	}
 	merge_aliases(symtab);
 	for (uint32_t i = 1; i < symtab->symbols.count; i++) {
 		struct symbol *symbol = &symtab->symbols.items[i];
