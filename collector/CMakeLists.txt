@@ -16,7 +16,7 @@ add_library(collector_sigsafe OBJECT
   sigsafe/elf_notes.c sigsafe/masks.c sigsafe/foreign_threads.c
   sigsafe/handlers.c sigsafe/imports.c sigsafe/keep.c sigsafe/kernel.c sigsafe/maps.c sigsafe/modules.c
   sigsafe/output.c sigsafe/unwind_rules.c sigsafe/process.c sigsafe/ring.c sigsafe/rule_cache.c
-  sigsafe/sampler.c sigsafe/sampler_start.c sigsafe/sampler_tick.c
+  sigsafe/rates.c sigsafe/sampler.c sigsafe/sampler_start.c sigsafe/sampler_tick.c
   sigsafe/samplers.c sigsafe/slices.c sigsafe/steal.c sigsafe/string.c sigsafe/sys.c
   sigsafe/subnormal.c sigsafe/text.c sigsafe/ticker.c sigsafe/unwind.c sigsafe/usage.c
   sigsafe/window.c)

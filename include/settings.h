@@ -28,6 +28,9 @@ enum engine {
 struct settings {
 	uint32_t rate_hz;
 	uint32_t path_rate_hz;
+	// A rate falls once a thread has been measured for this much CPU time, or never if it is 0.
+	uint32_t rate_falls_ms;
+	uint32_t path_rate_falls_ms;
 	enum engine engine;
 	uint64_t recording;  // a random id from `record`; 0 under a bare crossprof-exec
 	uint64_t instance;   // a random id from each bare crossprof-exec; 0 under `record`
@@ -51,7 +54,7 @@ struct settings {
 	char run[SETTINGS_MAX_RUN];       // absolute
 };
 
-#define SETTINGS_NUMBERS 14
+#define SETTINGS_NUMBERS 16
 #define INHERITED_DIGITS 48
 
 static inline char *settings_put_text(char *out, const char *text)
@@ -67,11 +70,14 @@ static inline char *settings_put_text(char *out, const char *text)
 static inline void settings_format(const struct settings *settings, char text[SETTINGS_MAX_TEXT])
 {
 	const uint64_t numbers[SETTINGS_NUMBERS] = {
-		settings->rate_hz,   settings->path_rate_hz, settings->engine,
-		settings->recording, settings->instance,     settings->outer_rank,
-		settings->home,      settings->delay_ms,     settings->duration_ms,
-		settings->paused,    settings->flops,        settings->counts,
-		settings->waits,     settings->takes_turns,
+		settings->rate_hz,       settings->path_rate_hz,
+		settings->engine,        settings->recording,
+		settings->instance,      settings->outer_rank,
+		settings->home,          settings->delay_ms,
+		settings->duration_ms,   settings->paused,
+		settings->flops,         settings->counts,
+		settings->waits,         settings->takes_turns,
+		settings->rate_falls_ms, settings->path_rate_falls_ms,
 	};
 	for (size_t i = 0; i < SETTINGS_NUMBERS; i++)
 		text += sprintf(text, "%llx,", (unsigned long long)numbers[i]);
@@ -156,6 +162,8 @@ static inline bool settings_parse(const char *text, struct settings *settings)
 	settings->counts = fields[11];
 	settings->waits = fields[12];
 	settings->takes_turns = fields[13];
+	settings->rate_falls_ms = (uint32_t)fields[14];
+	settings->path_rate_falls_ms = (uint32_t)fields[15];
 	uint64_t words[3] = {0};
 	for (int digit = 0; digit < INHERITED_DIGITS; digit++) {
 		if (hex_digit(*text) < 0)

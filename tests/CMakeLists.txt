@@ -12,7 +12,7 @@ target_link_options(generate PRIVATE -pie)
 target_link_libraries(generate PRIVATE analyzer_base collector_pure ${CMAKE_DL_LIBS})
 
 add_custom_target(unit_tests)
-foreach(name change cfi_patch event_totals debug_frame describe dataflow findings import loops match missing_ranks names rank_offsets raw settings statistics subprocess symtab tables text thread_categories timeline unlike_runs unsampled verdicts work)
+foreach(name change cfi_patch event_totals debug_frame describe dataflow findings import loops match missing_ranks names rank_offsets raw sampling_error settings statistics subprocess symtab tables text thread_categories timeline unlike_runs unsampled verdicts work)
   add_executable(test_${name} unit/test_${name}.c)
   target_link_libraries(test_${name} PRIVATE analyzer collector_pure lib::cmocka ${CMAKE_DL_LIBS})
   add_dependencies(unit_tests test_${name})

@@ -20,6 +20,15 @@ double table_largest_coverage(const struct table *table, const struct table_row 
 	return largest;
 }
 
+double table_sample_time_s(const struct table *table, uint32_t variant)
+{
+	const struct profile_summary *summary = table_summary(table, variant);
+	if (summary->flat_period.longest_ns)
+		return (double)summary->flat_period.longest_ns / 1e9 / (double)summary->width;
+	return summary->samples ? table->outcomes[variant].time_sum_s / (double)summary->samples
+				: 0;
+}
+
 bool table_has_counts(const struct table *table)
 {
 	ARRAY_EACH(run, &table->variants->runs)

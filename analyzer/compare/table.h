@@ -148,6 +148,9 @@ static inline double table_idle_s(const struct table *table, uint32_t variant)
 	return table->outcomes[variant].wall_s - table->outcomes[variant].time_sum_s;
 }
 
+/** The most Time that one sample of @variant stands for, or 0 if it has no samples. */
+double table_sample_time_s(const struct table *table, uint32_t variant);
+
 /** The summary of the run that stands for @variant. */
 static inline const struct profile_summary *table_summary(const struct table *table,
 							  uint32_t variant)

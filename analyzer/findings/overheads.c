@@ -4,6 +4,7 @@
 #include "findings/remedies.h"
 #include "measures/usage.h"
 #include "names/producer.h"
+#include "profile/sampling_error.h"
 
 #include <math.h>
 
@@ -136,8 +137,11 @@ static void tell(struct search *search, struct telling telling)
 {
 	uint32_t variant = search->variant;
 	double loss_s = telling.loss_s(search, variant, telling.overhead);
-	uint64_t rate_hz = table_summary(search->table, variant)->path_rate_hz;
-	double sample_s = 1 / width_of(search, variant) / (double)(rate_hz ? rate_hz : 100);
+	struct sample_period period = profile_path_period(table_summary(search->table, variant));
+	double width = width_of(search, variant),
+	       sample_s = (double)period.longest_ns / 1e9 / width;
+	double error_s = sqrt(
+		sampling_variance(period, loss_s, search->table->outcomes[variant].wall_s) / width);
 	double workers = (double)table_summary(search->table, variant)->workers;
 	double queued_s = fmax(run_queue_s(search, variant) / workers, 0);
 	double running_s = search->table->outcomes[variant].wall_s - queued_s;
@@ -149,7 +153,7 @@ static void tell(struct search *search, struct telling telling)
 			loss_s >= LARGE_SHARE * (running_s - (may_spin ? queued_s : 0)) &&
 			loss_s >= fmax(LEAST_SAMPLES_OF_LARGE * sample_s, LEAST_PRINTED_S);
 	if (loss_s < LEAST_SHARE * running_s ||
-	    !(is_large || search_is_clear(search, variant, loss_s, sqrt(loss_s * sample_s)))) {
+	    !(is_large || search_is_clear(search, variant, loss_s, error_s))) {
 		remedy_fini(&telling.remedy);
 		return;
 	}

@@ -1,15 +1,9 @@
 #include "findings/parallel.h"
 
 #include "base/text.h"
+#include "profile/sampling_error.h"
 
 #include <math.h>
-
-/** The sampling error of one thread's @seconds, which paths found within @whole_s. */
-static double path_error_s(const struct search *search, double seconds, double whole_s)
-{
-	uint64_t rate_hz = table_summary(search->table, search->variant)->path_rate_hz;
-	return sqrt(fmax(seconds * (1 - seconds / whole_s), 0) / (double)(rate_hz ? rate_hz : 100));
-}
 
 static double measure(const struct search *search, enum measure which)
 {
@@ -19,7 +13,18 @@ static double measure(const struct search *search, enum measure which)
 /** The sampling error of one thread's @seconds, between MPI_Init and MPI_Finalize. */
 static double run_error_s(const struct search *search, double seconds)
 {
-	return path_error_s(search, seconds, measure(search, MEASURE_ELAPSED));
+	struct sample_period period =
+		profile_path_period(table_summary(search->table, search->variant));
+	return sqrt(sampling_variance_of_share(period, seconds, measure(search, MEASURE_ELAPSED)));
+}
+
+/** The sampling variance of a Time of @seconds, which paths found in @variant. */
+static double path_variance(const struct table *table, uint32_t variant, double seconds)
+{
+	const struct profile_summary *summary = table_summary(table, variant);
+	return sampling_variance(profile_path_period(summary), seconds,
+				 table->outcomes[variant].time_sum_s) /
+	       (double)summary->width;
 }
 
 static double ranks_of(const struct search *search)
@@ -183,8 +188,8 @@ void find_costly_libraries(struct search *search)
 	for (int category = 0; category < CATEGORIES; category++) {
 		double more_s = measures_category_s(search->measures, pair.slow, category),
 		       less_s = measures_category_s(search->measures, pair.fast, category);
-		double error_s = path_error_s(search, more_s + less_s, INFINITY) /
-				 sqrt((double)table_summary(table, pair.slow)->width);
+		double error_s = sqrt(path_variance(table, pair.slow, more_s) +
+				      path_variance(table, pair.fast, less_s));
 		if (!words[category] || more_s < least_ratio * less_s ||
 		    is_explained(search, pair.slow, category) ||
 		    !search_is_clear(search, search->variant, more_s - less_s, error_s))

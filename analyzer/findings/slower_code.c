@@ -1,6 +1,7 @@
 #include "findings/slower_code.h"
 
 #include "base/text.h"
+#include "profile/sampling_error.h"
 
 #include <math.h>
 
@@ -34,14 +35,15 @@ static double moved_pct(const struct mix *a, const struct mix *b)
 	return sum / 2;
 }
 
-/** The variance of @hotspot's CPU time, taking the number of samples as a Poisson count. */
-static double sampling_variance(const struct table *table, const struct hotspot *hotspot,
-				uint32_t variant)
+/** The sampling variance of @hotspot's CPU time, as a mean over @variant's runs. */
+static double variance_of(const struct table *table, const struct hotspot *hotspot,
+			  uint32_t variant)
 {
 	const struct hotspot_cell *cell = &hotspot->cells[variant];
-	double samples = (double)table_summary(table, variant)->samples *
-			 table->variants->items[variant].runs * cell->coverage_pct / 100;
-	return cell->cpu_s * cell->cpu_s / samples;
+	return sampling_variance(
+		       profile_flat_period(&variant_run(table->variants, variant)->profile),
+		       cell->cpu_s, cell->cpu_s * 100 / cell->coverage_pct) /
+	       table->variants->items[variant].runs;
 }
 
 /** Whether the function loses time too, so that @loss has not just moved within it. */
@@ -77,8 +79,8 @@ static struct loss clear_loss(const struct search *search, const struct hotspot 
 			    .fast = pair.fast,
 			    .seconds = slow->time_s - fast->time_s,
 			    .hotspot = loop};
-	double error_s = sqrt(sampling_variance(table, loop, pair.slow) +
-			      sampling_variance(table, loop, pair.fast));
+	double error_s =
+		sqrt(variance_of(table, loop, pair.slow) + variance_of(table, loop, pair.fast));
 	bool is_clear =
 		fast->build_id && search_ran_alike(search, pair.slow, pair.fast) &&
 		search_is_clear(search, pair.slow, loss.seconds, 0) &&
@@ -202,9 +204,8 @@ static bool function_loses(const struct table *table, const struct hotspot *code
 	    strcmp(slow->build_id, fast->build_id) == 0 || !(pair.seconds > 0))
 		return false;
 	uint32_t other = pair.slow == table->outcomes[pair.slow].baseline ? pair.fast : pair.slow;
-	double errors =
-		(slow->cpu_s - fast->cpu_s) / sqrt(sampling_variance(table, code, pair.slow) +
-						   sampling_variance(table, code, pair.fast));
+	double errors = (slow->cpu_s - fast->cpu_s) / sqrt(variance_of(table, code, pair.slow) +
+							   variance_of(table, code, pair.fast));
 	// Between single runs, the sampling error is all that is known of the noise.
 	const double least_errors = 2.5;
 	return table_row_difference_holds(table, code->row, other) &&

@@ -1,6 +1,7 @@
 #include "measures/limit.h"
 
 #include "base/text.h"
+#include "profile/sampling_error.h"
 
 #include <math.h>
 
@@ -180,9 +181,8 @@ struct rates rates_of(const struct table *table, uint32_t variant, const struct 
 	if (work->lacks_flops || work->lacks_bytes)
 		return rates;
 	rates.intensity = work_bytes(work) > 0 ? work->flops / work_bytes(work) : NAN;
-	const struct profile_summary *summary = table_summary(table, variant);
-	double samples = (double)summary->samples * table->variants->items[variant].runs * time_s /
-			 table->outcomes[variant].time_sum_s;
+	double samples =
+		time_s * table->variants->items[variant].runs / table_sample_time_s(table, variant);
 	if (roofs_of(table, variant) && samples >= LEAST_SAMPLES)
 		judge(table, variant, work, time_s, &rates);
 	return rates;

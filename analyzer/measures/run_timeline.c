@@ -1,6 +1,7 @@
 #include "measures/run_timeline.h"
 
 #include "compare/variants/stretch.h"
+#include "profile/sampling_error.h"
 #include "profile/timeline.h"
 
 #include <math.h>
@@ -73,7 +74,9 @@ struct error *run_timeline_load(struct run_timeline *timeline, const struct tabl
 	timeline->step_s = (double)summary->step_ns / 1e9;
 	timeline->end_s =
 		fmin((double)summary->timeline_ns / 1e9, timeline->end * timeline->step_s);
-	timeline->samples_per_step = (double)summary->samples / timeline_steps(summary);
+	timeline->samples_per_step = profile_total_ns(&own->profile) /
+				     (double)profile_flat_period(&own->profile).longest_ns /
+				     (timeline->end - timeline->first);
 	timeline->row_count = table->rows.count;
 	timeline->rows = xcalloc(timeline->row_count, sizeof(double *));
 	struct loading loading = {timeline, &own->profile, table->match.placements[run]};

@@ -11,7 +11,7 @@ struct run_timeline {
 	uint32_t end;
 	double step_s;
 	double end_s;            // where the last step ends, which may be short
-	double samples_per_step; // on average, of all threads
+	double samples_per_step; // of all threads, on average at the lowest rate
 	uint32_t row_count;
 	double **rows; // by table_row.number; NULL for one without time
 	double total_s[MAX_STEPS];

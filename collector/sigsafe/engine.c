@@ -1,16 +1,44 @@
 #include "sigsafe/engine.h"
 
+#include "sigsafe/window.h"
+
 // Ticks empty the ring well before it is full: the smallest holds 255 samples.
 #define MAX_SAMPLES_PER_TICK 32
+#define RAREST_DRAIN_NS (100 * NS_PER_MS)
+
+// Ticks come this often while they have more to do than to sample.
+#define WATCHFUL_TICK_NS (10 * NS_PER_MS)
+
+// Rare ticks become frequent again this long before --duration is over.
+#define END_NOTICE_NS NS_PER_S
 
 // A new thread's period is drawn from half of this up to all of it.
 #define YOUNG_PERIOD_NS 500000
-#define YOUNG_TICK_NS (MAX_SAMPLES_PER_TICK * YOUNG_PERIOD_NS)
 #define PERIODS_OF_YOUTH 8
 
-static uint64_t flat_period_ns(void)
+// A change of the engine that failed is tried again after this much CPU time.
+#define RETRY_NS NS_PER_S
+
+static uint64_t flat_period_ns(struct slowdown slowdown)
 {
-	return NS_PER_S / process.settings.rate_hz;
+	return NS_PER_S / process.settings.rate_hz * slowdown.flat;
+}
+
+/** Returns 0 if no paths are taken. */
+static uint64_t path_period_ns(struct slowdown slowdown)
+{
+	uint32_t rate_hz = process.settings.path_rate_hz;
+	return rate_hz ? NS_PER_S / rate_hz * slowdown.paths : 0;
+}
+
+static uint64_t shorter_ns(uint64_t a_ns, uint64_t b_ns)
+{
+	return a_ns < b_ns ? a_ns : b_ns;
+}
+
+static uint64_t longer_ns(uint64_t a_ns, uint64_t b_ns)
+{
+	return a_ns > b_ns ? a_ns : b_ns;
 }
 
 static void note_obstacle(struct sampler *sampler, enum raw_obstacle obstacle, int error)
@@ -19,23 +47,35 @@ static void note_obstacle(struct sampler *sampler, enum raw_obstacle obstacle, i
 	sampler->state.obstacle_errno = (uint32_t)-error;
 }
 
-/** Shorten @tick_ns if ticks must also notice the window's limits or empty the counters' rings. */
-static uint64_t frequent_enough(uint64_t tick_ns)
+/** Whether ticks must also notice the window's limits, or empty rings that fill at their own pace.
+ */
+static bool must_watch(const struct sampler *sampler, uint64_t now_ns)
 {
-	bool needed = process.settings.delay_ms || process.settings.duration_ms ||
-		      counter_plan.events.count;
-	return needed && tick_ns > NS_PER_S / 100 ? NS_PER_S / 100 : tick_ns;
+	if (counter_plan.events.count)
+		return true;
+	if (slowdown_equals(sampler->rates.slowdown, FULL_RATES))
+		return process.settings.delay_ms || process.settings.duration_ms;
+	return process.has_foreign_threads || window_ends_by(now_ns + END_NOTICE_NS);
 }
 
-static uint64_t perf_tick_ns(void)
+/** The period that the ticker should have, beside the ring that is open or in the place of one. */
+static uint64_t wanted_tick_ns(const struct sampler *sampler, uint64_t now_ns)
 {
-	uint64_t tick_ns = MAX_SAMPLES_PER_TICK * flat_period_ns();
-	if (tick_ns > NS_PER_S / 10)
-		tick_ns = NS_PER_S / 10;
-	tick_ns = frequent_enough(tick_ns);
-	if (process.settings.path_rate_hz && NS_PER_S / process.settings.path_rate_hz < tick_ns)
-		tick_ns = NS_PER_S / process.settings.path_rate_hz;
-	return tick_ns;
+	uint64_t path_ns = path_period_ns(sampler->rates.slowdown), tick_ns;
+	if (sampler->ring.page) {
+		tick_ns =
+			shorter_ns(MAX_SAMPLES_PER_TICK * sampler->ring_period_ns, RAREST_DRAIN_NS);
+	} else {
+		// Each tick takes a path too, so the paths' rate only limits how far the other
+		// falls.
+		tick_ns = flat_period_ns(sampler->rates.slowdown);
+		path_ns = path_ns ? longer_ns(path_ns, flat_period_ns(FULL_RATES)) : 0;
+	}
+	if (path_ns)
+		tick_ns = shorter_ns(tick_ns, path_ns);
+	if (must_watch(sampler, now_ns))
+		tick_ns = shorter_ns(tick_ns, WATCHFUL_TICK_NS);
+	return longer_ns(tick_ns, sampler->least_tick_ns);
 }
 
 static enum raw_source source_of(const struct ring *ring)
@@ -45,10 +85,11 @@ static enum raw_source source_of(const struct ring *ring)
 
 static bool start_perf_engine(struct sampler *sampler, bool is_new_thread)
 {
-	bool young = is_new_thread && flat_period_ns() > YOUNG_PERIOD_NS;
+	uint64_t usual_ns = flat_period_ns(FULL_RATES);
+	bool young = is_new_thread && usual_ns > YOUNG_PERIOD_NS;
 	uint64_t period_ns = young ? sys_random(YOUNG_PERIOD_NS / 2, YOUNG_PERIOD_NS)
-				   : ring_vary_period(flat_period_ns());
-	uint64_t tick_ns = young && perf_tick_ns() > YOUNG_TICK_NS ? YOUNG_TICK_NS : perf_tick_ns();
+				   : ring_vary_period(usual_ns);
+	sampler->ring_period_ns = young ? YOUNG_PERIOD_NS : usual_ns;
 
 	enum raw_obstacle obstacle = RAW_OBSTACLE_PERF_OPEN;
 	int error = -EBUSY;
@@ -58,7 +99,7 @@ static bool start_perf_engine(struct sampler *sampler, bool is_new_thread)
 			bool timer = process.timers_harmless;
 			obstacle = timer ? RAW_OBSTACLE_TIMER : RAW_OBSTACLE_LOCKED_MEMORY;
 			error = ticker_start(&sampler->ticker, timer ? TICKER_TIMER : TICKER_EVENT,
-					     thread_mask.signal, tick_ns);
+					     thread_mask.signal, wanted_tick_ns(sampler, 0));
 		}
 		io_lock_release();
 	}
@@ -67,7 +108,7 @@ static bool start_perf_engine(struct sampler *sampler, bool is_new_thread)
 		note_obstacle(sampler, obstacle, error);
 		return false;
 	}
-	sampler->young = young;
+	sampler->steady_cpu_ns = young ? PERIODS_OF_YOUTH * usual_ns : 0;
 	sampler->state.source = source_of(&sampler->ring);
 	return true;
 }
@@ -80,7 +121,7 @@ void engine_start(struct sampler *sampler, bool is_new_thread)
 	if (engine == ENGINE_PERF || (engine == ENGINE_AUTO && !process.timers_harmless))
 		return;
 	int error = ticker_start(&sampler->ticker, TICKER_TIMER, thread_mask.signal,
-				 frequent_enough(flat_period_ns()));
+				 wanted_tick_ns(sampler, 0));
 	if (error)
 		note_obstacle(sampler, RAW_OBSTACLE_TIMER, error);
 	else
@@ -93,36 +134,108 @@ bool engine_start_foreign_thread(struct sampler *sampler)
 		return false;
 	enum raw_obstacle obstacle;
 	int error = ring_open(&sampler->ring, (pid_t)sampler->state.tid,
-			      ring_vary_period(flat_period_ns()), &obstacle);
+			      ring_vary_period(flat_period_ns(FULL_RATES)), &obstacle);
 	io_lock_release();
 	sampler->state.source = error ? RAW_SOURCE_NONE : source_of(&sampler->ring);
 	return !error;
 }
 
-/** Give a young thread the usual periods. If no second ring can be had, it keeps the first. */
-static void grow_up(struct sampler *sampler)
+enum outcome {
+	DONE,
+	BUSY, // Another thread has the I/O lock.
+	REFUSED,
+};
+
+/**
+ * An event's period cannot be changed without a descriptor, so a new ring replaces the old. That is
+ * emptied first, and so each sample has the weight of the ring that took it.
+ */
+static enum outcome replace_ring(struct sampler *sampler, uint64_t period_ns)
 {
 	if (!io_lock_acquire(IMPATIENT))
-		return;
-	struct ring usual;
+		return BUSY;
+	struct ring fresh = {0};
 	enum raw_obstacle obstacle;
-	int error = ring_open(&usual, 0, ring_vary_period(flat_period_ns()), &obstacle);
+	// A young thread has only just been allowed its first ring.
+	if (sampler->ring_period_ns == YOUNG_PERIOD_NS || ring_may_be_reopened(&sampler->ring))
+		ring_open(&fresh, 0, ring_vary_period(period_ns), &obstacle);
 	io_lock_release();
-	sampler->young = false;
-	if (error)
-		return;
+	// A program that has given up its privileges would lose sight of the kernel halfway.
+	if (!fresh.page || fresh.with_kernel != sampler->ring.with_kernel) {
+		ring_close(&fresh);
+		return REFUSED;
+	}
 	sampler_drain(sampler, PATIENT);
 	ring_close(&sampler->ring);
-	sampler->ring = usual;
-	if (sampler->ticker.period_ns < perf_tick_ns())
-		ticker_change(&sampler->ticker, sampler->ticker.signal, perf_tick_ns());
+	sampler->ring = fresh;
+	sampler->ring_period_ns = period_ns;
+	return DONE;
 }
 
-void engine_advance(struct sampler *sampler, uint64_t cpu_ns)
+static enum outcome change_ticks(struct sampler *sampler, uint64_t period_ns)
+{
+	struct ticker *ticker = &sampler->ticker;
+	if (ticker->kind == TICKER_EVENT) {
+		if (!io_lock_acquire(IMPATIENT))
+			return BUSY;
+		bool is_safe = ring_may_be_reopened(&sampler->ring);
+		io_lock_release();
+		if (!is_safe)
+			return REFUSED;
+	}
+	return ticker_change(ticker, ticker->signal, period_ns) ? DONE : REFUSED;
+}
+
+void engine_advance(struct sampler *sampler, uint64_t now_ns, uint64_t cpu_ns)
 {
 	ticker_advance(&sampler->ticker, cpu_ns);
-	if (sampler->young && cpu_ns >= PERIODS_OF_YOUTH * flat_period_ns())
-		grow_up(sampler);
+	if (cpu_ns < sampler->steady_cpu_ns)
+		return;
+	struct rates *rates = &sampler->rates;
+	rates->slowdown = sampler->paused ? FULL_RATES : rates_due(rates, cpu_ns);
+	uint64_t ring_ns = flat_period_ns(rates->slowdown);
+	enum outcome ring = sampler->ring.page && ring_ns != sampler->ring_period_ns
+				    ? replace_ring(sampler, ring_ns)
+				    : DONE;
+	uint64_t tick_ns = wanted_tick_ns(sampler, now_ns);
+	enum outcome ticks =
+		tick_ns != sampler->ticker.period_ns ? change_ticks(sampler, tick_ns) : DONE;
+	if (ring == REFUSED || ticks == REFUSED)
+		sampler->steady_cpu_ns = cpu_ns + RETRY_NS;
+}
+
+bool engine_path_is_due(const struct sampler *sampler, uint64_t cpu_ns)
+{
+	uint64_t path_ns = path_period_ns(sampler->rates.slowdown);
+	if (!path_ns || !sampler->ring.page)
+		return path_ns;
+	uint64_t tick_ns = sampler->ticker.period_ns;
+	return path_ns <= tick_ns || cpu_ns - sampler->last_path_cpu_ns + tick_ns / 2 >= path_ns;
+}
+
+/**
+ * The CPU time that a tick of the timer engine vouches for. A thread whose bursts dodge the
+ * kernel's ticks misses signals at the full rate, but at a low one it only gets them late.
+ */
+static uint64_t covered_ns(const struct sampler *sampler, uint64_t cpu_ns)
+{
+	uint64_t full_ns = longer_ns(flat_period_ns(FULL_RATES), process.kernel_tick_ns);
+	if (sampler->ticker.period_ns <= full_ns)
+		return engine_tick_ns(sampler);
+	bool is_punctual = cpu_ns <= sampler->ticker.due_ns + full_ns + process.kernel_tick_ns / 8;
+	return is_punctual ? sampler->ticker.period_ns : 0;
+}
+
+void engine_account(struct sampler *sampler, uint64_t gap_ns, uint64_t cpu_ns)
+{
+	bool has_ring = sampler->ring.page;
+	uint64_t tick_ns = engine_tick_ns(sampler);
+	uint64_t path_ns = path_period_ns(sampler->rates.slowdown);
+	if (path_ns)
+		path_ns = has_ring ? longer_ns(path_ns, tick_ns) : tick_ns;
+	rates_account(&sampler->rates, gap_ns, has_ring ? sampler->ring.period : tick_ns, path_ns);
+	if (!has_ring)
+		sampler->rates.covered_ns += covered_ns(sampler, cpu_ns);
 }
 
 uint64_t engine_tick_ns(const struct sampler *sampler)

@@ -154,6 +154,7 @@ void foreign_threads_visit(void)
 		search(now_ns);
 	for (unsigned i = 0; i < count; i++)
 		any_sampled |= foreign_threads[i].sampler != NULL;
+	process.has_foreign_threads = count > 0;
 	next_visit_ns = any_sampled ? now_ns + VISIT_INTERVAL_NS : next_search_ns;
 	sys_unlock(&lock);
 }
@@ -185,6 +186,6 @@ void foreign_threads_note_ended(pid_t tid)
 
 void foreign_threads_reset_after_fork(void)
 {
-	lock = false;
+	lock = process.has_foreign_threads = false;
 	count = 0;
 }

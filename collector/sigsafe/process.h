@@ -8,12 +8,13 @@
 
 struct process {
 	struct settings settings;
-	pid_t pid;                     // 0 where the collector stays out
-	atomic_bool stopped;           // the last chunk is written, or writing failed
-	atomic_bool sampled;           // some thread has a sample
-	atomic_bool dying;             // some thread has taken a signal that ends the process
-	atomic_bool has_cramped_stack; // some alternate stack cannot hold two signal frames
-	atomic_bool signal_moved;      // the program handles SIGURG itself; see masks.h
+	pid_t pid;                       // 0 where the collector stays out
+	atomic_bool stopped;             // the last chunk is written, or writing failed
+	atomic_bool sampled;             // some thread has a sample
+	atomic_bool dying;               // some thread has taken a signal that ends the process
+	atomic_bool has_cramped_stack;   // some alternate stack cannot hold two signal frames
+	atomic_bool signal_moved;        // the program handles SIGURG itself; see masks.h
+	atomic_bool has_foreign_threads; // see foreign_threads.h
 	bool timers_harmless;
 	uint64_t kernel_tick_ns; // CPU timers fire no more often than this
 	bool system_program;

@@ -9,16 +9,40 @@
 
 #define SAMPLE_SIZE 16
 
-static uint64_t pinned_kib(void)
+// The I/O lock guards this copy of the thread's status.
+static char status[8192];
+
+static void read_status(void)
 {
-	static char status[8192];
 	sys_read_file("/proc/thread-self/status", status, sizeof status);
-	const char *at = strstr(status, "\nVmPin:");
+}
+
+static uint64_t status_number(const char *key)
+{
+	const char *at = strstr(status, key);
 	if (!at)
 		return 0;
 	while (*at && (*at < '0' || *at > '9'))
 		at++;
 	return text_read_decimal(&at);
+}
+
+static uint64_t pinned_kib(void)
+{
+	read_status();
+	return status_number("\nVmPin:");
+}
+
+/** Returns a number that rises with each seccomp filter; before Linux 5.9, with the first only. */
+static uint32_t count_filters(void)
+{
+	return (uint32_t)(status_number("\nSeccomp:") + status_number("\nSeccomp_filters:"));
+}
+
+bool ring_may_be_reopened(const struct ring *ring)
+{
+	read_status();
+	return status[0] && count_filters() == ring->filters;
 }
 
 long ring_map_event(long fd, size_t size)
@@ -76,6 +100,7 @@ int ring_open_event(struct ring *ring, struct perf_event_attr *event, pid_t tid,
 	*ring = (struct ring){.page = (void *)memory,
 			      .data_size = data_size,
 			      .period = event->sample_period,
+			      .filters = count_filters(),
 			      .with_kernel = !event->exclude_kernel};
 	return 0;
 }

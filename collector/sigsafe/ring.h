@@ -12,6 +12,7 @@ struct ring {
 	struct perf_event_mmap_page *page; // NULL when closed
 	size_t data_size;
 	uint64_t period;
+	uint32_t filters; // of system calls, in the thread that opened it
 	bool with_kernel;
 	// The kernel tells what a full ring lost only along with the next sample.
 	uint64_t full_head;    // where it was last found full, or 0
@@ -46,6 +47,12 @@ int ring_open(struct ring *ring, pid_t tid, uint64_t period_ns, enum raw_obstacl
 int ring_open_event(struct ring *ring, struct perf_event_attr *event, pid_t tid, bool roomy,
 		    enum raw_obstacle *obstacle);
 void ring_close(struct ring *ring);
+
+/**
+ * Whether the calling thread, which opened @ring, may ask for another perf event. A seccomp filter
+ * that it has gained since might answer by killing the program. Call with the I/O lock held.
+ */
+bool ring_may_be_reopened(const struct ring *ring);
 
 /** Read the oldest entry, which stays until ring_consume(). Returns false if there is none. */
 bool ring_peek(const struct ring *ring, struct ring_entry *entry);

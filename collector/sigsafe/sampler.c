@@ -22,7 +22,8 @@ void sampler_open_account(struct sampler *sampler, pid_t tid, bool main_thread)
 	};
 	sampler->ring.page = NULL;
 	sampler->ticker.kind = TICKER_OFF;
-	sampler->young = false;
+	sampler->rates = (struct rates){.slowdown = FULL_RATES};
+	sampler->least_tick_ns = sampler->steady_cpu_ns = 0;
 	sampler->ticked = main_thread;
 	sampler->waited_before_ns = 0;
 	flat_clear(&sampler->flat);
@@ -43,7 +44,7 @@ void sampler_start_clocks(struct sampler *sampler, uint64_t inherited_cpu_ns)
 	sampler->system_start_ns = sampler->last_gap_system_ns = sys_thread_system_ns(tid);
 	sampler->pause_system_ns = sampler->system_start_ns;
 	sampler->last_tick_cpu_ns = sampler->last_path_cpu_ns = sampler->pause_cpu_ns = cpu_ns;
-	sampler->budget_start_cpu_ns = cpu_ns;
+	sampler->budget_start_cpu_ns = sampler->rates.start_cpu_ns = cpu_ns;
 	sampler->budget_spent_ns = 0;
 	sampler->flushed_ns = sys_now_ns();
 	uint64_t begin_ns = difference_ns(sampler->flushed_ns, sampler->state.early_ns);
@@ -101,6 +102,11 @@ void sampler_emit(struct sampler *sampler, uint64_t now_ns)
 	state->flags |= RAW_THREAD_DECLARED;
 	output_advance(chunk_thread(output_reserve(now_ns), now_ns, state, &sampler->flat,
 				    &sampler->tree, &sampler->slices));
+	if (sampler->rates.have_fallen) {
+		struct raw_periods periods = rates_periods(&sampler->rates);
+		output_advance(
+			chunk_periods(output_reserve(now_ns), now_ns, state->number, &periods));
+	}
 	counters_emit(&sampler->counters, state->number, now_ns);
 	if (sampler->waits.count) {
 		output_advance(chunk_blocked(output_reserve(now_ns), now_ns, state->number,
@@ -196,6 +202,19 @@ void sampler_drain(struct sampler *sampler, enum patience patience)
 	}
 }
 
+/**
+ * The time since the last tick is not carried over a pause if ticks are rare, since it could
+ * outweigh a short stretch that is measured next.
+ */
+static void leave_low_rates(struct sampler *sampler, uint64_t cpu_ns)
+{
+	if (slowdown_equals(sampler->rates.slowdown, FULL_RATES))
+		return;
+	sampler->last_tick_cpu_ns = sampler->last_path_cpu_ns = cpu_ns;
+	// Only the thread itself can change its engine, which it does at its next tick.
+	ticker_hasten(&sampler->ticker, cpu_ns);
+}
+
 void sampler_follow_window(struct sampler *sampler)
 {
 	bool paused = !window_is_open();
@@ -217,6 +236,8 @@ void sampler_follow_window(struct sampler *sampler)
 		sampler->system_start_ns += difference_ns(system_ns, sampler->pause_system_ns);
 		sampler->last_gap_system_ns = system_ns;
 	}
+	leave_low_rates(sampler, cpu_ns);
+	sampler->rates.start_cpu_ns = cpu_ns;
 	sampler->pause_cpu_ns = cpu_ns;
 	sampler->pause_system_ns = system_ns;
 	sampler->paused = paused;

@@ -8,6 +8,7 @@
 #include "sigsafe/chunks.h"
 #include "sigsafe/counters.h"
 #include "sigsafe/masks.h"
+#include "sigsafe/rates.h"
 #include "sigsafe/ring.h"
 #include "sigsafe/sys.h"
 #include "sigsafe/ticker.h"
@@ -29,8 +30,11 @@ struct sampler {
 	struct stack_bounds stack;
 	struct ring ring;
 	struct ticker ticker;
-	bool young;  // The ring still has a short period; see engine.h.
-	bool ticked; // The thread needs no allowance for a first tick.
+	struct rates rates;
+	uint64_t ring_period_ns; // as asked for, before it was varied
+	uint64_t least_tick_ns;  // This is above 0 if the handler has cost too much.
+	uint64_t steady_cpu_ns;  // The engine stays as it is until the thread's clock reads this.
+	bool ticked;             // The thread needs no allowance for a first tick.
 	struct module_cache modules;
 	bool paused;           // see window.h
 	uint64_t pause_cpu_ns; // the thread's clocks at the last pause or resumption

@@ -65,17 +65,6 @@ static void sample_path(struct sampler *sampler, const ucontext_t *context, uint
 		calltree_add(&sampler->tree, path, depth, weight_ns, time_ms);
 }
 
-/** At a low path rate, some ticks only empty the ring. */
-static bool path_is_due(const struct sampler *sampler, uint64_t cpu_ns)
-{
-	uint32_t rate_hz = process.settings.path_rate_hz;
-	if (!rate_hz || sampler->state.source == RAW_SOURCE_TIMER)
-		return rate_hz;
-	return NS_PER_S / rate_hz <= sampler->ticker.period_ns ||
-	       cpu_ns - sampler->last_path_cpu_ns + sampler->ticker.period_ns / 2 >=
-		       NS_PER_S / rate_hz;
-}
-
 /** Halve the rate of a handler that takes too much of the thread's time. */
 static void keep_to_budget(struct sampler *sampler, uint64_t entry_cpu_ns)
 {
@@ -92,8 +81,10 @@ static void keep_to_budget(struct sampler *sampler, uint64_t entry_cpu_ns)
 	    (window_ns > BUDGET_WINDOW_NS ? window_ns : BUDGET_WINDOW_NS) / BUDGET_DIVISOR) {
 		struct ticker *ticker = &sampler->ticker;
 		if (ticker->period_ns < NS_PER_S &&
-		    ticker_change(ticker, ticker->signal, 2 * ticker->period_ns))
+		    ticker_change(ticker, ticker->signal, 2 * ticker->period_ns)) {
+			sampler->least_tick_ns = ticker->period_ns;
 			sampler->state.flags |= RAW_THREAD_SLOWED;
+		}
 	} else if (window_ns < BUDGET_WINDOW_NS) {
 		return;
 	}
@@ -110,6 +101,7 @@ static void sample(struct sampler *sampler, const ucontext_t *context, uint64_t 
 	// Otherwise the ends of short threads would weigh more than their beginnings.
 	uint64_t extra_ns = sampler->ticked ? 0 : difference_ns(engine_tick_ns(sampler), weight_ns);
 	sampler->ticked = true;
+	engine_account(sampler, gap_ns, cpu_ns);
 	counters_tick(&sampler->counters, &sampler->modules, gap_ns);
 	if (sampler->state.source == RAW_SOURCE_TIMER) {
 		if (!sample_flat(sampler, context, weight_ns + extra_ns))
@@ -120,7 +112,7 @@ static void sample(struct sampler *sampler, const ucontext_t *context, uint64_t 
 	sampler->last_path_cpu_ns += gap_ns - weight_ns;
 	sampler->last_tick_cpu_ns = cpu_ns;
 
-	if (weight_ns && path_is_due(sampler, cpu_ns)) {
+	if (weight_ns && engine_path_is_due(sampler, cpu_ns)) {
 		sample_path(sampler, context, cpu_ns - sampler->last_path_cpu_ns + extra_ns,
 			    now_ns);
 		sampler->last_path_cpu_ns = cpu_ns;
@@ -140,7 +132,7 @@ static void take_sample(struct sampler *sampler, const ucontext_t *context)
 	if (!sampler->paused &&
 	    sys_now_ns() - now_ns > sampler->ticker.period_ns / (2 * BUDGET_DIVISOR))
 		keep_to_budget(sampler, cpu_ns);
-	engine_advance(sampler, cpu_ns);
+	engine_advance(sampler, now_ns, cpu_ns);
 }
 
 void sampler_tick(struct sampler *sampler, const ucontext_t *context)

@@ -92,6 +92,12 @@ void ticker_advance(struct ticker *ticker, uint64_t cpu_ns)
 	arm(ticker, due_ns > soonest_ns ? due_ns : soonest_ns);
 }
 
+void ticker_hasten(struct ticker *ticker, uint64_t cpu_ns)
+{
+	if (ticker->kind == TICKER_TIMER)
+		arm(ticker, cpu_ns + LEAST_WAIT_NS);
+}
+
 bool ticker_change(struct ticker *ticker, int signal, uint64_t period_ns)
 {
 	if (ticker->kind == TICKER_OFF)

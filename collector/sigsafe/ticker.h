@@ -34,6 +34,9 @@ void ticker_stop(struct ticker *ticker);
 /** Set the next deadline, after a tick at @cpu_ns. */
 void ticker_advance(struct ticker *ticker, uint64_t cpu_ns);
 
+/** Have a timer tick soon after @cpu_ns, its thread's present time. Any thread may call this. */
+void ticker_hasten(struct ticker *ticker, uint64_t cpu_ns);
+
 /** Go on with another @signal or @period_ns. False if that is not possible now. */
 bool ticker_change(struct ticker *ticker, int signal, uint64_t period_ns);
 

@@ -57,6 +57,11 @@ bool window_is_open(void)
 	return is_open;
 }
 
+bool window_ends_by(uint64_t time_ns)
+{
+	return time_ns >= closes_ns;
+}
+
 static uint64_t measured_by(uint64_t now_ns)
 {
 	uint64_t from_ns = since_ns > opens_ns ? since_ns : opens_ns;

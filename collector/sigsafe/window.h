@@ -19,6 +19,9 @@ void window_reset_after_fork(void);
 
 bool window_is_open(void);
 
+/** Whether --duration is over by @time_ns. */
+bool window_ends_by(uint64_t time_ns);
+
 /** A function that pauses or resumes every thread, once the window has closed or opened. */
 typedef void window_follower(void);
 

@@ -7,9 +7,17 @@
 #define DEFAULT_RATE_HZ 499
 #define DEFAULT_PATH_RATE_HZ 100
 
+// By this time a thread has 4,000 samples, and a twentieth of its time has 40 paths. No later
+// halving of the rates leaves a twentieth with fewer than 20.
+#define DEFAULT_RATES_FALL_MS 8000
+
+// Tests set this to a number of milliseconds, so that a short job passes through all the rates.
+#define RATES_FALL_VARIABLE "CROSSPROF_TEST_RATES_FALL_MS"
+
 const struct option_spec sampling_options[] = {
-	{"--rate", NULL, "HZ", "samples per second of a thread's CPU time (499)"},
-	{"--path-rate", NULL, "HZ", "call paths per second (100); 0 for none"},
+	{"--rate", NULL, "HZ",
+	 "samples per second of a thread's CPU time\n(499, falling to 62 in a long job)"},
+	{"--path-rate", NULL, "HZ", "call paths per second (100, falling to 12);\n0 for none"},
 	{"--engine", NULL, "ENGINE", "auto, perf or timer; auto is perf where that\nis permitted"},
 	{"--flops", NULL, "[=RECIPE]",
 	 "add GFLOP/s, by the recipe for each host's CPU,\nor your own: 'EVENT*WEIGHT,...'"},
@@ -69,6 +77,15 @@ struct error *sampling_parse_events(const struct arguments *arguments, struct se
 	return events_request(names.bytes, option_value(arguments, "--flops"), settings);
 }
 
+/** Only a rate that the user did not give may fall. */
+static uint32_t falls_ms(const struct arguments *arguments, const char *option)
+{
+	const char *shortened = getenv(RATES_FALL_VARIABLE);
+	if (option_value(arguments, option))
+		return 0;
+	return shortened ? (uint32_t)strtoul(shortened, NULL, 10) : DEFAULT_RATES_FALL_MS;
+}
+
 struct error *sampling_parse(const struct arguments *arguments, struct settings *settings)
 {
 	static const char *const engines[] = {"auto", "perf", "timer"};
@@ -78,6 +95,8 @@ struct error *sampling_parse(const struct arguments *arguments, struct settings 
 	TRY(option_whole_number(arguments, "--rate", 1, SETTINGS_MAX_RATE_HZ, &settings->rate_hz));
 	TRY(option_whole_number(arguments, "--path-rate", 0, SETTINGS_MAX_RATE_HZ,
 				&settings->path_rate_hz));
+	settings->rate_falls_ms = falls_ms(arguments, "--rate");
+	settings->path_rate_falls_ms = falls_ms(arguments, "--path-rate");
 	TRY(option_choice(arguments, "--engine", engines, COUNT_OF(engines), &engine));
 	settings->engine = (enum engine)engine;
 

@@ -6,8 +6,14 @@
 
 TEST(any_path_survives_as_one_plain_word)
 {
-	static struct settings given = {499,       0, ENGINE_TIMER,     UINT64_MAX,
-					2,         3, .delay_ms = 1500, .ranks = "0,8-15",
+	static struct settings given = {.rate_hz = 499,
+					.rate_falls_ms = 8000,
+					.engine = ENGINE_TIMER,
+					.recording = UINT64_MAX,
+					.instance = 2,
+					.outer_rank = 3,
+					.delay_ms = 1500,
+					.ranks = "0,8-15",
 					.run = "/"},
 			       parsed;
 	for (int byte = 1; byte < 256; byte++)
@@ -19,6 +25,7 @@ TEST(any_path_survives_as_one_plain_word)
 	assert_string_equal(parsed.run, given.run);
 	assert_string_equal(parsed.ranks, given.ranks);
 	assert_int_equal(parsed.delay_ms, 1500);
+	assert_true(parsed.rate_falls_ms == 8000 && parsed.path_rate_falls_ms == 0);
 	assert_true(parsed.rate_hz == 499 && parsed.path_rate_hz == 0 &&
 		    parsed.engine == ENGINE_TIMER);
 	assert_true(parsed.recording == UINT64_MAX && parsed.instance == 2 &&

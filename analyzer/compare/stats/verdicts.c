@@ -99,13 +99,6 @@ struct change verdicts_between(const struct table *table, uint32_t base, uint32_
 	return judge_whole(&comparison, table->ranked_by_metric, NULL);
 }
 
-/** The Time of one sample. */
-static double resolution_s(const struct table *table, uint32_t variant)
-{
-	uint64_t samples = table_summary(table, variant)->samples;
-	return samples ? table->outcomes[variant].time_sum_s / (double)samples : 0;
-}
-
 /** A function without samples counts as 0 s. */
 static double time_of(const struct cell *cell)
 {
@@ -121,12 +114,12 @@ static struct quantity row_quantity(const struct comparison *comparison,
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
 		ARRAY_EACH(run, lists[i])
 			times[*run] = time_of(&row->run_cells[*run]);
-	return (struct quantity){.values = times,
-				 .base_resolution =
-					 resolution_s(comparison->table, comparison->base),
-				 .own_resolution = resolution_s(comparison->table, comparison->own),
-				 .base_mean = time_of(&row->cells[comparison->base]),
-				 .own_mean = time_of(&row->cells[comparison->own])};
+	return (struct quantity){
+		.values = times,
+		.base_resolution = table_sample_time_s(comparison->table, comparison->base),
+		.own_resolution = table_sample_time_s(comparison->table, comparison->own),
+		.base_mean = time_of(&row->cells[comparison->base]),
+		.own_mean = time_of(&row->cells[comparison->own])};
 }
 
 /** A row's part of the functions' error rate follows its seconds. */

@@ -1,5 +1,6 @@
 #include "compare/variants/stretch.h"
 
+#include "profile/sampling_error.h"
 #include "profile/timeline.h"
 
 #include <math.h>
@@ -52,6 +53,10 @@ static struct error *cut_run(struct run *run, const struct stretch *stretch, con
 	run->skipped_ns = xcalloc(profile->frames.count, sizeof *run->skipped_ns);
 	struct cutting cutting = {.run = run, .self_ns = self_ns};
 	TRY(timeline_each_frame(run->path, profile, cut_frame, &cutting));
+	// The stretch may have only the rarest samples, and their number no longer tells their
+	// period.
+	summary->flat_period = profile_flat_period(profile);
+	summary->flat_period.mean_ns = summary->flat_period.longest_ns;
 	for (uint32_t frame = 0; frame < profile->frames.count; frame++) {
 		profile->frames.items[frame].self_ns = self_ns[frame];
 		profile->frames.items[frame].has_events = false;
