@@ -13,7 +13,7 @@ add_library(collector_sigsafe OBJECT
   arch/${arch}.c arch/${arch}_products.c arch/${arch}_stubs.c
   sigsafe/calltree.c sigsafe/cfi_patch.c sigsafe/chunks.c sigsafe/counters.c sigsafe/debug_frame.c
   sigsafe/elf_file.c sigsafe/elf_image.c sigsafe/engine.c sigsafe/flat.c sigsafe/io_lock.c
-  sigsafe/elf_notes.c sigsafe/masks.c sigsafe/foreign_threads.c
+  sigsafe/dictionary.c sigsafe/numbering.c sigsafe/elf_notes.c sigsafe/masks.c sigsafe/foreign_threads.c
   sigsafe/handlers.c sigsafe/imports.c sigsafe/keep.c sigsafe/kernel.c sigsafe/maps.c sigsafe/modules.c
   sigsafe/output.c sigsafe/unwind_rules.c sigsafe/process.c sigsafe/ring.c sigsafe/rule_cache.c
   sigsafe/rates.c sigsafe/sampler.c sigsafe/sampler_start.c sigsafe/sampler_tick.c

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #define RAW_MAGIC 0x46525058u // "XPRF"
-#define RAW_VERSION 1
+#define RAW_VERSION 2
 #define RAW_FOLDER "raw"
 #define RAW_SUFFIX ".xpr"
 #define RAW_KEPT_FOLDER RAW_FOLDER "/kept"
@@ -35,15 +35,40 @@ struct raw_chunk_header {
 enum raw_chunk_type {
 	RAW_PROCESS = 1,
 	RAW_MODULE = 2,
-	RAW_THREAD = 3,
+	RAW_THREAD = 3, // only in format 1, where it stands for a flush
 	RAW_END = 4,
 	RAW_EVENT_TOTALS = 5,
 	RAW_RUN_QUEUE = 6,
 	RAW_BLOCKED = 7,
-	RAW_LOCATIONS = 8,
+	RAW_DECLARED = 8, // only in format 1
 	RAW_USAGE = 9,
 	RAW_SUBNORMALS = 10,
 	RAW_PERIODS = 11,
+	RAW_LOCATIONS = 12,
+	RAW_NODES = 13,
+	RAW_FLUSH = 14,
+	RAW_SUMMARY = 15,
+};
+
+// A flush can refer to this many locations, and to as many nodes.
+#define RAW_MAX_NUMBERED 32768
+
+// The weights of paths are written in this unit, and so are others that have no larger in common.
+#define RAW_LEAST_UNIT_NS 1000
+
+/**
+ * The payload of the last chunk of a process that ended, as it stands here. With the chunks from
+ * `tail_offset` on, it tells all that can be known of the file without its samples.
+ */
+struct raw_summary {
+	uint64_t tail_offset;
+	uint64_t first_ns;        // the time of the first chunk
+	uint64_t thread_start_ns; // the earliest
+	uint64_t paused_ns;
+	uint64_t threads;
+	uint64_t cpu_ns; // the threads' sum, as is `samples`
+	uint64_t samples;
+	uint64_t longest_thread_ns;
 };
 
 // A location is a module number above the address as that module's ELF file has it.
@@ -76,7 +101,7 @@ enum raw_thread_flags {
 	RAW_THREAD_ENDED = 2,
 	RAW_THREAD_SLOWED = 4,     // the handler cost too much, and its rate was lowered
 	RAW_THREAD_OVERFLOWED = 8, // The ring was found full, perhaps with losses not yet counted.
-	RAW_THREAD_DECLARED = 16,  // earlier chunks of locations list all those of its samples
+	RAW_THREAD_DECLARED = 16,  // In format 1, earlier chunks declare its locations.
 };
 
 /** Where a thread's flat samples come from, which decides how kernel time is seen. */

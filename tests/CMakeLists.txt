@@ -1,7 +1,7 @@
 require_library(cmocka cmocka.h)
 
 # The parts of the collector that know nothing of a live process.
-set(sources calltree.c cfi_patch.c chunks.c debug_frame.c flat.c slices.c text.c)
+set(sources calltree.c cfi_patch.c chunks.c debug_frame.c dictionary.c flat.c numbering.c slices.c text.c)
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/collector/sigsafe/)
 add_library(collector_pure STATIC ${sources})
 target_include_directories(collector_pure PUBLIC ${PROJECT_SOURCE_DIR}/collector)

@@ -25,6 +25,13 @@ struct address_info {
 	bool is_mark : 1;
 };
 
+/** What the samples at one location of a raw file need of its address, in few bytes. */
+struct located {
+	uint32_t address;
+	uint32_t frame : 28;
+	uint32_t own : 4; // its own category, or OWN_KERNEL
+};
+
 struct address_table {
 	struct address_table_sizes {
 		uint64_t slots;

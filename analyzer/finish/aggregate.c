@@ -32,7 +32,8 @@ void aggregator_free(struct aggregator *aggregator)
 	paths_fini(&aggregator->paths);
 	paths_fini(&aggregator->waits);
 	standstill_fini(&aggregator->standstill);
-	free(aggregator->flat_addresses.items);
+	resolved_dictionary_fini(&aggregator->file_dictionary);
+	resolved_dictionary_fini(&aggregator->chunk_dictionary);
 	tally_fini(&aggregator->totals);
 	tally_fini(&aggregator->subnormals);
 	event_totals_fini(&aggregator->event_totals);
@@ -41,33 +42,12 @@ void aggregator_free(struct aggregator *aggregator)
 	map_fini(&aggregator->mpi_calls);
 	free(aggregator->mpi_times.items);
 	raw_samples_fini(&aggregator->samples);
-	free(aggregator->nodes.items);
-	free(aggregator->leaves.items);
+	free(aggregator->unresolved.items);
 	tally_fini(&aggregator->addresses);
 	free(aggregator->frame_ns);
 	free(aggregator->frame_bits);
 	free(aggregator->packed.bytes);
 	free(aggregator);
-}
-
-uint32_t aggregator_find_address(struct aggregator *aggregator, uint64_t location)
-{
-	uint32_t module = raw_location_module(location);
-	ARRAY_EXTEND(&aggregator->origins, module + 1);
-	struct known_origin *known = &aggregator->origins.items[module];
-	if (!known->origin.key) {
-		known->origin = origin_of(aggregator->file, module, aggregator->own_boot);
-		known->number = interner_find(&aggregator->table.keys, known->origin.key);
-	}
-	uint32_t address =
-		map_get(&aggregator->table.addresses,
-			raw_location(known->number, origin_address(&known->origin, location)));
-	if (known->number == NONE || address == NONE) {
-		aggregator->changed = true;
-		address = aggregator->table.sizes.unsampled;
-	}
-	location_cache_put(&aggregator->address_by_location, location, address);
-	return address;
 }
 
 void aggregator_add_span_time(struct aggregator *aggregator, enum category category, bool is_serial,
@@ -82,9 +62,10 @@ void aggregator_add_span_time(struct aggregator *aggregator, enum category categ
 	}
 }
 
-static void add_path(struct aggregator *aggregator, const struct raw_node *seen,
-		     struct path_node *node)
+static void add_path(struct aggregator *aggregator, const struct raw_leaf *seen)
 {
+	uint32_t found = aggregator_path(aggregator, &aggregator->paths, seen->node);
+	struct path_node *node = &aggregator->paths.nodes.items[found];
 	node->self_ns += seen->weight_ns;
 	aggregator->path_ns += seen->weight_ns;
 	enum category own = aggregator->table.infos[node->address].category;
@@ -107,43 +88,29 @@ static void add_path(struct aggregator *aggregator, const struct raw_node *seen,
 	aggregator->mpi_times.items[*index].weight_ns += seen->weight_ns;
 }
 
-static void add_flat(struct aggregator *aggregator)
+/** Move all the current samples to the first location, and drop their paths. */
+static void withhold(struct raw_samples *samples)
 {
-	const struct raw_samples *samples = &aggregator->samples;
-	ARRAY_EXTEND(&aggregator->flat_addresses, samples->flat.count);
+	ARRAY_EACH(entry, &samples->flat)
+		entry->location = 0;
+	ARRAY_EACH(entry, &samples->own_timed)
+		entry->location = 0;
+	samples->leaves.count = 0;
+}
+
+static void add_flat(struct aggregator *aggregator, const struct located *locations)
+{
 	uint64_t own_ns[OWN_KERNEL + 1] = {0};
-	for (uint32_t i = 0; i < samples->flat.count; i++) {
-		const struct raw_flat *flat = &samples->flat.items[i];
-		uint32_t address = aggregator->is_withheld
-					   ? aggregator->table.sizes.unsampled
-					   : aggregator_address(aggregator, flat->location);
-		const struct address_info *info = &aggregator->table.infos[address];
-		aggregator->flat_addresses.items[i] = address;
-		tally_add(&aggregator->addresses, address, flat->weight_ns);
-		own_ns[info->in_kernel ? OWN_KERNEL : info->category] += flat->weight_ns;
+	ARRAY_EACH(entry, &aggregator->samples.flat) {
+		struct located located = locations[entry->location];
+		tally_add(&aggregator->addresses, located.address, entry->weight_ns);
+		own_ns[located.own] += entry->weight_ns;
 	}
 	for (int own = 0; own <= OWN_KERNEL; own++)
 		aggregator->sampled_ns += own_ns[own];
 	for (int own = 0; own < CATEGORIES; own++)
 		aggregator->chunk_categories.flat_ns[own] = (double)own_ns[own];
 	aggregator->chunk_categories.kernel_ns = (double)own_ns[OWN_KERNEL];
-}
-
-void aggregator_follow_nodes(struct aggregator *aggregator, struct paths *paths)
-{
-	uint32_t count = aggregator->samples.nodes.count, leaves = 0;
-	ARRAY_EXTEND(&aggregator->nodes, count);
-	ARRAY_EXTEND(&aggregator->leaves, count);
-	const struct raw_node *seen = aggregator->samples.nodes.items;
-	uint32_t *nodes = aggregator->nodes.items, *leaf_indexes = aggregator->leaves.items;
-	for (uint32_t i = 0; i < count; i++) {
-		uint32_t parent = seen[i].parent < i ? nodes[seen[i].parent] : NONE;
-		nodes[i] =
-			paths_step(paths, parent, aggregator_address(aggregator, seen[i].location));
-		leaf_indexes[leaves] = i;
-		leaves += seen[i].weight_ns > 0;
-	}
-	aggregator->leaves.count = leaves;
 }
 
 static void add_samples(struct aggregator *aggregator, const struct raw_thread *thread,
@@ -158,22 +125,25 @@ static void add_samples(struct aggregator *aggregator, const struct raw_thread *
 	if (chunk->content == RAW_HOLDS_SUBNORMALS && !aggregator->is_withheld)
 		ARRAY_EACH(flat, &aggregator->samples.flat)
 			tally_add(&aggregator->subnormals,
-				  aggregator_address(aggregator, flat->location), flat->weight_ns);
+				  aggregator->resolved->locations.items[flat->location].address,
+				  flat->weight_ns);
 	if (chunk->content != RAW_HOLDS_SAMPLES)
 		return;
 	aggregator->chunk_categories =
 		(struct thread_categories){.has_faults = aggregator->file->usage.page_faults > 0};
-	add_flat(aggregator);
+	const struct located unsampled =
+		aggregator_locate(aggregator, aggregator->table.sizes.unsampled);
+	const struct located *locations =
+		aggregator->is_withheld ? &unsampled : aggregator->resolved->locations.items;
 	if (aggregator->is_withheld)
-		aggregator->samples.nodes.count = 0;
-	aggregator_follow_nodes(aggregator, &aggregator->paths);
-	ARRAY_EACH(index, &aggregator->leaves)
-		add_path(aggregator, &aggregator->samples.nodes.items[*index],
-			 &aggregator->paths.nodes.items[aggregator->nodes.items[*index]]);
+		withhold(&aggregator->samples);
+	add_flat(aggregator, locations);
+	ARRAY_EACH(leaf, &aggregator->samples.leaves)
+		add_path(aggregator, leaf);
 	step_sums_add(&aggregator->steps,
 		      &(struct timed_chunk){
 			      .samples = &aggregator->samples,
-			      .addresses = aggregator->flat_addresses.items,
+			      .locations = locations,
 			      .sums = &aggregator->chunk_categories,
 			      .time_ns = (int64_t)chunk->time_ns - aggregator->task->origin_ns,
 			      .bin = aggregator->task->bin,
@@ -192,19 +162,7 @@ static void begin_file(struct aggregator *aggregator, struct raw_file *file)
 		(struct mpi_span){.first_in_finalize_ms = finalize_ms, .last_ms = finalize_ms};
 	aggregator->mpi_times.count = 0;
 	aggregator->main_unnamed_ns = aggregator->team_busy_ns = 0;
-	// Ranks often number their modules alike, and can then share what has been looked up.
-	bool is_alike = true;
-	ARRAY_EACH(known, &aggregator->origins) {
-		if (!known->origin.key)
-			continue;
-		struct origin own = origin_of(file, (uint32_t)(known - aggregator->origins.items),
-					      aggregator->own_boot);
-		uint32_t number = interner_find(&aggregator->table.keys, own.key);
-		is_alike &= number == known->number && own.start == known->origin.start;
-		*known = (struct known_origin){own, number};
-	}
-	if (!is_alike)
-		location_cache_clear(&aggregator->address_by_location);
+	aggregator_resolve_file(aggregator);
 	map_clear(&aggregator->mpi_calls);
 }
 
@@ -214,21 +172,10 @@ static struct error *find_span_bounds(struct aggregator *aggregator,
 	ARRAY_EACH(chunk, &thread->chunks) {
 		if (chunk->content != RAW_HOLDS_SAMPLES)
 			continue;
-		TRY(raw_file_read_samples(aggregator->file, chunk, &aggregator->samples));
-		ARRAY_EXTEND(&aggregator->nodes, aggregator->samples.nodes.count);
-		for (uint32_t i = 0; i < aggregator->samples.nodes.count; i++) {
-			const struct raw_node *seen = &aggregator->samples.nodes.items[i];
-			uint32_t phase = seen->parent < i ? aggregator->nodes.items[seen->parent]
-							  : MPI_PHASE_NONE;
-			if (phase == MPI_PHASE_NONE)
-				phase = aggregator->table
-						.infos[aggregator_address(aggregator,
-									  seen->location)]
-						.mpi_phase;
-			aggregator->nodes.items[i] = phase;
-			if (seen->weight_ns)
-				mpi_span_bound(&aggregator->span, seen, phase);
-		}
+		TRY(aggregator_read_samples(aggregator, chunk));
+		ARRAY_EACH(leaf, &aggregator->samples.leaves)
+			mpi_span_bound(&aggregator->span, leaf,
+				       aggregator->resolved->mpi_phases.items[leaf->node]);
 	}
 	return NULL;
 }
@@ -296,7 +243,7 @@ struct error *aggregator_add_file(struct aggregator *aggregator, struct raw_file
 		ARRAY_EACH(chunk, &thread->chunks) {
 			if (chunk->content == RAW_HOLDS_BLOCKED)
 				continue;
-			TRY(raw_file_read_samples(file, chunk, &aggregator->samples));
+			TRY(aggregator_read_samples(aggregator, chunk));
 			add_samples(aggregator, thread, chunk);
 		}
 		if (aggregator->role == ROLE_OTHER && thread->start_routine &&

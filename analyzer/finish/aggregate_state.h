@@ -14,6 +14,13 @@
 #include "finish/thread_categories.h"
 #include "finish/thread_summary.h"
 
+/** What the address table says of the entries of a struct raw_dictionary. */
+struct resolved_dictionary {
+	ARRAY(struct located) locations;
+	index_list nodes; // the node of the worker's tree for each, or NONE until it is needed
+	ARRAY(uint8_t) mpi_phases; // by node, if the run has any
+};
+
 struct aggregator {
 	struct address_table table;
 	const char *own_boot;
@@ -32,7 +39,8 @@ struct aggregator {
 		struct origin origin;
 		uint32_t number;
 	})
-	origins;              // by module
+	origins; // by module
+	struct resolved_dictionary file_dictionary;
 	bool changed;         // the file has an address that the first pass did not see
 	struct map mpi_calls; // from {call, caller} to an index of mpi_times
 	ARRAY(struct mpi_time {
@@ -48,11 +56,9 @@ struct aggregator {
 
 	// The state of the current thread.
 	struct raw_samples samples;
-	// For each node of the current chunk, its index in `paths`; while the MPI span is being
-	// found, its MPI phase instead.
-	index_list nodes;
-	index_list leaves;         // the nodes of the current chunk that have a weight
-	index_list flat_addresses; // for each flat sample of the current chunk
+	struct resolved_dictionary *resolved; // that of `samples`: the file's, or the next one
+	struct resolved_dictionary chunk_dictionary;
+	index_list unresolved; // the nodes on the way from a leaf to one that is resolved
 	struct thread_categories chunk_categories;
 	struct tally addresses;
 	uint64_t *frame_ns;
@@ -77,8 +83,32 @@ static inline uint32_t aggregator_address(struct aggregator *aggregator, uint64_
 						   : aggregator_find_address(aggregator, location);
 }
 
-/** Find the node in @paths of each of the current chunk's, and list those that have a weight. */
-void aggregator_follow_nodes(struct aggregator *aggregator, struct paths *paths);
+static inline struct located aggregator_locate(const struct aggregator *aggregator,
+					       uint32_t address)
+{
+	const struct address_info *info = &aggregator->table.infos[address];
+	return (struct located){address, info->frame,
+				info->in_kernel ? OWN_KERNEL : info->category};
+}
+
+/** Resolve the current file's dictionary. */
+void aggregator_resolve_file(struct aggregator *aggregator);
+
+/** Make the samples of @chunk the current ones. */
+struct error *aggregator_read_samples(struct aggregator *aggregator, const struct raw_chunk *chunk);
+
+/** The slow part of aggregator_path(). */
+uint32_t aggregator_find_path(struct aggregator *aggregator, struct paths *paths, uint32_t node);
+
+/** The node in @paths for a @node of the current samples. A dictionary serves only one tree. */
+static inline uint32_t aggregator_path(struct aggregator *aggregator, struct paths *paths,
+				       uint32_t node)
+{
+	uint32_t found = aggregator->resolved->nodes.items[node];
+	return found != NONE ? found : aggregator_find_path(aggregator, paths, node);
+}
+
+void resolved_dictionary_fini(struct resolved_dictionary *resolved);
 
 /** Charge time between MPI_Init and MPI_Finalize to the current thread. */
 void aggregator_add_span_time(struct aggregator *aggregator, enum category category, bool is_serial,

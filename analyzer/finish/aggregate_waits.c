@@ -24,16 +24,21 @@ static uint64_t location_of_call(enum blocking_call call)
 	return raw_location(RAW_MODULE_MARK, RAW_MARK_FIRST_CALL + call);
 }
 
-static bool is_in_standstill(const struct raw_samples *samples, uint32_t index)
+static uint64_t location_of_node(const struct raw_dictionary *dictionary, uint32_t node)
 {
-	while (samples->nodes.items[index].parent < index)
-		index = samples->nodes.items[index].parent;
-	return samples->nodes.items[index].location == location_of_call(CALL_standstill);
+	return dictionary->locations.items[dictionary->nodes.items[node].location];
 }
 
-static enum wait_target target_of(const struct raw_node *leaf)
+static bool is_in_standstill(const struct raw_dictionary *dictionary, uint32_t node)
 {
-	uint64_t call = leaf->location - location_of_call(0);
+	while (dictionary->nodes.items[node].parent != NONE)
+		node = dictionary->nodes.items[node].parent;
+	return location_of_node(dictionary, node) == location_of_call(CALL_standstill);
+}
+
+static enum wait_target target_of(const struct raw_dictionary *dictionary, uint32_t node)
+{
+	uint64_t call = location_of_node(dictionary, node) - location_of_call(0);
 	return call < BLOCKING_CALL_COUNT && blocking_call_waits_in_job((enum blocking_call)call)
 		       ? WAIT_IN_JOB
 		       : WAIT_OUTSIDE;
@@ -46,8 +51,8 @@ static struct error *sum_waits(struct aggregator *aggregator, const struct raw_t
 		if (chunk->content != RAW_HOLDS_BLOCKED)
 			continue;
 		TRY(raw_file_read_samples(aggregator->file, chunk, &aggregator->samples));
-		ARRAY_EACH(node, &aggregator->samples.nodes)
-			*total_ns += (double)node->weight_ns;
+		ARRAY_EACH(leaf, &aggregator->samples.leaves)
+			*total_ns += (double)leaf->weight_ns;
 	}
 	return NULL;
 }
@@ -60,14 +65,14 @@ static struct error *add_waits(struct aggregator *aggregator, const struct raw_t
 	ARRAY_EACH(chunk, &thread->chunks) {
 		if (chunk->content != RAW_HOLDS_BLOCKED)
 			continue;
-		TRY(raw_file_read_samples(aggregator->file, chunk, &aggregator->samples));
-		aggregator_follow_nodes(aggregator, &aggregator->waits);
-		ARRAY_EACH(index, &aggregator->leaves) {
-			const struct raw_node *leaf = &aggregator->samples.nodes.items[*index];
-			uint32_t node = aggregator->nodes.items[*index];
+		TRY(aggregator_read_samples(aggregator, chunk));
+		const struct raw_dictionary *dictionary = aggregator->samples.dictionary;
+		ARRAY_EACH(leaf, &aggregator->samples.leaves) {
+			uint32_t node = aggregator_path(aggregator, &aggregator->waits, leaf->node);
 			double weight_ns = (double)leaf->weight_ns;
-			if (is_in_standstill(&aggregator->samples, *index)) {
-				standstill_add(&aggregator->standstill, node, target_of(leaf),
+			if (is_in_standstill(dictionary, leaf->node)) {
+				standstill_add(&aggregator->standstill, node,
+					       target_of(dictionary, leaf->node),
 					       weight_ns * still_scale);
 				still_ns += weight_ns * still_scale;
 			} else {

@@ -98,6 +98,8 @@ struct first_pass {
 	const string_list *files;
 	struct processes processes;
 	struct address_set address_set;
+	bool trusts_summaries;
+	bool was_misled;   // by one of those
 	bool drops_counts; // the run's present profile has counts that the new one cannot keep
 };
 
@@ -137,7 +139,9 @@ static struct error *scan_all(struct first_pass *first_pass, const struct manife
 			    .collect = collect_scan,
 			    .leader = first_pass};
 	ARRAY_EACH(name, first_pass->files)
-		ARRAY_PUSH(&pass.tasks, (struct pass_task){.file = *name});
+		ARRAY_PUSH(&pass.tasks,
+			   (struct pass_task){.file = *name,
+					      .trusts_summary = first_pass->trusts_summaries});
 	TRY(pass_run(&pass, first_pass->pool));
 	processes_select(&first_pass->processes, manifest);
 
@@ -157,7 +161,8 @@ static struct error *scan_all(struct first_pass *first_pass, const struct manife
 		if (process->selected)
 			ARRAY_PUSH(&pass.tasks,
 				   (struct pass_task){process->file,
-						      .known_size = process->file_size});
+						      .known_size = process->file_size,
+						      .trusts_summary = process->is_from_summary});
 	return pass_run(&pass, first_pass->pool);
 }
 
@@ -185,7 +190,10 @@ static struct error *build_profile(struct first_pass *first_pass, const char *pa
 				    "the run's counts were dropped, since they did not cover "
 				    "the job that was merged into it."),
 			"Run `crossprof count` again, with a command that runs all its jobs.");
-	TRY(write_threads(&builder, first_pass->pool, buffer_text(&first_pass->boot)));
+	struct error *error =
+		write_threads(&builder, first_pass->pool, buffer_text(&first_pass->boot));
+	first_pass->was_misled = builder.was_misled;
+	TRY(error);
 	if (!profile.summary.threads) {
 		engines_describe(&builder.engines, &profile);
 		return no_samples(run, processes, &profile);
@@ -229,6 +237,20 @@ static struct error *replace_profile(struct first_pass *first_pass, const char *
 	return error;
 }
 
+static struct error *run_passes(struct first_pass *first_pass, const char *path,
+				const struct manifest *manifest,
+				const struct finish_options *options, bool *can_remove_raw)
+{
+	TRY(scan_all(first_pass, manifest));
+	if (options->merge || !processes_are_mixed(&first_pass->processes))
+		return replace_profile(first_pass, path, manifest, can_remove_raw);
+	AUTO_FREE char *quoted = shell_word(first_pass->run);
+	return error_advise(error_new("separate jobs wrote into %s", first_pass->run),
+			    "Give each job a folder of its own. To treat these as one, run: "
+			    "crossprof finish --merge %s",
+			    quoted);
+}
+
 static bool raw_size_is(const char *run, size_t count, uint64_t size)
 {
 	AUTO(string_list_fini) string_list files = {0};
@@ -265,18 +287,21 @@ static struct error *finish_locked(const char *run, const char *path,
 
 	AUTO(first_pass_fini)
 	struct first_pass first_pass = {
-		.run = run, .pool = options->pool ? options->pool : &thread_pool, .files = &files};
-	TRY(scan_all(&first_pass, &manifest));
-	if (!options->merge && processes_are_mixed(&first_pass.processes)) {
-		AUTO_FREE char *quoted = shell_word(run);
-		return error_advise(
-			error_new("separate jobs wrote into %s", run),
-			"Give each job a folder of its own. To treat these as one, run: "
-			"crossprof finish --merge %s",
-			quoted);
-	}
+		.run = run,
+		.pool = options->pool ? options->pool : &thread_pool,
+		.files = &files,
+		.trusts_summaries = true,
+	};
 	bool can_remove_raw = false;
-	TRY(replace_profile(&first_pass, path, &manifest, &can_remove_raw));
+	struct error *error = run_passes(&first_pass, path, &manifest, options, &can_remove_raw);
+	if (first_pass.was_misled) {
+		error_free(error);
+		first_pass_fini(&first_pass);
+		first_pass =
+			(struct first_pass){.run = run, .pool = first_pass.pool, .files = &files};
+		error = run_passes(&first_pass, path, &manifest, options, &can_remove_raw);
+	}
+	TRY(error);
 
 	uint64_t size = 0;
 	ARRAY_EACH(process, &first_pass.processes.all)

@@ -1,6 +1,6 @@
 #include "finish/mpi_span.h"
 
-void mpi_span_bound(struct mpi_span *span, const struct raw_node *seen, enum mpi_phase phase)
+void mpi_span_bound(struct mpi_span *span, const struct raw_leaf *seen, enum mpi_phase phase)
 {
 	if (phase == MPI_PHASE_INIT && seen->last_ms > span->last_in_init_ms)
 		span->last_in_init_ms = seen->last_ms;
@@ -17,7 +17,7 @@ static void note_within(struct mpi_span *span, uint32_t time_ms)
 		span->last_ms = time_ms;
 }
 
-uint64_t mpi_span_take(struct mpi_span *span, const struct raw_node *seen, enum mpi_phase phase)
+uint64_t mpi_span_take(struct mpi_span *span, const struct raw_leaf *seen, enum mpi_phase phase)
 {
 	uint32_t from_ms = span->last_in_init_ms;
 	uint32_t to_ms = span->first_in_finalize_ms ? span->first_in_finalize_ms : UINT32_MAX;

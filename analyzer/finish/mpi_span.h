@@ -17,7 +17,7 @@ struct mpi_span {
 };
 
 /** Narrow the span by the path @seen. Call it for each of the main thread's weighted paths. */
-void mpi_span_bound(struct mpi_span *span, const struct raw_node *seen, enum mpi_phase phase);
+void mpi_span_bound(struct mpi_span *span, const struct raw_leaf *seen, enum mpi_phase phase);
 
 /** The part of @seen's weight that lies within the span. The span must be fully bounded. */
-uint64_t mpi_span_take(struct mpi_span *span, const struct raw_node *seen, enum mpi_phase phase);
+uint64_t mpi_span_take(struct mpi_span *span, const struct raw_leaf *seen, enum mpi_phase phase);

@@ -79,6 +79,7 @@ void processes_add(struct processes *processes, uint32_t index, const char *name
 		.file_size = totals.size,
 		.damaged_bytes = totals.damaged_bytes,
 		.truncated = totals.truncated,
+		.is_from_summary = totals.is_from_summary,
 		.described = file->facts.count > 0,
 		.forked = raw_fact_number(file, "forked", 0),
 		.selected = totals.threads > 0,

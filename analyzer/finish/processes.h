@@ -26,6 +26,7 @@ struct process {
 	const char *file; // relative to the run
 	uint64_t file_size;
 	uint64_t damaged_bytes;
+	bool is_from_summary; // Only its file's tail has been read.
 	bool truncated;
 	bool described; // the file's header was intact
 	bool forked;

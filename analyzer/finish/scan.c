@@ -13,29 +13,28 @@ void scan_fini(struct scan *scan)
 
 struct file_totals file_totals_of(const struct raw_file *file)
 {
+	const struct raw_summary *summary = &file->summary;
 	struct file_totals totals = {
 		.size = file->size,
 		.damaged_bytes = file->damaged_bytes,
-		.start_ns = file->first_ns,
+		.start_ns = summary->first_ns,
+		.cpu_ns = summary->cpu_ns,
+		.longest_thread_ns = summary->longest_thread_ns,
+		.samples = summary->samples,
 		.end_ns = file->last_ns,
-		.paused_ns = file->paused_ns,
+		.paused_ns = summary->paused_ns,
 		.usage = file->usage,
-		.threads = file->threads.count,
+		.threads = (uint32_t)summary->threads,
 		.end = file->end,
 		.end_detail = file->end_detail,
 		.truncated = file->truncated,
+		.is_from_summary = file->is_only_tail,
 	};
 	uint64_t start_ns = (uint64_t)raw_fact_number(file, "start_ns", -1);
 	if (start_ns < totals.start_ns)
 		totals.start_ns = start_ns;
-	ARRAY_EACH(thread, &file->threads) {
-		totals.cpu_ns += thread->cpu_ns;
-		totals.samples += thread->samples;
-		if (thread->cpu_ns > totals.longest_thread_ns)
-			totals.longest_thread_ns = thread->cpu_ns;
-		if (thread->start_ns < totals.start_ns)
-			totals.start_ns = thread->start_ns;
-	}
+	if (summary->threads && summary->thread_start_ns < totals.start_ns)
+		totals.start_ns = summary->thread_start_ns;
 	// The process's clock also has the time of threads that the collector never saw.
 	totals.has_unseen_threads = file->end != RAW_END_NONE && file->cpu_ns > totals.cpu_ns;
 	if (totals.has_unseen_threads)
@@ -79,6 +78,25 @@ static struct address_batch *batch_for(struct scan *scan, batch_list *batches,
 	return batch;
 }
 
+static inline void report(struct scan *scan, batch_list *batches, struct raw_file *file,
+			  uint64_t location, const char *own_boot)
+{
+	uint32_t module = raw_location_module(location);
+	struct address_batch *batch = module < batches->count && batches->items[module].origin.key
+					      ? &batches->items[module]
+					      : batch_for(scan, batches, file, module, own_boot);
+	uint64_t address = origin_address(&batch->origin, location);
+	bool fits_cache = batch->number < RAW_MAX_MODULES;
+	if (fits_cache && location_cache_has(&scan->recent, raw_location(batch->number, address)))
+		return;
+	if (fits_cache)
+		location_cache_put(&scan->recent, raw_location(batch->number, address), true);
+	uint32_t *reported = map_at(&scan->reported.items[batch->number], address);
+	if (*reported == NONE)
+		wire_put_number(&batch->addresses, address);
+	*reported = true;
+}
+
 void scan_file(struct scan *scan, struct raw_file *file, const struct map *locations,
 	       const char *own_boot, struct buffer *answer)
 {
@@ -97,15 +115,11 @@ void scan_file(struct scan *scan, struct raw_file *file, const struct map *locat
 			executable = batch_for(scan, &batches, file, module, own_boot)->origin.key;
 	wire_put_text(answer, executable);
 
-	MAP_EACH(slot, locations) {
-		struct address_batch *batch =
-			batch_for(scan, &batches, file, raw_location_module(slot->key), own_boot);
-		uint64_t address = origin_address(&batch->origin, slot->key);
-		uint32_t *reported = map_at(&scan->reported.items[batch->number], address);
-		if (*reported == NONE)
-			wire_put_number(&batch->addresses, address);
-		*reported = true;
-	}
+	MAP_EACH(slot, locations)
+		report(scan, &batches, file, slot->key, own_boot);
+	ARRAY_EACH(location, &file->dictionary.locations)
+		if (*location != RAW_LOST_LOCATION)
+			report(scan, &batches, file, *location, own_boot);
 	ARRAY_EACH(batch, &batches) {
 		if (batch->origin.key)
 			put_origin(&batch->origin, &batch->addresses, answer);

@@ -22,6 +22,7 @@ struct file_totals {
 	uint32_t end; // raw_end
 	uint32_t end_detail;
 	bool truncated;
+	bool is_from_summary; // Only the file's tail was read.
 	bool has_unseen_threads;
 };
 
@@ -30,11 +31,12 @@ struct file_totals file_totals_of(const struct raw_file *file);
 /** The addresses that one worker has reported so far. It starts out zeroed. */
 struct scan {
 	struct interner keys;
-	ARRAY(struct map) reported; // addresses, by the number of their origin's key
+	ARRAY(struct map) reported;   // addresses, by the number of their origin's key
+	struct location_cache recent; // some of those, with that number for a module
 };
 
 void scan_fini(struct scan *scan);
 
-/** Write the @answer for @file. The keys of @locations are all the locations in that file. */
+/** Write the @answer for @file. The keys of @locations are those beside its dictionary's. */
 void scan_file(struct scan *scan, struct raw_file *file, const struct map *locations,
 	       const char *own_boot, struct buffer *answer);

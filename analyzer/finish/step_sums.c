@@ -95,26 +95,23 @@ static int64_t add_remainder(struct step_sums *sums, const struct cover *cover,
 void step_sums_add(struct step_sums *sums, const struct timed_chunk *chunk)
 {
 	const struct address_table *table = sums->table;
-	struct cursor slices = chunk->samples->slices;
-	uint32_t flat_count = chunk->samples->flat.count;
-	sums->is_incomplete |= !slices.left;
+	sums->is_incomplete |= !chunk->samples->slices.count;
 	make_lines(sums);
 	struct category_shares shares = thread_categories_shares(chunk->sums);
-	for (struct raw_slice slice; raw_next_slice(&slices, &slice);) {
-		struct cover cover = cover_of(&table->sizes, chunk->time_ns - (int64_t)slice.age_ns,
-					      slice.length_ns);
+	const struct raw_entry *entry = chunk->samples->timed;
+	ARRAY_EACH(slice, &chunk->samples->slices) {
+		struct cover cover = cover_of(
+			&table->sizes, chunk->time_ns - (int64_t)slice->age_ns, slice->length_ns);
 		int64_t own_ns[CATEGORIES + 1] = {0}, sampled_ns = 0;
-		if (slice.entries && !flat_count)
-			slices.failed = true;
-		for (uint32_t left = slice.entries, index; left && !slices.failed; left--) {
-			int64_t weight_ns = (int64_t)raw_next_entry(&slices, flat_count, &index);
-			const struct address_info *info = &table->infos[chunk->addresses[index]];
-			spread(line_at(sums, info->frame), &cover, weight_ns);
-			own_ns[info->in_kernel ? OWN_KERNEL : info->category] += weight_ns;
+		for (uint32_t left = slice->entries; left; left--, entry++) {
+			int64_t weight_ns = (int64_t)entry->weight_ns;
+			struct located located = chunk->locations[entry->location];
+			spread(line_at(sums, located.frame), &cover, weight_ns);
+			own_ns[located.own] += weight_ns;
 			sampled_ns += weight_ns;
 		}
 		int64_t remainder_ns =
-			add_remainder(sums, &cover, (int64_t)slice.cpu_ns - sampled_ns);
+			add_remainder(sums, &cover, (int64_t)slice->cpu_ns - sampled_ns);
 		own_ns[OWN_KERNEL] += chunk->hides_kernel ? remainder_ns : 0;
 
 		double category_ns[CATEGORIES] = {0};
@@ -127,7 +124,6 @@ void step_sums_add(struct step_sums *sums, const struct timed_chunk *chunk)
 				spread(line_at(sums, category_line(sums, chunk->bin, category)),
 				       &cover, (int64_t)category_ns[category]);
 	}
-	sums->is_incomplete |= slices.failed;
 }
 
 void step_sums_pack(const struct step_sums *sums, struct buffer *out)

@@ -24,7 +24,7 @@ void step_sums_fini(struct step_sums *sums);
 /** One chunk of samples, and what is known of it. */
 struct timed_chunk {
 	const struct raw_samples *samples;
-	const uint32_t *addresses;            // by flat sample
+	const struct located *locations;      // by their numbers in the samples
 	const struct thread_categories *sums; // of this chunk alone
 	int64_t time_ns;                      // on the run's axis
 	uint32_t bin;

@@ -24,44 +24,62 @@ struct worker *worker_new(const struct pass_settings *settings)
 	return worker;
 }
 
-static void begin_answer(struct buffer *answer, bool failed)
+/** Each answer begins with one of these. */
+enum task_outcome {
+	TASK_DONE,
+	TASK_FAILED,
+	TASK_MISLED, // The file is not as its summary had it.
+};
+
+static void begin_answer(struct buffer *answer, enum task_outcome outcome)
 {
 	buffer_truncate(answer, 0);
-	wire_put_number(answer, failed);
+	wire_put_number(answer, outcome);
 }
 
-static struct error *work_on(struct worker *worker, const struct pass_task *task,
-			     struct buffer *answer)
+static struct error *scan_task(struct worker *worker, const struct pass_task *task,
+			       struct buffer *answer)
 {
 	map_clear(&worker->locations.all);
 	location_cache_clear(&worker->locations.recent);
 	struct raw_reading reading = {.known_size = task->known_size,
-				      .known_intact = task->known_intact,
-				      .locations = worker->aggregator ? NULL : &worker->locations,
-				      .trusts_lists = !worker->aggregator};
+				      .locations = &worker->locations,
+				      .skims = true,
+				      .trusts_summary = task->trusts_summary};
 	AUTO_RAW_FILE struct raw_file file;
 	TRY(raw_file_open(&file, worker->settings->run, task->file, reading));
-	if (reading.trusts_lists && file.damaged_bytes) {
+	if (file.damaged_bytes) {
 		raw_file_fini(&file);
-		reading.trusts_lists = false;
+		reading.skims = reading.trusts_summary = false;
 		TRY(raw_file_open(&file, worker->settings->run, task->file, reading));
 	}
-	if (!worker->aggregator) {
-		scan_file(&worker->scan, &file, &worker->locations.all, worker->settings->boot,
-			  answer);
-		return NULL;
-	}
-	struct error *error = aggregator_add_file(worker->aggregator, &file, task, answer);
+	scan_file(&worker->scan, &file, &worker->locations.all, worker->settings->boot, answer);
+	return NULL;
+}
+
+static struct error *aggregate_task(struct worker *worker, const struct pass_task *task,
+				    struct buffer *answer)
+{
+	struct raw_reading reading = {.known_size = task->known_size,
+				      .known_intact = task->known_intact};
+	AUTO_RAW_FILE struct raw_file file;
+	TRY(raw_file_open(&file, worker->settings->run, task->file, reading));
+	struct error *error =
+		task->trusts_summary && !raw_file_matches_summary(&file)
+			? error_new("it does not match its summary")
+			: aggregator_add_file(worker->aggregator, &file, task, answer);
 	return error ? error_wrap(error, "%s/%s", worker->settings->run, task->file) : NULL;
 }
 
 void worker_answer(struct worker *worker, const struct pass_task *task, struct buffer *answer)
 {
-	begin_answer(answer, false);
-	struct error *error = work_on(worker, task, answer);
+	begin_answer(answer, TASK_DONE);
+	struct error *error =
+		(worker->aggregator ? aggregate_task : scan_task)(worker, task, answer);
 	if (!error)
 		return;
-	begin_answer(answer, true);
+	begin_answer(answer,
+		     worker->aggregator && task->trusts_summary ? TASK_MISLED : TASK_FAILED);
 	wire_put_text(answer, error->cause);
 	wire_put_text(answer, error->remedy ? error->remedy : "");
 	error_free(error);
@@ -69,7 +87,7 @@ void worker_answer(struct worker *worker, const struct pass_task *task, struct b
 
 void worker_leave(struct worker *worker, struct buffer *answer)
 {
-	begin_answer(answer, false);
+	begin_answer(answer, TASK_DONE);
 	if (worker->aggregator) {
 		aggregator_pack_sums(worker->aggregator, answer);
 		aggregator_free(worker->aggregator);
@@ -84,7 +102,9 @@ void pass_collect(struct pass *pass, uint32_t index, const struct buffer *answer
 	if (pass->error)
 		return;
 	struct cursor cursor = cursor_over(answer);
-	if (!cursor_number(&cursor, true)) {
+	enum task_outcome outcome = (enum task_outcome)cursor_number(&cursor, TASK_MISLED);
+	pass->was_misled = outcome == TASK_MISLED;
+	if (outcome == TASK_DONE) {
 		pass->collect(pass->leader, index, &cursor);
 		pass->answered += index != NONE;
 		progress_report(pass->stage, pass->answered, pass->tasks.count);

@@ -9,6 +9,9 @@
 //	write_threads.c	leader: writes those rows, and adds up the workers' sums
 //	write_run.c	leader: writes everything that concerns the whole run
 //
+// Of a process that ended, the first pass reads only the file's tail, so its samples are read once.
+// If the second pass then finds damage further up, both are run again without that trust.
+//
 // The leader and the workers exchange only bytes, so both kinds of pool run the same code. Answers
 // arrive in any order, and the profile does not depend on that order.
 #pragma once
@@ -41,6 +44,7 @@ struct pass {
 
 	uint32_t answered;
 	struct error *error; // once this is set, the remaining tasks may be skipped
+	bool was_misled;     // The error may come of trusting a file's summary.
 };
 
 struct worker_pool {

@@ -226,14 +226,18 @@ struct error *write_threads(struct profile_builder *builder, const struct worker
 			   (struct pass_task){
 				   .file = process->file,
 				   .known_size = process->file_size,
-				   .known_intact = !process->damaged_bytes,
+				   .known_intact =
+					   !process->damaged_bytes && !process->is_from_summary,
+				   .trusts_summary = process->is_from_summary,
 				   .bin = axis->bin_by_process[process -
 							       builder->processes->all.items],
 				   .origin_ns = axis->origins_ns[process->host]});
 		ARRAY_PUSH(&builder->selected, (struct selected){process, threads});
 		threads += process->thread_rows;
 	}
-	TRY(pass_run(&pass, pool));
+	struct error *error = pass_run(&pass, pool);
+	builder->was_misled = pass.was_misled;
+	TRY(error);
 
 	paths_sort(&builder->paths);
 	paths_sort(&builder->waits);

@@ -39,6 +39,7 @@ struct profile_builder {
 	selected; // indexed by process id in the profile
 	uint64_t gap_ns[GAPS];
 	uint64_t total_ns;
+	bool was_misled; // see struct pass
 };
 
 void profile_builder_init(struct profile_builder *builder, const struct processes *processes,

@@ -9,17 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The limit is 18 years. A larger time can only be damage, and could make sums overflow.
-#define MAX_NS (1ull << 59)
-
 #define MAX_FACTS 4096
 #define WINDOW_SIZE (4 * (size_t)RAW_MAX_PAYLOAD)
 
-static inline __attribute__((always_inline)) uint64_t read_location(struct cursor *cursor)
-{
-	uint32_t module = (uint32_t)cursor_number(cursor, RAW_MAX_MODULES - 1);
-	return raw_location(module, cursor_number(cursor, raw_location_address(UINT64_MAX)));
-}
+#define SUMMARY_SIZE (sizeof(struct raw_chunk_header) + sizeof(struct raw_summary))
 
 static void parse_process(struct raw_file *file, struct cursor *cursor)
 {
@@ -62,87 +55,30 @@ static inline void note_location(struct raw_locations *locations, uint64_t locat
 	location_cache_put(&locations->recent, location, true);
 }
 
-/**
- * Most nodes have no weight, a near parent, a low module and an address of up to four bytes. Such a
- * node is read from one word. Returns false, having read nothing, for any other.
- */
-static inline bool read_plain_node(struct cursor *cursor, uint32_t index, struct raw_node *node)
+/** Check the rest of a chunk that spells out its locations, and note them. */
+static void check_samples(struct raw_file *file, struct cursor *cursor, enum raw_content content)
 {
-	uint64_t word;
-	if (cursor->left < sizeof word)
-		return false;
-	memcpy(&word, cursor->at, sizeof word);
-	uint32_t back = word & 0xff, ends = ~(uint32_t)(word >> 16) & 0x80808080;
-	if (word & 0x8080 || !ends || back - 1 > index)
-		return false;
-	unsigned address_bits = (unsigned)__builtin_ctz(ends) + 1;
-	if ((uint8_t)(word >> 16 >> address_bits))
-		return false;
-	uint32_t address = (uint32_t)(word >> 16) & (ends ^ (ends - 1));
-	address = (address & 0x007f007f) | (address & 0x7f007f00) >> 1;
-	address = (address & 0x00003fff) | (address & 0x3fff0000) >> 2;
-	*node = (struct raw_node){raw_location(word >> 8 & 0xff, address), .parent = index - back};
-	cursor->at += 3 + address_bits / 8;
-	cursor->left -= 3 + address_bits / 8;
-	return true;
+	if (file->reading.known_intact)
+		return;
+	struct raw_samples *samples = &file->checked;
+	raw_samples_clear(samples);
+	(content == RAW_HOLDS_EVENTS ? raw_parse_event_entries : raw_parse_spelt_out)(cursor,
+										      samples);
+	ARRAY_EACH(location, &samples->own_dictionary.locations)
+		note_location(file->reading.locations, *location);
+	ARRAY_EACH(entry, &samples->event_totals)
+		note_location(file->reading.locations, entry->location);
 }
 
-static inline __attribute__((always_inline)) struct raw_node read_node(struct cursor *cursor,
-								       uint32_t index)
+/** Each entry of the dictionary took up a byte or more, so a higher number can only be damage. */
+static uint32_t highest_number(const struct raw_file *file)
 {
-	struct raw_node node;
-	if (read_plain_node(cursor, index, &node))
-		return node;
-	uint32_t back = (uint32_t)cursor_number(cursor, index + 1);
-	cursor->failed |= back == 0;
-	node = (struct raw_node){.parent = index - back}; // which is NONE for a root
-	node.location = read_location(cursor);
-	node.weight_ns = cursor_number(cursor, MAX_NS);
-	if (node.weight_ns) {
-		node.first_ms = (uint32_t)cursor_number(cursor, UINT32_MAX);
-		node.last_ms = node.first_ms + (uint32_t)cursor_number(cursor, UINT32_MAX);
-	}
-	return node;
-}
-
-/** @samples and @locations may each be NULL. It is inlined so that those tests go away. */
-static inline __attribute__((always_inline)) void
-parse_samples(struct cursor *given, struct raw_samples *samples, struct raw_locations *locations)
-{
-	// A local copy of the cursor can stay in registers.
-	struct cursor own = *given, *cursor = &own;
-
-	uint32_t count = (uint32_t)cursor_number(cursor, cursor->left);
-	if (samples)
-		ARRAY_EXTEND(&samples->flat, count);
-	for (uint32_t i = 0; i < count && !cursor->failed; i++) {
-		struct raw_flat flat = {.location = read_location(cursor)};
-		flat.weight_ns = cursor_number(cursor, MAX_NS);
-		note_location(locations, flat.location);
-		if (samples)
-			samples->flat.items[i] = flat;
-	}
-	count = (uint32_t)cursor_number(cursor, cursor->left);
-	if (samples)
-		ARRAY_EXTEND(&samples->nodes, count);
-	for (uint32_t i = 0; i < count && !cursor->failed; i++) {
-		struct raw_node node = read_node(cursor, i);
-		note_location(locations, node.location);
-		if (samples)
-			samples->nodes.items[i] = node;
-	}
-	*given = own;
-}
-
-static void check_samples(const struct raw_file *file, struct cursor *cursor)
-{
-	if (!file->reading.known_intact)
-		parse_samples(cursor, NULL, file->reading.locations);
+	return file->size < INT32_MAX ? (uint32_t)file->size : INT32_MAX;
 }
 
 /** @end_offset is where the payload ends in the file. */
 static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t time_ns,
-			 uint64_t end_offset)
+			 uint64_t end_offset, bool is_flush)
 {
 	uint32_t number = (uint32_t)cursor_number(cursor, UINT32_MAX);
 	struct raw_thread latest = {.end_ns = time_ns};
@@ -155,16 +91,19 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 			      &latest.system_ns, &latest.lost_ns, &latest.samples,
 			      &latest.paused_ns};
 	for (size_t i = 0; i < COUNT_OF(totals); i++)
-		*totals[i] = cursor_number(cursor, MAX_NS);
-	latest.start_routine = read_location(cursor);
+		*totals[i] = cursor_number(cursor, RAW_MAX_NS);
+	latest.start_routine = raw_read_location(cursor);
 	struct cursor affinity = cursor_bytes(cursor);
 	struct raw_chunk chunk = {.offset = end_offset - cursor->left,
 				  .time_ns = time_ns,
 				  .size = (uint32_t)cursor->left,
-				  .content = RAW_HOLDS_SAMPLES};
+				  .content = RAW_HOLDS_SAMPLES,
+				  .is_flush = is_flush};
 	note_location(file->reading.locations, latest.start_routine);
-	if (!(latest.flags & RAW_THREAD_DECLARED && file->reading.trusts_lists))
-		check_samples(file, cursor);
+	if (is_flush)
+		raw_parse_extents(cursor, &file->dictionary, highest_number(file));
+	else if (!(latest.flags & RAW_THREAD_DECLARED && file->reading.skims))
+		check_samples(file, cursor, chunk.content);
 	if (cursor->failed)
 		return;
 
@@ -186,41 +125,27 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 		thread->affinity.items[i] |= affinity.at[i];
 	}
 	if (time_ns >= file->last_ns)
-		file->paused_ns = latest.paused_ns;
+		file->summary.paused_ns = latest.paused_ns;
 	// If samples follow an end chunk, that chunk came from an exec() that failed.
 	file->end = RAW_END_NONE;
-}
-
-static void parse_event_entries(struct cursor *cursor, struct raw_samples *samples,
-				struct raw_locations *locations)
-{
-	for (uint64_t left = cursor_number(cursor, cursor->left); left && !cursor->failed; left--) {
-		struct raw_event_total entry = {
-			.event = (uint32_t)cursor_number(cursor, RAW_MAX_EVENTS - 1)};
-		entry.location = read_location(cursor);
-		entry.count = cursor_number(cursor, MAX_NS);
-		note_location(locations, entry.location);
-		if (samples)
-			ARRAY_PUSH(&samples->event_totals, entry);
-	}
 }
 
 static void parse_event_totals(struct raw_file *file, struct cursor *cursor, uint64_t end_offset)
 {
 	uint32_t index = map_get(&file->thread_by_number, cursor_number(cursor, UINT32_MAX));
-	uint64_t other_cores_ns = cursor_number(cursor, MAX_NS);
+	uint64_t other_cores_ns = cursor_number(cursor, RAW_MAX_NS);
 	struct raw_counter_state states[RAW_MAX_EVENTS];
 	uint32_t events = (uint32_t)cursor_number(cursor, RAW_MAX_EVENTS);
 	for (struct raw_counter_state *state = states; state < states + events; state++) {
 		uint64_t *fields[] = {&state->failure,    &state->flags, &state->enabled_ns,
 				      &state->running_ns, &state->lost,  &state->period};
 		for (size_t i = 0; i < COUNT_OF(fields); i++)
-			*fields[i] = cursor_number(cursor, MAX_NS);
+			*fields[i] = cursor_number(cursor, RAW_MAX_NS);
 	}
 	struct raw_chunk chunk = {.offset = end_offset - cursor->left,
 				  .size = (uint32_t)cursor->left,
 				  .content = RAW_HOLDS_EVENTS};
-	parse_event_entries(cursor, NULL, file->reading.locations);
+	check_samples(file, cursor, chunk.content);
 	if (cursor->failed || index == NONE)
 		return;
 
@@ -235,7 +160,7 @@ static void parse_event_totals(struct raw_file *file, struct cursor *cursor, uin
 static void parse_run_queue(struct raw_file *file, struct cursor *cursor)
 {
 	uint32_t index = map_get(&file->thread_by_number, cursor_number(cursor, UINT32_MAX));
-	uint64_t run_queue_ns = cursor_number(cursor, MAX_NS);
+	uint64_t run_queue_ns = cursor_number(cursor, RAW_MAX_NS);
 	if (cursor->failed || index == NONE)
 		return;
 	file->threads.items[index].knows_run_queue = true;
@@ -254,7 +179,7 @@ static void parse_periods(struct raw_file *file, struct cursor *cursor)
 	struct raw_periods periods;
 	periods.flat = read_period(cursor);
 	periods.paths = read_period(cursor);
-	periods.covered_ns = cursor_number(cursor, MAX_NS);
+	periods.covered_ns = cursor_number(cursor, RAW_MAX_NS);
 	if (!cursor->failed && index != NONE)
 		file->threads.items[index].periods = periods;
 }
@@ -267,15 +192,15 @@ static void parse_further_samples(struct raw_file *file, struct cursor *cursor, 
 	struct raw_chunk chunk = {.offset = end_offset - cursor->left,
 				  .size = (uint32_t)cursor->left,
 				  .content = content};
-	check_samples(file, cursor);
+	check_samples(file, cursor, content);
 	if (!cursor->failed && index != NONE)
 		ARRAY_PUSH(&file->threads.items[index].chunks, chunk);
 }
 
-static void parse_locations(struct raw_file *file, struct cursor *cursor)
+static void parse_declared(struct raw_file *file, struct cursor *cursor)
 {
-	while (file->reading.trusts_lists && cursor->left)
-		note_location(file->reading.locations, read_location(cursor));
+	while (file->reading.skims && cursor->left)
+		note_location(file->reading.locations, raw_read_location(cursor));
 }
 
 static void parse_usage(struct raw_file *file, struct cursor *cursor)
@@ -284,7 +209,7 @@ static void parse_usage(struct raw_file *file, struct cursor *cursor)
 	uint64_t *fields[] = {&usage.page_faults, &usage.system_ns, &usage.peak_bytes,
 			      &usage.page_size};
 	for (size_t i = 0; i < COUNT_OF(fields); i++)
-		*fields[i] = cursor_number(cursor, MAX_NS);
+		*fields[i] = cursor_number(cursor, RAW_MAX_NS);
 	if (cursor->failed)
 		return;
 	// A process that has used up its descriptors can no longer read its peak.
@@ -297,19 +222,31 @@ static void parse_end(struct raw_file *file, struct cursor *cursor)
 {
 	file->end = (enum raw_end)cursor_number(cursor, RAW_END_DURATION);
 	file->end_detail = (uint32_t)cursor_number(cursor, INT32_MAX);
-	file->cpu_ns = cursor_number(cursor, MAX_NS);
+	file->cpu_ns = cursor_number(cursor, RAW_MAX_NS);
+}
+
+static void parse_summary(struct raw_file *file, struct cursor *cursor)
+{
+	if (cursor->left == sizeof file->stated)
+		memcpy(&file->stated, cursor->at, sizeof file->stated);
 }
 
 static bool parse_chunk(struct raw_file *file, const struct raw_chunk_header *header,
 			const uint8_t *payload, uint64_t end_offset)
 {
-	struct cursor cursor = {payload, header->payload_size, header->time_ns > MAX_NS};
+	struct cursor cursor = {payload, header->payload_size, header->time_ns > RAW_MAX_NS};
 	if (header->type == RAW_PROCESS)
 		parse_process(file, &cursor);
 	else if (header->type == RAW_MODULE)
 		parse_module(file, &cursor);
-	else if (header->type == RAW_THREAD)
-		parse_thread(file, &cursor, header->time_ns, end_offset);
+	else if (header->type == RAW_THREAD || header->type == RAW_FLUSH)
+		parse_thread(file, &cursor, header->time_ns, end_offset, header->type == RAW_FLUSH);
+	else if (header->type == RAW_LOCATIONS)
+		raw_parse_locations(&cursor, &file->dictionary, highest_number(file));
+	else if (header->type == RAW_NODES && !file->reading.skims)
+		raw_parse_nodes(&cursor, &file->dictionary, highest_number(file));
+	else if (header->type == RAW_SUMMARY && end_offset == file->size)
+		parse_summary(file, &cursor);
 	else if (header->type == RAW_EVENT_TOTALS)
 		parse_event_totals(file, &cursor, end_offset);
 	else if (header->type == RAW_RUN_QUEUE)
@@ -322,14 +259,14 @@ static bool parse_chunk(struct raw_file *file, const struct raw_chunk_header *he
 		parse_further_samples(file, &cursor, end_offset, RAW_HOLDS_SUBNORMALS);
 	else if (header->type == RAW_USAGE)
 		parse_usage(file, &cursor);
-	else if (header->type == RAW_LOCATIONS)
-		parse_locations(file, &cursor);
+	else if (header->type == RAW_DECLARED)
+		parse_declared(file, &cursor);
 	else if (header->type == RAW_END)
 		parse_end(file, &cursor);
 	if (cursor.failed)
 		return false;
-	if (!file->first_ns)
-		file->first_ns = header->time_ns;
+	if (!file->summary.first_ns)
+		file->summary.first_ns = header->time_ns;
 	if (header->time_ns > file->last_ns)
 		file->last_ns = header->time_ns;
 	return true;
@@ -364,28 +301,26 @@ static struct error *read_exactly(int fd, uint8_t *bytes, size_t size, uint64_t 
 	return NULL;
 }
 
-struct error *raw_file_init(struct raw_file *file, int fd, struct raw_reading reading)
+/** Read the chunks from @start on. */
+static struct error *read_chunks(struct raw_file *file, uint64_t start)
 {
-	*file = (struct raw_file){.fd = fd, .reading = reading};
-	struct stat status;
-	if (fd < 0 || fstat(fd, &status) < 0)
-		return error_from_errno("cannot open it");
-	file->size = reading.known_size ? reading.known_size : (uint64_t)status.st_size;
-
 	// The window always holds the largest chunk that could start at `offset`.
-	file->window = xrealloc(NULL, file->size < WINDOW_SIZE ? file->size : WINDOW_SIZE, 1);
-	for (uint64_t offset = 0; offset < file->size;) {
+	file->window = xrealloc(
+		NULL, file->size - start < WINDOW_SIZE ? file->size - start : WINDOW_SIZE, 1);
+	file->window_end = start;
+	for (uint64_t offset = start; offset < file->size;) {
 		struct raw_chunk_header header;
 		if (file->window_end < file->size &&
 		    file->window_end - offset < sizeof header + RAW_MAX_PAYLOAD) {
 			file->window_start = offset;
 			file->window_end = file->size - offset < WINDOW_SIZE ? file->size
 									     : offset + WINDOW_SIZE;
-			TRY(read_exactly(fd, file->window, file->window_end - offset, offset));
+			TRY(read_exactly(file->fd, file->window, file->window_end - offset,
+					 offset));
 		}
 		const uint8_t *bytes = file->window + (offset - file->window_start);
-		size_t size = intact_size(bytes, file->window_end - offset, reading.known_intact,
-					  &header);
+		size_t size = intact_size(bytes, file->window_end - offset,
+					  file->reading.known_intact, &header);
 		if (size && header.version > RAW_VERSION)
 			return error_advise(error_new("a newer crossprof wrote it (raw format %u; "
 						      "this one reads up to %u)",
@@ -399,6 +334,64 @@ struct error *raw_file_init(struct raw_file *file, int fd, struct raw_reading re
 		offset += size;
 	}
 	return NULL;
+}
+
+/** Where the tail of @file starts, or 0 if the whole file may as well be read. */
+static uint64_t find_tail(const struct raw_file *file)
+{
+	uint8_t bytes[SUMMARY_SIZE];
+	struct raw_chunk_header header;
+	struct raw_summary summary;
+	if (file->size < sizeof bytes ||
+	    pread(file->fd, bytes, sizeof bytes, (off_t)(file->size - sizeof bytes)) !=
+		    sizeof bytes ||
+	    intact_size(bytes, sizeof bytes, false, &header) != sizeof bytes ||
+	    header.type != RAW_SUMMARY)
+		return 0;
+	memcpy(&summary, bytes + sizeof header, sizeof summary);
+	// A thread's chunk has over a dozen bytes.
+	bool is_sound = summary.tail_offset < file->size && summary.threads < file->size / 12 &&
+			(summary.first_ns | summary.thread_start_ns | summary.paused_ns |
+			 summary.cpu_ns | summary.longest_thread_ns) < RAW_MAX_NS;
+	return is_sound && summary.tail_offset > file->size / 2 ? summary.tail_offset : 0;
+}
+
+static void sum_threads(struct raw_file *file)
+{
+	struct raw_summary *summary = &file->summary;
+	ARRAY_EACH(thread, &file->threads) {
+		if (!summary->threads++ || thread->start_ns < summary->thread_start_ns)
+			summary->thread_start_ns = thread->start_ns;
+		summary->cpu_ns += thread->cpu_ns;
+		summary->samples += thread->samples;
+		if (thread->cpu_ns > summary->longest_thread_ns)
+			summary->longest_thread_ns = thread->cpu_ns;
+	}
+	summary->tail_offset = file->stated.tail_offset;
+}
+
+struct error *raw_file_init(struct raw_file *file, int fd, struct raw_reading reading)
+{
+	*file = (struct raw_file){.fd = fd, .reading = reading};
+	struct stat status;
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return error_from_errno("cannot open it");
+	file->size = reading.known_size ? reading.known_size : (uint64_t)status.st_size;
+	uint64_t start = reading.trusts_summary ? find_tail(file) : 0;
+	TRY(read_chunks(file, start));
+	if ((file->is_only_tail = start > 0))
+		file->summary = file->stated;
+	else
+		sum_threads(file);
+	if (!reading.skims)
+		raw_dictionary_close(&file->dictionary);
+	return NULL;
+}
+
+bool raw_file_matches_summary(const struct raw_file *file)
+{
+	return !file->damaged_bytes &&
+	       memcmp(&file->summary, &file->stated, sizeof file->stated) == 0;
 }
 
 struct error *raw_file_open(struct raw_file *file, const char *run, const char *name,
@@ -421,6 +414,8 @@ void raw_file_fini(struct raw_file *file)
 	free(file->threads.items);
 	free(file->modules.items);
 	free(file->facts.items);
+	raw_dictionary_fini(&file->dictionary);
+	raw_samples_fini(&file->checked);
 	map_fini(&file->thread_by_number);
 	interner_fini(&file->strings);
 }
@@ -442,18 +437,10 @@ int64_t raw_fact_number(const struct raw_file *file, const char *name, int64_t o
 	return *text && !*end && !errno ? value : otherwise;
 }
 
-void raw_samples_fini(struct raw_samples *samples)
-{
-	free(samples->flat.items);
-	free(samples->event_totals.items);
-	free(samples->nodes.items);
-	free(samples->bytes);
-}
-
 struct error *raw_file_read_samples(const struct raw_file *file, const struct raw_chunk *chunk,
 				    struct raw_samples *samples)
 {
-	samples->event_totals.count = samples->flat.count = samples->nodes.count = 0;
+	raw_samples_clear(samples);
 	bool in_window = chunk->offset >= file->window_start;
 	if (!in_window) {
 		samples->bytes = xrealloc(samples->bytes, chunk->size + 1, 1);
@@ -462,13 +449,12 @@ struct error *raw_file_read_samples(const struct raw_file *file, const struct ra
 	struct cursor cursor = {in_window ? file->window + (chunk->offset - file->window_start)
 					  : samples->bytes,
 				chunk->size, false};
-	if (chunk->content == RAW_HOLDS_EVENTS)
-		parse_event_entries(&cursor, samples, NULL);
+	if (chunk->is_flush)
+		raw_parse_flush(&cursor, &file->dictionary, samples);
+	else if (chunk->content == RAW_HOLDS_EVENTS)
+		raw_parse_event_entries(&cursor, samples);
 	else
-		parse_samples(&cursor, samples, NULL);
-	// The slices are not checked before they are used, so damage costs only their timeline.
-	struct cursor rest = cursor;
-	samples->slices = cursor_bytes(&rest);
+		raw_parse_spelt_out(&cursor, samples);
 	return cursor.failed ? error_new("it changed while it was read") : NULL;
 }
 

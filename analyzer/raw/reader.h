@@ -1,12 +1,14 @@
 // Reading one raw file. Killed jobs and full disks leave damaged ones, so the reader takes every
 // intact chunk and counts the bytes between them. Opening reads all but the samples, which are
-// then fetched a chunk at a time: memory does not grow with the length of the run.
+// then fetched a chunk at a time: memory grows with the distinct locations and paths, not with the
+// length of the run.
 #pragma once
 
 #include "base/cursor.h"
 #include "base/error.h"
 #include "base/interner.h"
 #include "raw/location_cache.h"
+#include "raw/samples.h"
 
 struct raw_module {
 	const char *path;     // NULL for a number that the file does not describe
@@ -32,6 +34,7 @@ struct raw_chunk {
 		RAW_HOLDS_BLOCKED,    // paths of blocking calls, in the form of samples
 		RAW_HOLDS_SUBNORMALS, // the ticks that met such numbers, as flat samples
 	} content;
+	bool is_flush; // It uses the file's dictionary.
 };
 
 /** A thread's state as of its latest chunk. See struct thread_state in the collector. */
@@ -75,9 +78,15 @@ struct raw_locations {
 struct raw_reading {
 	uint64_t known_size; // the size at an earlier reading; later bytes are ignored
 	bool known_intact;   // The earlier reading found no damage, so checks are skipped.
-	struct raw_locations *locations; // if set, gains each location in the file
-	bool trusts_lists; // Samples are skipped where their locations are listed. Damage may lose
-			   // a list.
+	// If this is set, it gains each location that a chunk spells out. The others are in the
+	// file's dictionary.
+	struct raw_locations *locations;
+	// No samples will be read, and those whose locations are declared are skipped. Damage may
+	// lose such a declaration.
+	bool skims;
+	// If the file has a summary, only its tail is read. It then has no threads, and any damage
+	// further up goes unseen.
+	bool trusts_summary;
 };
 
 struct raw_file {
@@ -94,9 +103,12 @@ struct raw_file {
 	ARRAY(struct raw_module) modules; // by number
 	ARRAY(struct raw_thread) threads;
 	struct map thread_by_number;
-	uint64_t first_ns;
+	struct raw_dictionary dictionary;
+	struct raw_summary summary; // worked out from the chunks, unless only the tail was read
+	struct raw_summary stated;  // as the last chunk gives it, or zeros
+	bool is_only_tail;
+	struct raw_samples checked; // room for the chunk that is being checked
 	uint64_t last_ns;
-	uint64_t paused_ns; // the elapsed time for which sampling was paused, up to last_ns
 	enum raw_end end;
 	uint32_t end_detail;
 	uint64_t cpu_ns;        // of the whole process, if it ended
@@ -116,68 +128,8 @@ void raw_file_fini(struct raw_file *file);
 const char *raw_fact(const struct raw_file *file, const char *name);
 int64_t raw_fact_number(const struct raw_file *file, const char *name, int64_t otherwise);
 
-struct raw_flat {
-	uint64_t location;
-	uint64_t weight_ns;
-};
-
-struct raw_node {
-	uint64_t location;
-	uint64_t weight_ns;
-	uint32_t parent; // an earlier index, or NONE
-	uint32_t first_ms;
-	uint32_t last_ms;
-};
-
-struct raw_event_total {
-	uint32_t event;
-	uint64_t location;
-	uint64_t count;
-};
-
-struct raw_samples {
-	ARRAY(struct raw_event_total) event_totals;
-	ARRAY(struct raw_flat) flat;
-	ARRAY(struct raw_node) nodes;
-	struct cursor slices; // for raw_next_slice(); empty if the collector wrote none
-	uint8_t *bytes;       // the chunk's bytes, if they lie outside the file's window
-};
-
-/** A stretch of a thread's time. Call raw_next_entry() for each of its entries. */
-struct raw_slice {
-	uint64_t age_ns; // from its beginning to the time of its chunk
-	uint64_t length_ns;
-	uint64_t cpu_ns;
-	uint32_t entries;
-};
-
-static inline uint64_t raw_next_units(struct cursor *slices)
-{
-	const uint64_t most = 1ull << 40;
-	return cursor_number(slices, most) * RAW_SLICE_UNIT_NS;
-}
-
-/** Returns false at the end, and at damage. */
-static inline bool raw_next_slice(struct cursor *slices, struct raw_slice *slice)
-{
-	if (!slices->left)
-		return false;
-	slice->age_ns = raw_next_units(slices);
-	slice->length_ns = raw_next_units(slices);
-	slice->cpu_ns = raw_next_units(slices);
-	slice->entries = (uint32_t)cursor_number(slices, slices->left);
-	return !slices->failed;
-}
-
-/** The weight of a sample, and in @index its place among the chunk's @flat_count, which is not 0.
- */
-static inline uint64_t raw_next_entry(struct cursor *slices, uint32_t flat_count, uint32_t *index)
-{
-	*index = (uint32_t)cursor_number(slices, flat_count - 1);
-	return raw_next_units(slices);
-}
-
-void raw_samples_fini(struct raw_samples *samples);
+/** Whether @file, which was read whole, is as a reading of its tail made it seem. */
+bool raw_file_matches_summary(const struct raw_file *file);
 
 /** Replace @samples with those of @chunk. */
 struct error *raw_file_read_samples(const struct raw_file *file, const struct raw_chunk *chunk,

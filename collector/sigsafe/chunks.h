@@ -1,5 +1,6 @@
 // The writer of the raw format: each function encodes one chunk at @out and returns its size.
 // It knows nothing of live processes, so tests and generators write real files through it.
+// dictionary.h writes the chunks that hold a thread's samples.
 #pragma once
 
 #include "raw_format.h"
@@ -10,9 +11,7 @@
 #define CHUNK_MAX_FACTS 16384
 
 /** No chunk is larger. */
-#define CHUNK_MAX_SIZE                                                                             \
-	(2048 + FLAT_CAPACITY * 20 + CALLTREE_CAPACITY * 32 + SLICES_CAPACITY * 32 +               \
-	 SLICES_ENTRIES * 10)
+#define CHUNK_MAX_SIZE (2048 + SLICES_CAPACITY * 48 + SLICES_ENTRIES * 12 + CALLTREE_CAPACITY * 32)
 
 /** Named strings that describe a process. Those that do not fit are dropped. */
 struct facts {
@@ -48,6 +47,11 @@ struct thread_state {
 	uint64_t lost_ns;   // the part of the rest whose samples are known to be lost
 	uint64_t samples;
 	uint64_t paused_ns; // the elapsed time for which its process was not measured
+	struct written_totals {
+		bool exists;
+		uint64_t cpu_ns;
+		uint64_t samples;
+	} written; // as of its last flush
 	uint32_t affinity_size;
 	uint8_t affinity[RAW_MAX_CPUS / 8];
 };
@@ -66,26 +70,14 @@ static inline uint64_t event_key(uint32_t event, uint64_t location)
 	return (uint64_t)event << EVENT_KEY_SHIFT | location;
 }
 
+static inline uint64_t event_key_location(uint64_t key)
+{
+	return key & (event_key(1, 0) - 1);
+}
+
 size_t chunk_process(uint8_t *out, uint64_t time_ns, const struct facts *facts);
 size_t chunk_module(uint8_t *out, uint64_t time_ns, uint32_t number,
 		    const struct module_identity *module);
-
-/** The locations that a file has listed lately. Zeroed, it is empty. */
-struct declared {
-	uint64_t complements[1 << 14];
-};
-
-/**
- * List the locations of @flat and @tree that are not in @declared. That spares the analyser's first
- * pass from reading the samples. The thread's chunk follows, with RAW_THREAD_DECLARED.
- */
-size_t chunk_locations(uint8_t *out, uint64_t time_ns, struct declared *declared,
-		       const struct flat *flat, const struct calltree *tree);
-
-/** Without @slices, the chunk is as the first release wrote it. */
-size_t chunk_thread(uint8_t *out, uint64_t time_ns, const struct thread_state *thread,
-		    const struct flat *flat, const struct calltree *tree,
-		    const struct slices *slices);
 
 /** A chunk of event totals follows a chunk of the thread with @number. */
 size_t chunk_event_totals(uint8_t *out, uint64_t time_ns, uint32_t number,

@@ -206,5 +206,6 @@ void counters_emit(struct counters *counters, uint32_t number, uint64_t now_ns)
 	}
 	output_advance(
 		chunk_event_totals(output_reserve(now_ns), now_ns, number, &counters->totals));
+	output_note_flat(&counters->totals.table);
 	flat_clear(&counters->totals.table);
 }

@@ -13,8 +13,11 @@
 
 static uint8_t buffer[2 * CHUNK_MAX_SIZE];
 static size_t gathered;
-static struct declared declared;
-static bool has_declared;
+static uint64_t committed; // bytes
+static struct dictionary dictionary;
+static uint64_t first_ns; // of the first chunk, or 0
+static uint64_t date_ns;
+static uint64_t peak_bytes;
 static bool described;
 static bool described_move; // The description told of process.signal_moved.
 static bool created;
@@ -61,8 +64,8 @@ void output_reset(void)
 	last_commit_ns = process.start_ns;
 	usage_due_ns = 0;
 	modules_forget_written();
-	if (has_declared)
-		memset(&declared, 0, sizeof declared);
+	dictionary_reset(&dictionary);
+	committed = first_ns = peak_bytes = 0;
 
 	struct text text = text_begin(path, sizeof path);
 	text_add(&text, process.settings.run);
@@ -122,6 +125,7 @@ void output_commit(uint64_t now_ns)
 	int error = gathered && !process.stopped ? append() : 0;
 	if (error == -EMFILE)
 		error = append_without_descriptor();
+	committed += gathered;
 	gathered = 0;
 	last_commit_ns = now_ns;
 	if (error) {
@@ -152,12 +156,15 @@ void output_advance(size_t size)
 
 static void describe_process(uint64_t now_ns)
 {
+	if (!first_ns) {
+		first_ns = now_ns;
+		date_ns = sys_clock_ns(CLOCK_REALTIME) -
+			  (sys_clock_ns(CLOCK_MONOTONIC) - process.start_ns);
+	}
 	size_t shared_size = process.facts.size;
 	facts_add_number(&process.facts, "pid", (uint64_t)process.pid);
 	facts_add_number(&process.facts, "start_ns", process.start_ns);
-	facts_add_number(&process.facts, "date_ns",
-			 sys_clock_ns(CLOCK_REALTIME) -
-				 (sys_clock_ns(CLOCK_MONOTONIC) - process.start_ns));
+	facts_add_number(&process.facts, "date_ns", date_ns);
 	facts_add_number(&process.facts, "forked", process.forked);
 	if ((described_move = process.signal_moved))
 		facts_add_number(&process.facts, "own_signals", true);
@@ -185,10 +192,21 @@ uint8_t *output_reserve(uint64_t now_ns)
 	return room(now_ns);
 }
 
-void output_declare(uint64_t now_ns, const struct flat *flat, const struct calltree *tree)
+static const struct chunk_sink sink = {output_reserve, output_advance};
+
+void output_flush(uint64_t now_ns, const struct flush *flush)
 {
-	has_declared = true;
-	output_advance(chunk_locations(output_reserve(now_ns), now_ns, &declared, flat, tree));
+	dictionary_write_flush(&dictionary, sink, now_ns, flush);
+}
+
+void output_note_flat(const struct flat *flat)
+{
+	dictionary_note_flat(&dictionary, flat);
+}
+
+void output_note_tree(const struct calltree *tree)
+{
+	dictionary_note_tree(&dictionary, tree);
 }
 
 void output_usage_if_due(uint64_t now_ns)
@@ -197,19 +215,26 @@ void output_usage_if_due(uint64_t now_ns)
 		return;
 	usage_due_ns = now_ns + output_interval_ns(now_ns) / 2;
 	struct raw_usage usage = usage_read();
+	// A process that has used up its descriptors can no longer read its peak.
+	peak_bytes = usage.peak_bytes =
+		usage.peak_bytes > peak_bytes ? usage.peak_bytes : peak_bytes;
 	output_advance(chunk_usage(output_reserve(now_ns), now_ns, &usage));
 }
 
 void output_end(uint64_t now_ns, enum raw_end end, uint32_t detail)
 {
-	// The facts and modules are written again, so that damage to the file's start costs no
-	// names.
+	// All that names the samples is written again, so that damage further up costs no names,
+	// and so that the analyser's first pass need read only the file's tail.
+	dictionary_repeat_nodes(&dictionary, sink, now_ns);
+	uint64_t tail_offset = committed + gathered;
 	described = false;
 	modules_forget_written();
 	usage_due_ns = 0;
 	output_usage_if_due(now_ns);
+	dictionary_repeat_locations(&dictionary, sink, now_ns);
 	output_advance(
 		chunk_end(output_reserve(now_ns), now_ns, end, detail, window_measured_cpu_ns()));
+	dictionary_write_summary(&dictionary, sink, now_ns, first_ns, tail_offset);
 	output_commit(now_ns);
 }
 

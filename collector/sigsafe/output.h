@@ -2,7 +2,7 @@
 // them and closes it. The file is made by the first commit. Call everything with the I/O lock held.
 #pragma once
 
-#include "sigsafe/chunks.h"
+#include "sigsafe/dictionary.h"
 
 #include <stdbool.h>
 
@@ -31,8 +31,12 @@ void output_end(uint64_t now_ns, enum raw_end end, uint32_t detail);
 /** How long a thread waits between flushes: usually a second, or 2% of the time elapsed. */
 uint64_t output_interval_ns(uint64_t now_ns);
 
-/** Add a chunk_locations(). */
-void output_declare(uint64_t now_ns, const struct flat *flat, const struct calltree *tree);
+/** Add a thread's samples. */
+void output_flush(uint64_t now_ns, const struct flush *flush);
+
+/** Call these for any other table that goes into a chunk; see dictionary_note_flat(). */
+void output_note_flat(const struct flat *flat);
+void output_note_tree(const struct calltree *tree);
 
 /** Add the process's usage so far, unless another thread has just done so. */
 void output_usage_if_due(uint64_t now_ns);

@@ -98,10 +98,10 @@ void sampler_emit(struct sampler *sampler, uint64_t now_ns)
 	state->affinity_size = size > 0 ? (uint32_t)size : 0;
 
 	slices_settle(&sampler->slices, now_ns, state->cpu_ns);
-	output_declare(now_ns, &sampler->flat, &sampler->tree);
-	state->flags |= RAW_THREAD_DECLARED;
-	output_advance(chunk_thread(output_reserve(now_ns), now_ns, state, &sampler->flat,
-				    &sampler->tree, &sampler->slices));
+	output_flush(now_ns, &(struct flush){.thread = state,
+					     .flat = &sampler->flat,
+					     .slices = &sampler->slices,
+					     .tree = &sampler->tree});
 	if (sampler->rates.have_fallen) {
 		struct raw_periods periods = rates_periods(&sampler->rates);
 		output_advance(
@@ -111,11 +111,13 @@ void sampler_emit(struct sampler *sampler, uint64_t now_ns)
 	if (sampler->waits.count) {
 		output_advance(chunk_blocked(output_reserve(now_ns), now_ns, state->number,
 					     &sampler->waits));
+		output_note_tree(&sampler->waits);
 		calltree_clear(&sampler->waits);
 	}
 	if (sampler->subnormals.count) {
 		output_advance(chunk_subnormals(output_reserve(now_ns), now_ns, state->number,
 						&sampler->subnormals));
+		output_note_flat(&sampler->subnormals);
 		flat_clear(&sampler->subnormals);
 	}
 	output_usage_if_due(now_ns);
@@ -149,11 +151,10 @@ void sampler_add_sample(struct sampler *sampler, uint64_t location, uint64_t wei
 	uint32_t entry = flat_add(&sampler->flat, location, weight_ns);
 	if (!entry && sampler_flush(sampler, PATIENT))
 		entry = flat_add(&sampler->flat, location, weight_ns);
-	if (!entry) {
+	if (!entry || !slices_add(&sampler->slices, entry - 1, weight_ns)) {
 		sampler->state.lost_ns += weight_ns;
 		return;
 	}
-	slices_add(&sampler->slices, entry - 1, weight_ns);
 	if (sampler->state.samples++ == 0)
 		process.sampled = true;
 }

@@ -55,7 +55,7 @@ bool slices_are_full(const struct slices *slices)
 	return slices->count == SLICES_CAPACITY || slices->entry_count == SLICES_ENTRIES;
 }
 
-void slices_add(struct slices *slices, uint32_t index, uint64_t weight_ns)
+bool slices_add(struct slices *slices, uint32_t index, uint64_t weight_ns)
 {
 	uint32_t latest = slices->latest[index];
 	if (latest >= slices->list[slices->count].first_entry && latest < slices->entry_count &&
@@ -64,7 +64,10 @@ void slices_add(struct slices *slices, uint32_t index, uint64_t weight_ns)
 	} else if (slices->entry_count < SLICES_ENTRIES) {
 		slices->latest[index] = (uint16_t)slices->entry_count;
 		slices->entries[slices->entry_count++] = (struct slice_entry){index, weight_ns};
+	} else {
+		return false;
 	}
+	return true;
 }
 
 void slices_clear(struct slices *slices)

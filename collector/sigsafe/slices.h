@@ -43,8 +43,8 @@ void slices_settle(struct slices *slices, uint64_t now_ns, uint64_t cpu_ns);
 /** Whether to flush before more is added. */
 bool slices_are_full(const struct slices *slices);
 
-/** Add a sample of entry @index of the flat table, if there is room. */
-void slices_add(struct slices *slices, uint32_t index, uint64_t weight_ns);
+/** Add a sample of entry @index of the flat table. Returns false if there is no room. */
+bool slices_add(struct slices *slices, uint32_t index, uint64_t weight_ns);
 
 /** Forget what has been flushed. */
 void slices_clear(struct slices *slices);

@@ -98,6 +98,7 @@ static void assign(struct pass *pass, uint32_t *next, struct worker_queue *queue
 		wire_put_text(message, task->file);
 		wire_put_number(message, task->known_size);
 		wire_put_number(message, task->known_intact);
+		wire_put_number(message, task->trusts_summary);
 		wire_put_number(message, task->bin);
 		wire_put_number(message, (uint64_t)task->origin_ns);
 	}
@@ -175,6 +176,7 @@ static void work_pass(const struct pass_settings *settings)
 			struct pass_task task = {.file = wire_text(&cursor, &strings)};
 			task.known_size = cursor_number(&cursor, UINT64_MAX);
 			task.known_intact = cursor_number(&cursor, true);
+			task.trusts_summary = cursor_number(&cursor, true);
 			task.bin = (uint32_t)cursor_number(&cursor, NONE);
 			task.origin_ns = (int64_t)cursor_number(&cursor, UINT64_MAX);
 			worker_answer(worker, &task, outbox_next(&outbox));

@@ -6,8 +6,8 @@
 // and each function's time in a flush lies in one of four slices.
 // It prints the CPU seconds that function_100 and the whole job must have.
 
+#include "../unit/raw_builder.h"
 #include "base/files.h"
-#include "sigsafe/chunks.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -77,15 +77,8 @@ static void plan_paths(void)
 	}
 }
 
-static uint8_t chunk[CHUNK_MAX_SIZE];
-static struct declared declared;
-
-static void add_flush(struct buffer *file, struct thread_state *thread, double load,
-		      uint64_t now_ns)
+static void add_flush(struct thread_state *thread, double load, uint64_t now_ns)
 {
-	static struct flat flat;
-	static struct calltree tree;
-	static struct slices slices;
 	uint64_t flush_ns = 0, begin_ns = now_ns - FLUSH_NS;
 	uint64_t weights_ns[FUNCTIONS], slice_ns[SLICES] = {0};
 	for (uint32_t function = 0; function < FUNCTIONS; function++) {
@@ -117,10 +110,7 @@ static void add_flush(struct buffer *file, struct thread_state *thread, double l
 	}
 	thread->cpu_ns += flush_ns;
 	total_ns += flush_ns;
-	buffer_add_bytes(file, chunk, chunk_locations(chunk, now_ns, &declared, &flat, &tree));
-	buffer_add_bytes(file, chunk, chunk_thread(chunk, now_ns, thread, &flat, &tree, &slices));
-	flat_clear(&flat);
-	calltree_clear(&tree);
+	add_thread(now_ns, thread);
 }
 
 static bool write_rank(const char *run, uint32_t rank, uint32_t ranks, uint32_t threads,
@@ -129,7 +119,6 @@ static bool write_rank(const char *run, uint32_t rank, uint32_t ranks, uint32_t 
 	static struct facts facts;
 	AUTO_FREE char *host = xformat("node%04u", rank / RANKS_PER_HOST);
 	facts.size = 0;
-	memset(&declared, 0, sizeof declared);
 	facts_add(&facts, "host", host);
 	facts_add(&facts, "command", "generate");
 	facts_add_number(&facts, "recording", 1);
@@ -137,8 +126,10 @@ static bool write_rank(const char *run, uint32_t rank, uint32_t ranks, uint32_t 
 	facts_add_number(&facts, "rank", rank);
 	facts_add_number(&facts, "size", ranks);
 	AUTO_BUFFER struct buffer file = {0};
-	buffer_add_bytes(&file, chunk, chunk_process(chunk, SECOND_NS, &facts));
-	buffer_add_bytes(&file, chunk, chunk_module(chunk, SECOND_NS, RAW_MODULE_FIRST, module));
+	begin_file(&file);
+	add_chunk(chunk_process(chunk, SECOND_NS, &facts));
+	add_chunk(chunk_module(chunk, SECOND_NS, RAW_MODULE_FIRST, module));
+	size_t head_size = file.length;
 
 	AUTO_FREE struct thread_state *states = xcalloc(threads, sizeof *states);
 	uint64_t now_ns = SECOND_NS;
@@ -149,15 +140,15 @@ static bool write_rank(const char *run, uint32_t rank, uint32_t ranks, uint32_t 
 			uint32_t cpu = (rank % RANKS_PER_HOST * threads + i) % RAW_MAX_CPUS;
 			thread->number = i;
 			thread->tid = 1000 + i;
-			thread->flags = RAW_THREAD_DECLARED | (i ? 0 : RAW_THREAD_MAIN);
+			thread->flags = i ? 0 : RAW_THREAD_MAIN;
 			thread->source = RAW_SOURCE_PERF_USER;
 			thread->start_ns = SECOND_NS;
 			thread->affinity_size = cpu / 8 + 1;
 			thread->affinity[cpu / 8] = (uint8_t)(1 << cpu % 8);
-			add_flush(&file, thread, 1 + 0.3 * rank / ranks, now_ns);
+			add_flush(thread, 1 + 0.3 * rank / ranks, now_ns);
 		}
 	}
-	buffer_add_bytes(&file, chunk, chunk_end(chunk, now_ns, RAW_END_EXIT, 0, 0));
+	add_tail(SECOND_NS, now_ns, head_size);
 
 	AUTO_FREE char *folder = xformat("%s/" RAW_FOLDER "/%s", run, host);
 	AUTO_FREE char *path = xformat("%s/%s.%u" RAW_SUFFIX, folder, host, rank);

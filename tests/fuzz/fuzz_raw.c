@@ -8,36 +8,64 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+static void require(bool condition)
+{
+	if (!condition)
+		abort();
+}
+
+static void check_location(const struct raw_dictionary *dictionary, uint32_t number)
+{
+	require(number < dictionary->locations.count &&
+		raw_location_module(dictionary->locations.items[number]) < RAW_MAX_MODULES);
+}
+
+/** Whatever the samples refer to must be there, since finishing does not check it again. */
+static void check_samples(const struct raw_samples *samples)
+{
+	const struct raw_dictionary *dictionary = samples->dictionary;
+	ARRAY_EACH(entry, &samples->flat)
+		check_location(dictionary, entry->location);
+	uint32_t timed = 0;
+	ARRAY_EACH(slice, &samples->slices)
+		for (uint32_t left = slice->entries; left; left--)
+			check_location(dictionary, samples->timed[timed++].location);
+	ARRAY_EACH(leaf, &samples->leaves)
+		require(leaf->node < dictionary->nodes.count && !dictionary->lost_nodes);
+	for (uint32_t i = 0; !dictionary->lost_nodes && i < dictionary->nodes.count; i++) {
+		const struct raw_node *node = &dictionary->nodes.items[i];
+		require(node->parent == NONE || node->parent < i);
+		check_location(dictionary, node->location);
+	}
+}
+
 static void read_all(const uint8_t *data, size_t size)
 {
 	int fd = memfd_create("raw", 0);
-	if (write(fd, data, size) != (ssize_t)size)
-		abort();
+	require(write(fd, data, size) == (ssize_t)size);
 	AUTO_RAW_FILE struct raw_file file;
 	static struct raw_locations locations;
 	map_clear(&locations.all);
 	location_cache_clear(&locations.recent);
-	error_free(raw_file_init(&file, fd, (struct raw_reading){.locations = &locations}));
-	AUTO_RAW_FILE struct raw_file listed;
-	error_free(
-		raw_file_init(&listed, dup(fd),
-			      (struct raw_reading){.locations = &locations, .trusts_lists = true}));
+	struct error *error =
+		raw_file_init(&file, fd, (struct raw_reading){.locations = &locations});
+	if (error) {
+		error_free(error);
+		return;
+	}
+	AUTO_RAW_FILE struct raw_file skimmed;
+	error_free(raw_file_init(&skimmed, dup(fd),
+				 (struct raw_reading){.locations = &locations,
+						      .skims = true,
+						      .trusts_summary = true}));
 	AUTO(raw_samples_fini) struct raw_samples samples = {0};
 	ARRAY_EACH(thread, &file.threads) {
 		ARRAY_EACH(chunk, &thread->chunks) {
-			if (raw_file_read_samples(&file, chunk, &samples))
-				abort(); // it was accepted a moment ago
-			uint32_t index = 0;
-			for (struct raw_slice slice;
-			     samples.flat.count && raw_next_slice(&samples.slices, &slice);)
-				while (slice.entries--)
-					raw_next_entry(&samples.slices, samples.flat.count, &index);
-			if (index && index >= samples.flat.count)
-				abort();
-			for (uint32_t i = 0; i < samples.nodes.count; i++)
-				if (samples.nodes.items[i].parent != NONE &&
-				    samples.nodes.items[i].parent >= i)
-					abort();
+			error = raw_file_read_samples(&file, chunk, &samples);
+			require(!error || chunk->is_flush); // Others were accepted a moment ago.
+			if (!error)
+				check_samples(&samples);
+			error_free(error);
 		}
 	}
 }

@@ -19,7 +19,7 @@ from harness import (SOURCE, build, compare, mpi_build, mpirun, prefix, record, 
 pytestmark = pytest.mark.sanitized
 
 HEADER = struct.Struct("<IIHHIQ")
-THREAD_CHUNK = 3
+THREAD_CHUNK = 14
 
 
 def chunks(file: Path) -> list[tuple[int, int, int]]:

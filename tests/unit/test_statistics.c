@@ -47,9 +47,9 @@ static void write_rank(const char *run, const char *host, const char *rank, uint
 		       const struct thread_plan *plans, uint32_t count)
 {
 	AUTO_BUFFER struct buffer file = {0};
-	add_process(
-		&file, clock_s * S,
-		(const char *[]){"host", host, "rank", rank, "size", "2", "recording", "1", NULL});
+	begin_file(&file);
+	add_process(clock_s * S, (const char *[]){"host", host, "rank", rank, "size", "2",
+						  "recording", "1", NULL});
 	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
 	struct stat status;
 	assert_int_equal(stat(program ? program : "", &status), 0);
@@ -57,7 +57,7 @@ static void write_rank(const char *run, const char *host, const char *rank, uint
 					 .file_size = (uint64_t)status.st_size,
 					 .modified_ns = (uint64_t)status.st_mtim.tv_sec * S +
 							(uint64_t)status.st_mtim.tv_nsec};
-	buffer_add_bytes(&file, chunk, chunk_module(chunk, clock_s * S, RAW_MODULE_FIRST, &module));
+	add_chunk(chunk_module(chunk, clock_s * S, RAW_MODULE_FIRST, &module));
 
 	for (uint32_t i = 0; i < count; i++) {
 		const struct thread_plan *plan = &plans[i];
@@ -65,7 +65,7 @@ static void write_rank(const char *run, const char *host, const char *rank, uint
 		flat_add(&flat, locate(alpha), plan->alpha_s * S / 2);
 		flat_add(&flat, locate(alpha) + 1, plan->alpha_s * S / 2);
 		flat_add(&flat, locate(beta), plan->beta_s * S);
-		add_thread(&file, (clock_s + plan->end_s) * S,
+		add_thread((clock_s + plan->end_s) * S,
 			   &(struct thread_state){.number = i,
 						  .flags = RAW_THREAD_ENDED |
 							   (i ? 0 : RAW_THREAD_MAIN),
@@ -76,7 +76,7 @@ static void write_rank(const char *run, const char *host, const char *rank, uint
 						  .affinity_size = 1,
 						  .affinity = {plan->cpus}});
 	}
-	add_end(&file, (clock_s + plans[0].end_s) * S, RAW_END_EXIT, 0);
+	add_end((clock_s + plans[0].end_s) * S, RAW_END_EXIT, 0);
 	AUTO_FREE char *path = xformat("%s/raw/%s.xpr", run, host);
 	assert_success(file_write(path, &file));
 }
