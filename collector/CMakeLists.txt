@@ -60,14 +60,30 @@ function(add_preloaded_library target file folder)
   install(TARGETS ${target} LIBRARY DESTINATION ${folder})
 endfunction()
 
-add_preloaded_library(collector crossprof ${COLLECTOR_FOLDER} collector_common)
-target_sources(collector PRIVATE interpose/waits_off.c)
-target_link_libraries(collector PRIVATE collector_sigsafe)
+file(GLOB message_sources CONFIGURE_DEPENDS messages/*.c)
+list(FILTER message_sources EXCLUDE REGEX "_off\\.c$")
+add_library(collector_counting_mpi OBJECT ${message_sources})
+target_link_libraries(collector_counting_mpi PRIVATE collector_sigsafe)
 
-# The collector for --waits has the same name, in a folder of its own.
-add_preloaded_library(collector_waits crossprof ${COLLECTOR_FOLDER}/waits
-  collector_common collector_timing)
-target_link_libraries(collector_waits PRIVATE collector_sigsafe)
+# The collectors for --waits, for --messages and for both have the same name, in folders of their own.
+set(collectors collector collector_waits collector_messages collector_waits_messages)
+foreach(target ${collectors})
+  string(REGEX REPLACE "^collector" "" options ${target})
+  string(REPLACE "_" "/" folder "${options}")
+  if(target MATCHES waits)
+    add_preloaded_library(${target} crossprof ${COLLECTOR_FOLDER}${folder}
+      collector_common collector_timing)
+  else()
+    add_preloaded_library(${target} crossprof ${COLLECTOR_FOLDER}${folder} collector_common)
+    target_sources(${target} PRIVATE interpose/waits_off.c)
+  endif()
+  if(target MATCHES messages)
+    target_link_libraries(${target} PRIVATE collector_counting_mpi)
+  else()
+    target_sources(${target} PRIVATE messages/messages_off.c)
+  endif()
+  target_link_libraries(${target} PRIVATE collector_sigsafe)
+endforeach()
 
 # `crossprof count` preloads this library instead.
 file(GLOB counter_sources CONFIGURE_DEPENDS count/*.c)
@@ -81,12 +97,12 @@ target_link_libraries(counter PRIVATE ${CMAKE_DL_LIBS})
 target_compile_options(counter PRIVATE -ffunction-sections)
 target_link_options(counter PRIVATE LINKER:--gc-sections)
 
-foreach(target collector collector_waits counter)
+foreach(target ${collectors} counter)
   target_sources(${target} PRIVATE launcher_hook.c)
 endforeach()
 
-foreach(target collector collector_waits collector_common collector_redirect collector_sigsafe
-    collector_timing counter counter_objects)
+foreach(target ${collectors} collector_common collector_redirect collector_sigsafe
+    collector_timing collector_counting_mpi counter counter_objects)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden)
   # Fortification renames functions that we define. Paths and cancellation unwind through us.
   # Objects for link-time optimisation have no symbols from which to list the wrappers.

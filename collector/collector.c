@@ -7,6 +7,7 @@
 #include "interpose/signal_stack.h"
 #include "launch_tools.h"
 #include "libunwind_loader.h"
+#include "messages/messages.h"
 #include "place.h"
 #include "rank_list.h"
 #include "sigsafe/foreign_threads.h"
@@ -177,7 +178,9 @@ static struct sampler *start(void)
 			     "The program goes on unprofiled. Mount /proc where it runs.");
 		return NULL;
 	}
-	if ((process.settings.path_rate_hz || process.settings.waits) && !libunwind_load())
+	if ((process.settings.path_rate_hz || process.settings.waits ||
+	     process.settings.messages) &&
+	    !libunwind_load())
 		facts_add(&process.facts, "missing", "libunwind");
 	struct sampler *sampler = samplers_take();
 	if (!sampler || pthread_key_create(&thread_end_key, on_thread_end) != 0)
@@ -185,6 +188,7 @@ static struct sampler *start(void)
 	process.pid = (pid_t)SYS(getpid);
 	output_reset();
 	signal_actions_take_over();
+	messages_start();
 	uintptr_t top = (uintptr_t)__libc_stack_end;
 	sampler->stack = (struct stack_bounds){top & ~(sys_page_size - 1), top, true};
 	return sampler;

@@ -176,6 +176,8 @@ void describe_process(const char *program, struct rank rank)
 	facts_add_number(&process.facts, "path_rate_hz", process.settings.path_rate_hz);
 	if (process.settings.waits)
 		facts_add_number(&process.facts, "waits", true);
+	if (process.settings.messages)
+		facts_add_number(&process.facts, "messages", true);
 	facts_add(&process.facts, "program", program);
 	facts_add(&process.facts, "ranks", process.settings.ranks);
 	facts_add_number(&process.facts, "delay_ms", process.settings.delay_ms);

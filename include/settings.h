@@ -42,6 +42,7 @@ struct settings {
 	bool flops;           // Each host counts operations by its processor's recipe.
 	bool counts;          // The job runs under `count`, and `run` is the folder of its plan.
 	bool waits;           // Blocking calls are timed.
+	bool messages;        // MPI's calls and bytes are counted.
 	bool takes_turns;     // Times come from the clock of turn_clock.h.
 	// A process writes these into its environment, so that its children measure when it does.
 	struct inherited_window {
@@ -54,7 +55,7 @@ struct settings {
 	char run[SETTINGS_MAX_RUN];       // absolute
 };
 
-#define SETTINGS_NUMBERS 16
+#define SETTINGS_NUMBERS 17
 #define INHERITED_DIGITS 48
 
 static inline char *settings_put_text(char *out, const char *text)
@@ -78,6 +79,7 @@ static inline void settings_format(const struct settings *settings, char text[SE
 		settings->flops,         settings->counts,
 		settings->waits,         settings->takes_turns,
 		settings->rate_falls_ms, settings->path_rate_falls_ms,
+		settings->messages,
 	};
 	for (size_t i = 0; i < SETTINGS_NUMBERS; i++)
 		text += sprintf(text, "%llx,", (unsigned long long)numbers[i]);
@@ -164,6 +166,7 @@ static inline bool settings_parse(const char *text, struct settings *settings)
 	settings->takes_turns = fields[13];
 	settings->rate_falls_ms = (uint32_t)fields[14];
 	settings->path_rate_falls_ms = (uint32_t)fields[15];
+	settings->messages = fields[16];
 	uint64_t words[3] = {0};
 	for (int digit = 0; digit < INHERITED_DIGITS; digit++) {
 		if (hex_digit(*text) < 0)

@@ -58,21 +58,9 @@ void address_set_add(struct address_set *address_set, struct cursor *answer)
 	}
 }
 
-static uint32_t module_of(struct resolver *resolver, const char *run,
-			  const struct origin_addresses *entry)
+uint32_t module_of_file(struct resolver *resolver, const char *run,
+			const struct raw_module *recorded)
 {
-	const struct origin *origin = &entry->origin;
-	const struct raw_module *recorded = &origin->recorded;
-	if (origin->kind == ORIGIN_NOWHERE || origin->kind == ORIGIN_MARK)
-		return resolver_no_module(resolver);
-	if (origin->kind != ORIGIN_FILE) {
-		AUTO_FREE char *symbols =
-			xformat("%s/" RAW_KEPT_KERNEL "%s", run, recorded->build_id);
-		return resolver_kernel(resolver,
-				       origin->kind == ORIGIN_KERNEL_HERE ? KERNEL_HERE
-									  : recorded->build_id,
-				       symbols, &entry->addresses);
-	}
 	AUTO_FREE char *mark = raw_module_mark(recorded);
 	AUTO_FREE char *kept = xformat("%s/" RAW_KEPT_FOLDER "/%s", run, mark);
 	struct mapped_file file = {
@@ -88,6 +76,24 @@ static uint32_t module_of(struct resolver *resolver, const char *run,
 		.is_collector = recorded->flags & RAW_MODULE_COLLECTOR,
 	};
 	return resolver_module(resolver, &file);
+}
+
+static uint32_t module_of(struct resolver *resolver, const char *run,
+			  const struct origin_addresses *entry)
+{
+	const struct origin *origin = &entry->origin;
+	const struct raw_module *recorded = &origin->recorded;
+	if (origin->kind == ORIGIN_NOWHERE || origin->kind == ORIGIN_MARK)
+		return resolver_no_module(resolver);
+	if (origin->kind != ORIGIN_FILE) {
+		AUTO_FREE char *symbols =
+			xformat("%s/" RAW_KEPT_KERNEL "%s", run, recorded->build_id);
+		return resolver_kernel(resolver,
+				       origin->kind == ORIGIN_KERNEL_HERE ? KERNEL_HERE
+									  : recorded->build_id,
+				       symbols, &entry->addresses);
+	}
+	return module_of_file(resolver, run, recorded);
 }
 
 static uint32_t resolve(struct resolver *resolver, const struct origin_addresses *entry,

@@ -35,3 +35,7 @@ struct error *address_set_resolve(struct address_set *address_set, struct resolv
 
 /** The module of the origin with @key, or NONE. Call address_set_resolve() first. */
 uint32_t address_set_module(const struct address_set *address_set, const char *key);
+
+/** The profile's module for the file that a process of @run has @recorded. */
+uint32_t module_of_file(struct resolver *resolver, const char *run,
+			const struct raw_module *recorded);

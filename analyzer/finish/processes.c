@@ -102,6 +102,7 @@ void processes_add(struct processes *processes, uint32_t index, const char *name
 		.paranoid = raw_fact_number(file, "paranoid", 2),
 		.lacks_unwinder = *raw_fact(file, "missing"),
 		.has_waits = raw_fact_number(file, "waits", 0),
+		.has_messages = raw_fact_number(file, "messages", 0),
 		.has_own_signals = raw_fact_number(file, "own_signals", 0),
 		.first_pause_ms = raw_fact_number(file, "first_pause_ms", -1),
 		.finalize_paused_ns = raw_fact_number(file, "finalize_paused_ns", -1),

@@ -51,6 +51,7 @@ struct process {
 	int64_t paranoid;
 	bool lacks_unwinder;
 	bool has_waits;
+	bool has_messages;
 	bool has_own_signals;       // The process's runtime may end it by a bare system call.
 	bool ended_unseen;          // The process seems to have ended by such a call.
 	int64_t first_pause_ms;     // -1 where there is none

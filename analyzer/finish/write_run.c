@@ -4,6 +4,7 @@
 #include "code/annotate.h"
 #include "finish/tick_aliasing.h"
 #include "finish/wall_time.h"
+#include "finish/write_messages.h"
 #include "job.h"
 #include "names/programs.h"
 #include "symbols/debuginfod.h"
@@ -250,6 +251,7 @@ bool write_run(struct profile_builder *builder, const struct manifest *manifest,
 {
 	struct profile *profile = builder->profile;
 	mark_main_binary(builder);
+	write_messages(builder);
 	relatives_add(&builder->resolver);
 	paths_find_parents(&builder->paths, &builder->resolver);
 	resolver_list_sources(&builder->resolver);

@@ -62,6 +62,7 @@ struct error *measures_load(struct measures *measures, const struct table *table
 	TRY(hotspots_load(&measures->loops, table, HOTSPOT_LOOP));
 	TRY(hotspots_load(&measures->code, table, HOTSPOT_CODE));
 	TRY(overheads_load(&measures->overheads, table));
+	TRY(messages_load(&measures->messages, table->variants));
 	return waits_load(&measures->waits, table);
 }
 
@@ -74,6 +75,7 @@ void measures_fini(struct measures *measures)
 	hotspots_fini(&measures->code);
 	waits_fini(&measures->waits);
 	overheads_fini(&measures->overheads);
+	messages_fini(&measures->messages);
 }
 
 double measures_category_s(const struct measures *measures, uint32_t variant,

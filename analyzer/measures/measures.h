@@ -5,6 +5,7 @@
 #pragma once
 
 #include "measures/hotspots.h"
+#include "measures/messages.h"
 #include "measures/overheads.h"
 #include "measures/run_metrics.h"
 #include "measures/waits.h"
@@ -17,6 +18,7 @@ struct measures {
 	struct hotspots code; // each hot function's code as a whole
 	struct waits waits;
 	struct overheads overheads;
+	struct messages messages;
 };
 
 /** Fill the zeroed @measures. @table must outlive them. Call measures_fini() whatever the result.

@@ -52,6 +52,15 @@ static uint32_t site_named(struct loading *loading, const char *call, uint32_t c
 	return *index = ARRAY_PUSH(&sites->all, site);
 }
 
+/** The row of the function table that the frame @caller, which may be NONE, belongs to; or NONE. */
+static uint32_t caller_row(const struct loading *loading, uint32_t caller)
+{
+	const struct profile *profile = &loading->table->variants->runs.items[loading->run].profile;
+	return caller == NONE || frame_category(profile, caller) == CATEGORY_OTHER
+		       ? NONE
+		       : loading->table->match.placements[loading->run][caller].any_row;
+}
+
 static uint32_t caller_site(struct loading *loading, uint32_t call, uint32_t caller)
 {
 	uint32_t known = map_get(&loading->by_frames, map_pair(call, caller));
@@ -63,11 +72,8 @@ static uint32_t caller_site(struct loading *loading, uint32_t call, uint32_t cal
 	const char *label = name                      ? name
 			    : from == CATEGORY_SYSTEM ? "(MPI's own threads and start-up)"
 						      : "(a call that left no name)";
-	uint32_t row = from == CATEGORY_OTHER
-			       ? NONE
-			       : loading->table->match.placements[loading->run][caller].any_row;
 	uint32_t whole = site_named(loading, label, NONE, false);
-	uint32_t site = site_named(loading, label, row, true);
+	uint32_t site = site_named(loading, label, caller_row(loading, caller), true);
 	loading->sums.items[site].whole = whole;
 	return *map_at(&loading->by_frames, map_pair(call, caller)) = site;
 }
@@ -123,11 +129,64 @@ static void settle_run(struct loading *loading, uint32_t variant)
 	}
 }
 
-struct error *mpi_sites_load(struct mpi_sites *sites, const struct table *table)
+static double known_or_nan(uint64_t value)
+{
+	return value == UNKNOWN ? NAN : (double)value;
+}
+
+static void add_counts(struct mpi_cell *cell, const struct message_site *site)
+{
+	struct mpi_counts *counts = cell->counts ? cell->counts : xcalloc(1, sizeof *counts);
+	cell->counts = counts;
+	counts->calls += (double)site->row.calls;
+	counts->bytes += known_or_nan(site->row.bytes);
+	counts->fetched_bytes += known_or_nan(site->row.fetched_bytes);
+	for (int i = 0; i < SIZE_CLASSES; i++)
+		counts->calls_by_size[i] += (double)site->calls_by_size[i];
+	counts->timed_s += known_or_nan(site->row.timed_ns) / 1e9;
+	counts->waiting_s += known_or_nan(site->row.waiting_ns) / 1e9;
+}
+
+static void count_variant(struct loading *loading, const struct messages *messages,
+			  uint32_t variant)
+{
+	const variant_list *variants = loading->table->variants;
+	struct mpi_sites *sites = loading->sites;
+	EACH_RUN(run, variants, variant) {
+		loading->run = run;
+		ARRAY_EACH(site, &messages->runs[run].sites) {
+			uint32_t whole = site_named(loading, site->row.call, NONE, false);
+			uint32_t part = site_named(loading, site->row.call,
+						   caller_row(loading, site->row.frame), true);
+			add_counts(&sites->all.items[whole].cells[variant], site);
+			add_counts(&sites->all.items[part].cells[variant], site);
+		}
+	}
+	// The sums are divided last, so that repeats that agree give whole numbers.
+	uint32_t runs = variants->items[variant].runs;
+	ARRAY_EACH(site, &sites->all) {
+		struct mpi_counts *counts = site->cells[variant].counts;
+		if (!counts)
+			continue;
+		counts->calls /= runs;
+		counts->bytes /= runs;
+		counts->fetched_bytes /= runs;
+		counts->timed_s /= runs;
+		counts->waiting_s /= runs;
+		for (int i = 0; i < SIZE_CLASSES; i++)
+			counts->calls_by_size[i] /= runs;
+	}
+}
+
+struct error *mpi_sites_load(struct mpi_sites *sites, const struct table *table,
+			     const struct messages *messages)
 {
 	const variant_list *variants = table->variants;
 	AUTO(loading_fini) struct loading loading = {.sites = sites, .table = table};
+	sites->variants = variants->count;
 	for (uint32_t variant = 0; variant < variants->count; variant++) {
+		if (messages_are_counted(messages, variants, variant))
+			count_variant(&loading, messages, variant);
 		if (!variant_has_paths(variants, variant))
 			continue;
 		EACH_RUN(run, variants, variant) {
@@ -144,8 +203,11 @@ struct error *mpi_sites_load(struct mpi_sites *sites, const struct table *table)
 
 void mpi_sites_fini(struct mpi_sites *sites)
 {
-	ARRAY_EACH(site, &sites->all)
+	ARRAY_EACH(site, &sites->all) {
+		for (uint32_t variant = 0; variant < sites->variants; variant++)
+			free(site->cells[variant].counts);
 		free(site->cells);
+	}
 	free(sites->all.items);
 	interner_fini(&sites->strings);
 }

@@ -1,11 +1,23 @@
 // Time in MPI by the call that the application made, and by its caller, from the call paths.
+// With --messages, the same rows have calls and bytes.
 #pragma once
 
-#include "compare/table.h"
+#include "measures/messages.h"
+
+/** The numbers are totals over the ranks, and means over a variant's runs. */
+struct mpi_counts {
+	double calls;
+	double bytes;         // NAN if some call's are not known
+	double fetched_bytes; // likewise
+	double calls_by_size[SIZE_CLASSES];
+	double timed_s; // NAN unless all its calls were timed
+	double waiting_s;
+};
 
 /** The numbers are means over a variant's runs. */
 struct mpi_cell {
-	bool is_present;
+	struct mpi_counts *counts; // NULL if its calls were not counted
+	bool is_present;           // The call paths have time in it.
 	double time_s;
 	double coverage_pct;
 	double cpu_s;
@@ -25,9 +37,11 @@ struct mpi_site {
 
 struct mpi_sites {
 	ARRAY(struct mpi_site) all;
+	uint32_t variants;
 	struct interner strings;
 };
 
 /** Fill the zeroed @sites. Call mpi_sites_fini() whatever the result. */
-struct error *mpi_sites_load(struct mpi_sites *sites, const struct table *table);
+struct error *mpi_sites_load(struct mpi_sites *sites, const struct table *table,
+			     const struct messages *messages);
 void mpi_sites_fini(struct mpi_sites *sites);

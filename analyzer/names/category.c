@@ -44,6 +44,10 @@ enum category category_of(struct code_name name)
 	    starts_with_any(name.symbol, "MPI_ PMPI_ pmpi_ MPIR_ MPID ompi_ opal_ pmix_") ||
 	    (name.aliases && strstr(name.aliases, "pmpi_")))
 		return CATEGORY_MPI;
+	// Time in counting MPI's calls is no work of the program's.
+	if (starts_with(name.library, "libcrossprof") &&
+	    starts_with_any(name.symbol, "crossprof_MPI_ messages_"))
+		return CATEGORY_MPI;
 	if (library_is_openmp(name.library) || starts_with_any(name.symbol, "GOMP_ gomp_ __kmp") ||
 	    (starts_with(name.symbol, "_Z") && strstr(name.symbol, "kmp_")))
 		return CATEGORY_OPENMP;

@@ -9,6 +9,8 @@ char *mpi_call_name(const char *symbol)
 	// Open MPI's calls may jump to these, and leave no frame of their own.
 	if (is_one_of(symbol, strlen(symbol), "ompi_mpi_init ompi_mpi_finalize"))
 		symbol += strlen("ompi_");
+	if (starts_with(symbol, "crossprof_MPI_")) // the collector's wrapper
+		symbol += strlen("crossprof_");
 	symbol += starts_with_any(symbol, "PMPI_ pmpi_");
 	if (!starts_with_any(symbol, "MPI_ mpi_"))
 		return NULL;
@@ -21,7 +23,16 @@ char *mpi_call_name(const char *symbol)
 	for (size_t i = 0; i < COUNT_OF(bindings); i++)
 		if (ends_with(name, bindings[i]))
 			name[strlen(name) - strlen(bindings[i])] = '\0';
+	// Fortran's large-count calls are those that C spells with _c.
+	if (ends_with(name, "_f08ts_large"))
+		memcpy(name + strlen(name) - strlen("_f08ts_large"), "_c", sizeof "_c");
 	return name;
+}
+
+bool mpi_call_is_point_to_point(const char *call)
+{
+	return strcasestr(call, "send") || strcasestr(call, "recv") || strcasestr(call, "probe") ||
+	       starts_with_any(call, "MPI_Wait MPI_Test MPI_Start");
 }
 
 enum mpi_phase mpi_phase_of(const char *call)

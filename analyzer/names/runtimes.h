@@ -6,6 +6,9 @@
 /** The C name of the MPI call @symbol, from any language binding, or NULL. The caller frees it. */
 char *mpi_call_name(const char *symbol);
 
+/** Whether @call, a result of mpi_call_name(), sends, receives or waits for single messages. */
+bool mpi_call_is_point_to_point(const char *call);
+
 enum mpi_phase {
 	MPI_PHASE_NONE,
 	MPI_PHASE_INIT,

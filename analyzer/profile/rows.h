@@ -193,5 +193,49 @@ struct source_row {
 	const char *text;
 };
 
+// The next three rows are those of `--messages`. See messages.h.
+
+struct message_run_row {
+	const char *problem; // why there are no counts, or NULL
+	uint32_t ranks;      // one more than the highest that a pair may have
+	bool is_partial;     // Only some ranks were measured.
+};
+
+/** Class 0 is for calls without bytes, and class N for those of up to 2^(N-1). */
+#define SIZE_CLASSES 48
+
+/** One MPI call from one place, summed over the ranks. */
+struct message_site_row {
+	const char *call;
+	const char *file; // or NULL
+	uint32_t frame;   // of the caller, or NONE
+	uint32_t line;
+	uint32_t ranks;
+	bool is_send; // The call sends point-to-point messages.
+	uint64_t calls;
+	uint64_t bytes;         // or UNKNOWN
+	uint64_t fetched_bytes; // or UNKNOWN
+	struct cursor sizes;    // the calls in each class
+	uint64_t path_ns;
+	uint64_t timed_ns;   // the elapsed time in a synchronising collective, or UNKNOWN
+	uint64_t waiting_ns; // the part of that before the last rank arrived, or UNKNOWN
+};
+
+enum pair_kind {
+	PAIR_POINT_TO_POINT,
+	PAIR_ONE_SIDED,
+	PAIR_COLLECTIVE,
+	PAIR_KINDS,
+};
+
+struct message_pair_row {
+	uint32_t sender;   // or NONE
+	uint32_t receiver; // or NONE
+	enum pair_kind kind;
+	uint32_t same_host; // 0, 1 or NONE
+	uint64_t calls;
+	uint64_t bytes;
+};
+
 /** This environment variable names the disassembler. Views mention it when disassembly failed. */
 #define OBJDUMP_VARIABLE "CROSSPROF_OBJDUMP"

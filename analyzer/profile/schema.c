@@ -483,3 +483,47 @@ const struct row_schema loop_work_schema = {TABLE("loop_work", work_fields), .is
 
 const struct row_schema *const counting_row_schemas[] = {&counting_schema, &counting_warning_schema,
 							 &work_schema, &loop_work_schema, NULL};
+
+#undef ROW
+#define ROW struct message_run_row
+static const struct field message_run_fields[] = {
+	{FIELD(problem), .flags = FIELD_OPTIONAL},
+	{FIELD(ranks)},
+	{FIELD(is_partial)},
+};
+const struct row_schema message_run_schema = {TABLE("message_run", message_run_fields), .since = 3,
+					      .is_optional = true};
+
+#undef ROW
+#define ROW struct message_site_row
+static const struct field message_site_fields[] = {
+	{FIELD(call)},
+	{FIELD(frame), .flags = FIELD_OPTIONAL},
+	{FIELD(file), .flags = FIELD_OPTIONAL},
+	{FIELD(line), .flags = FIELD_ZERO_IS_NULL},
+	{FIELD(ranks)},
+	{FIELD(is_send)},
+	{FIELD(calls)},
+	{FIELD(bytes), .flags = FIELD_OPTIONAL},
+	{FIELD(fetched_bytes), .flags = FIELD_OPTIONAL},
+	{FIELD(sizes)},
+	{FIELD(path_ns)},
+	{FIELD(timed_ns), .flags = FIELD_OPTIONAL},
+	{FIELD(waiting_ns), .flags = FIELD_OPTIONAL},
+};
+const struct row_schema message_site_schema = {TABLE("message_site", message_site_fields),
+					       .since = 3, .is_optional = true};
+
+#undef ROW
+#define ROW struct message_pair_row
+static const char *const pair_kinds[PAIR_KINDS] = {"point-to-point", "one-sided", "collective"};
+static const struct field message_pair_fields[] = {
+	{FIELD(sender), .flags = FIELD_OPTIONAL},
+	{FIELD(receiver), .flags = FIELD_OPTIONAL},
+	{CHOICE("kind", kind, pair_kinds)},
+	{FIELD(calls)},
+	{FIELD(bytes)},
+	{FIELD(same_host), .flags = FIELD_OPTIONAL},
+};
+const struct row_schema message_pair_schema = {TABLE("message_pair", message_pair_fields),
+					       .since = 3, .is_optional = true};

@@ -84,6 +84,9 @@ extern const struct row_schema counting_schema, counting_warning_schema, work_sc
 	loop_work_schema;
 extern const struct row_schema *const counting_row_schemas[];
 
+// A table of `--messages` is made with its first row.
+extern const struct row_schema message_run_schema, message_site_schema, message_pair_schema;
+
 // These schemas read only some columns of the thread table, which is faster for large runs.
 extern const struct row_schema thread_weights_schema, thread_facts_schema;
 

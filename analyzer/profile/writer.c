@@ -199,6 +199,32 @@ DEFINE_WRITER(source)
 DEFINE_WRITER(frame_steps)
 DEFINE_WRITER(rank_steps)
 
+/** Write a row of a table that only some profiles have. */
+static void write_optional(struct profile_writer *writer, const struct row_schema *type,
+			   const void *db_row)
+{
+	if (map_get(&writer->by_type, (uintptr_t)type) == NONE)
+		create_table(writer, type);
+	write_row(writer, type, db_row);
+}
+
+void profile_write_message_run(struct profile_writer *writer, const struct message_run_row *db_row)
+{
+	write_optional(writer, &message_run_schema, db_row);
+}
+
+void profile_write_message_site(struct profile_writer *writer,
+				const struct message_site_row *db_row)
+{
+	write_optional(writer, &message_site_schema, db_row);
+}
+
+void profile_write_message_pair(struct profile_writer *writer,
+				const struct message_pair_row *db_row)
+{
+	write_optional(writer, &message_pair_schema, db_row);
+}
+
 void profile_write_wait(struct profile_writer *writer, const struct path_row *db_row)
 {
 	write_row(writer, &wait_schema, db_row);

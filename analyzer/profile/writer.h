@@ -39,6 +39,11 @@ void profile_write_call(struct profile_writer *writer, const struct call_row *db
 void profile_write_remark(struct profile_writer *writer, const struct remark_row *db_row);
 void profile_write_instruction(struct profile_writer *writer, const struct instruction_row *db_row);
 void profile_write_source(struct profile_writer *writer, const struct source_row *db_row);
+void profile_write_message_run(struct profile_writer *writer, const struct message_run_row *db_row);
+void profile_write_message_site(struct profile_writer *writer,
+				const struct message_site_row *db_row);
+void profile_write_message_pair(struct profile_writer *writer,
+				const struct message_pair_row *db_row);
 void profile_write_hotspot(struct profile_writer *writer, enum hotspot_kind kind,
 			   const struct hotspot_row *hotspot);
 

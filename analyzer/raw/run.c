@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "job.h"
+#include "message_format.h"
 #include "raw_format.h"
 
 #include <jansson.h>
@@ -55,8 +56,8 @@ struct error *run_check_readable(const char *run)
 
 bool file_belongs_to_raw_run(const char *path)
 {
-	return ends_with(path, RAW_SUFFIX) || ends_with(path, "/" MANIFEST) ||
-	       strstr(path, "/" RAW_KEPT_FOLDER "/");
+	return ends_with(path, RAW_SUFFIX) || ends_with(path, RAW_SUFFIX MESSAGE_SUFFIX) ||
+	       ends_with(path, "/" MANIFEST) || strstr(path, "/" RAW_KEPT_FOLDER "/");
 }
 
 struct error *run_remove_raw(const char *run)

@@ -2,6 +2,7 @@
 //
 //	profile.db	the finished run
 //	raw/NAME.xpr	one file per process until the run is finished; may be in subfolders
+//	raw/NAME.xpr.messages	its counts of MPI's calls, with --messages
 //	raw/kept/	copies of the user's binaries
 //	raw/unrecorded.*	notes of programs that were not sampled
 //	raw/record.json	the manifest: the command that `record` ran, and its exit status

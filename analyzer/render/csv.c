@@ -49,12 +49,13 @@ static void add_change(struct buffer *out, const struct change *change)
 static void list_columns(const struct view *view, index_list *columns)
 {
 	for (int last = false; last <= true; last++) {
-		for (uint32_t column = 0; column < view->column_count; column++) {
+		for (uint32_t column = 0; column < view->column_count - view->unused_columns;
+		     column++) {
 			enum view_unit unit = view->columns[column].unit;
 			bool varies = view->fixed_columns && column >= view->fixed_columns &&
 				      unit != UNIT_CHANGE;
 			if (unit != UNIT_SYMBOLS && unit != UNIT_REMARKS && unit != UNIT_GROUP &&
-			    unit != UNIT_PARTS && varies == last)
+			    unit != UNIT_PARTS && unit != UNIT_SIZES && varies == last)
 				ARRAY_PUSH(columns, column);
 		}
 	}

@@ -182,6 +182,20 @@ static json_t *parts_json(const part_list *parts)
 	return object;
 }
 
+static json_t *sizes_json(const double *sizes)
+{
+	json_t *array = sizes ? json_array() : json_null();
+	for (uint32_t i = 0; sizes && i < SIZE_CLASSES; i++)
+		if (sizes[i] > 0)
+			json_array_append_new(array,
+					      json_pack("{s:I, s:o}", "up_to_bytes",
+							(json_int_t)size_class_bytes(i), "calls",
+							sizes[i] == floor(sizes[i])
+								? whole_or_null(sizes[i])
+								: json_real(sizes[i])));
+	return array;
+}
+
 static json_t *stretch_json(const struct stretch *stretch)
 {
 	return stretch->is_cut ? json_pack("{s:f, s:f}", "from_s", (double)stretch->from_ns / 1e9,
@@ -205,6 +219,7 @@ static json_t *value_json(const struct view *view, const struct view_row *row, u
 	       : unit == UNIT_REMARKS ? remarks_json(value.remarks)
 	       : unit == UNIT_SERIES  ? series_json(value.series)
 	       : unit == UNIT_PARTS   ? parts_json(value.parts)
+	       : unit == UNIT_SIZES   ? sizes_json(value.sizes)
 	       : unit == UNIT_GROUP   ? json_object()
 				      : real_or_null(value.number);
 }

@@ -143,6 +143,21 @@ void view_note_missing_paths(struct view *view, const variant_list *variants)
 					  : "record it with a --path-rate above 0");
 }
 
+void view_note_messages(struct view *view, const struct measures *measures)
+{
+	const variant_list *variants = measures->table->variants;
+	for (uint32_t variant = 0; variant < variants->count; variant++) {
+		const struct variant *own = &variants->items[variant];
+		const char *problem = messages_problem(&measures->messages, variants, variant);
+		if (problem)
+			view_note(view, "%s has no counts of messages: %s.", own->name, problem);
+		else if (measures->messages.runs[own->first_run].summary.is_partial)
+			view_note(view,
+				  "The counts of %s are those of the ranks that were measured.",
+				  own->name);
+	}
+}
+
 static int compare_rows(const void *a, const void *b)
 {
 	const struct view_row *left = a, *right = b;

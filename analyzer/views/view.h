@@ -2,8 +2,7 @@
 // for each variant a cell of the same columns.
 #pragma once
 
-#include "measures/hotspots.h"
-#include "measures/waits.h"
+#include "measures/measures.h"
 
 enum view_unit {
 	UNIT_SECONDS,
@@ -18,6 +17,7 @@ enum view_unit {
 	UNIT_REMARKS, // the compiler's, on a loop
 	UNIT_SERIES,  // seconds in each step of a timeline
 	UNIT_PARTS,   // seconds by name
+	UNIT_SIZES,   // calls by their bytes, in powers of two
 	UNIT_GROUP,   // no value, but an object in JSON for the UNIT_EVENTS columns after it
 };
 
@@ -48,6 +48,7 @@ struct view_value {
 		const remark_row_list *remarks;
 		struct time_series *series;
 		const part_list *parts;
+		const double *sizes; // by size class; see profile/messages.h
 	};
 };
 
@@ -90,6 +91,7 @@ struct view {
 	const char *legend;       // explains the short titles of a terminal
 	const char **long_titles; // by column, for formats that have room; freed with the view
 	uint32_t fixed_columns;   // those that every report has; CSV puts any others last
+	uint32_t unused_columns;  // the last few, if they are NA throughout and CSV leaves them out
 	double *hidden_pct;       // by variant: the sum of column 0 over the hidden rows
 	struct view_column *own_columns; // freed with the view
 	uint32_t series_column;          // that of UNIT_SERIES; 0 for none
@@ -141,6 +143,9 @@ void view_note(struct view *view, const char *format, ...) __attribute__((format
 
 /** Add a note for each variant that has no call paths. */
 void view_note_missing_paths(struct view *view, const variant_list *variants);
+
+/** Add a note for each variant that has no counts of MPI's calls, or only those of some ranks. */
+void view_note_messages(struct view *view, const struct measures *measures);
 
 /**
  * Give each row the weight and order of its coverage, which is in @column, and sort by

@@ -12,7 +12,8 @@
 	X(summary)                                                                                 \
 	X(categories)                                                                              \
 	X(timeline)                                                                                \
-	X(waits) X(mpi) X(efficiency) X(threads) X(callers) X(scaling) X(work) X(lines) X(loops)
+	X(waits)                                                                                   \
+	X(mpi) X(messages) X(efficiency) X(threads) X(callers) X(scaling) X(work) X(lines) X(loops)
 
 #define VIEW_KIND(name) VIEW_##name,
 enum view_kind {

@@ -54,6 +54,13 @@ __asm__(".pushsection .text\n"
 	".size arch_call_on_stack, . - arch_call_on_stack\n"
 	".popsection");
 
+uint64_t arch_ticks(void)
+{
+	uint64_t ticks;
+	__asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+	return ticks;
+}
+
 void arch_read_registers(const ucontext_t *context, uintptr_t registers[ARCH_MAX_REGISTERS])
 {
 	for (size_t i = 0; i < 31; i++)

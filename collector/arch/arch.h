@@ -34,6 +34,9 @@ long arch_syscall(long number, long a, long b, long c, long d, long e, long f);
 /** Call @function(@argument) on the stack that ends at @top, a multiple of 16. */
 void arch_call_on_stack(void (*function)(void *), void *argument, void *top);
 
+/** A counter that rises at a steady rate, and is quicker to read than any clock. */
+uint64_t arch_ticks(void);
+
 void arch_read_registers(const ucontext_t *context, uintptr_t registers[ARCH_MAX_REGISTERS]);
 
 /** Returns @address without any pointer-authentication signature. */

@@ -40,6 +40,11 @@ __asm__(".pushsection .text\n"
 	".size arch_call_on_stack, . - arch_call_on_stack\n"
 	".popsection");
 
+uint64_t arch_ticks(void)
+{
+	return __builtin_ia32_rdtsc();
+}
+
 void arch_read_registers(const ucontext_t *context, uintptr_t registers[ARCH_MAX_REGISTERS])
 {
 	static const uint8_t slots[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,

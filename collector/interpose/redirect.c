@@ -11,13 +11,13 @@
 static bool done;
 static int status;
 
-static struct wrapper *wrapper_named(const char *name)
+static struct wrapper *wrapper_named(const char *name, struct wrapper *list, size_t count)
 {
-	for (size_t low = 0, high = wrapper_count; low < high;) {
+	for (size_t low = 0, high = count; low < high;) {
 		size_t middle = (low + high) / 2;
-		int order = strcmp(name, wrappers[middle].name);
+		int order = strcmp(name, list[middle].name);
 		if (order == 0)
-			return &wrappers[middle];
+			return &list[middle];
 		if (order < 0)
 			high = middle;
 		else
@@ -56,16 +56,17 @@ static const char *name_in(const struct dynamic *table, const Elf64_Rela *reloca
 }
 
 #define EACH_RELOCATION(relocation, table)                                                         \
-	for (size_t list = 0; list < DYNAMIC_RELOCATION_LISTS; list++)                             \
-		for (const Elf64_Rela *relocation = (table)->relocations[list].begin;              \
-		     relocation != (table)->relocations[list].end; relocation++)
+	for (size_t part = 0; part < DYNAMIC_RELOCATION_LISTS; part++)                             \
+		for (const Elf64_Rela *relocation = (table)->relocations[part].begin;              \
+		     relocation != (table)->relocations[part].end; relocation++)
 
 /** Give the wrappers to the references that are bound to the functions @replaced, by wrapper. */
-static void redirect_references(struct overwriter *writer, const uintptr_t replaced[])
+static void redirect_references(struct overwriter *writer, const uintptr_t replaced[],
+				struct wrapper *list, size_t count)
 {
 	// Most references lead elsewhere, and reading their names would touch many pages.
 	uintptr_t lowest = UINTPTR_MAX, highest = 0;
-	for (size_t i = 0; i < wrapper_count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		lowest = replaced[i] && replaced[i] < lowest ? replaced[i] : lowest;
 		highest = replaced[i] > highest ? replaced[i] : highest;
 	}
@@ -77,30 +78,32 @@ static void redirect_references(struct overwriter *writer, const uintptr_t repla
 			if (!read_reference(&table, relocation, &target) || target < lowest ||
 			    target > highest)
 				continue;
-			const struct wrapper *wrapper = wrapper_named(name_in(&table, relocation));
-			if (wrapper && replaced[wrapper - wrappers] == target)
+			const struct wrapper *wrapper =
+				wrapper_named(name_in(&table, relocation), list, count);
+			if (wrapper && replaced[wrapper - list] == target)
 				overwrite_reference(writer, table.bias + relocation->r_offset,
 						    (uintptr_t)wrapper->function);
 		}
 	}
 }
 
-static void redirect_library(struct overwriter *writer, const struct dynamic *glibc)
+void redirect_library(struct overwriter *writer, const struct dynamic *library,
+		      struct wrapper *list, size_t count)
 {
-	uintptr_t replaced[wrapper_count];
-	for (size_t i = 0; i < wrapper_count; i++) {
-		struct wrapper *wrapper = &wrappers[i];
-		void *function = dynamic_find(glibc, wrapper->name);
+	uintptr_t replaced[count];
+	for (size_t i = 0; i < count; i++) {
+		struct wrapper *wrapper = &list[i];
+		void *function = dynamic_find(library, wrapper->name);
 		replaced[i] = (uintptr_t)function;
 		if (!wrapper->original)
 			wrapper->original = function;
 		for (uint32_t index = 0;
-		     function && (index = dynamic_next_version(glibc, wrapper->name, index));)
-			if (glibc->bias + glibc->symbols[index].st_value == replaced[i])
-				overwrite_symbol(writer, glibc->bias, &glibc->symbols[index],
+		     function && (index = dynamic_next_version(library, wrapper->name, index));)
+			if (library->bias + library->symbols[index].st_value == replaced[i])
+				overwrite_symbol(writer, library->bias, &library->symbols[index],
 						 (uintptr_t)wrapper->function);
 	}
-	redirect_references(writer, replaced);
+	redirect_references(writer, replaced, list, count);
 }
 
 static void redirect_once(void)
@@ -113,7 +116,7 @@ static void redirect_once(void)
 	for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
 		struct dynamic table = dynamic_read(map->l_ld, map->l_addr);
 		if (is_glibc(&table))
-			redirect_library(&writer, &table);
+			redirect_library(&writer, &table, wrappers, wrapper_count);
 	}
 	status = overwriter_close(&writer);
 }
@@ -127,7 +130,7 @@ int redirect_status(void)
 void *redirect_original(const char *name)
 {
 	redirect_once();
-	const struct wrapper *wrapper = wrapper_named(name);
+	const struct wrapper *wrapper = wrapper_named(name, wrappers, wrapper_count);
 	return wrapper ? wrapper->original : NULL;
 }
 

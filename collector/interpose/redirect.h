@@ -36,3 +36,10 @@ void *redirect_original(const char *name);
  * not for a library that calls malloc(), which a program may replace.
  */
 void redirect_own_imports(void);
+
+struct dynamic;
+struct overwriter;
+
+/** Lead the functions of any @library to the @count wrappers in @list, which is sorted by name. */
+void redirect_library(struct overwriter *writer, const struct dynamic *library,
+		      struct wrapper *list, size_t count);

@@ -1,5 +1,6 @@
 #include "interpose/waits.h"
 
+#include "interpose/quick_clock.h"
 #include "sigsafe/handlers.h"
 #include "sigsafe/process.h"
 #include "sigsafe/sampler.h"
@@ -45,18 +46,6 @@ static THREAD_LOCAL struct {
 
 /** For how long no thread has run while one waited for something outside the job. */
 static _Atomic uint64_t standstill_ns;
-
-static uint64_t quick_monotonic_ns(void)
-{
-	struct timespec now = {0};
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
-}
-
-static uint64_t quick_now_ns(void)
-{
-	return turn_clock_ns(sys_turn_clock, quick_monotonic_ns);
-}
 
 static struct wait read_thread(uint64_t now_ns)
 {

@@ -19,6 +19,7 @@
 static struct module *table;
 static atomic_uint count;
 static atomic_uint generations[2] = {1, 1}; // by from_start
+atomic_uint modules_generation;
 static char *paths;
 static size_t paths_used;
 static _Atomic uint64_t next_scan_ns;
@@ -263,6 +264,7 @@ void modules_note_loaded(uintptr_t bias)
 
 void modules_next_generation(bool from_start)
 {
+	modules_generation++;
 	generations[false]++;
 	generations[true] += from_start;
 	next_scan_ns = 0;

@@ -51,6 +51,9 @@ static inline uint64_t module_locate(struct module *module, uintptr_t address)
 /** Note that a library has been unloaded, which may be one that was there @from_start. */
 void modules_next_generation(bool from_start);
 
+/** This rises whenever a library is unloaded. */
+extern atomic_uint modules_generation;
+
 // Call these with the I/O lock held. Iteration starts from NULL.
 struct module *modules_next(struct module *previous);
 struct module *modules_next_unwritten(struct module *previous); // The module is marked as written.

@@ -81,6 +81,11 @@ void output_reset(void)
 	text_add(&text, RAW_SUFFIX);
 }
 
+const char *output_path(void)
+{
+	return path;
+}
+
 static int append(void)
 {
 	// A file that has vanished is not made again: its first chunks went with it.

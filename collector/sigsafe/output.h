@@ -15,6 +15,8 @@ void output_make_folders(void);
 /** Start a new file, for a new process. */
 void output_reset(void);
 
+const char *output_path(void);
+
 /** Returns room for one chunk, after adding the chunks of any new modules that it may refer to. */
 uint8_t *output_reserve(uint64_t now_ns);
 void output_advance(size_t size);

@@ -29,6 +29,7 @@ struct process {
 	uint64_t inherited_cpu_ns;      // used before exec(), by an image that has accounted for it
 	uint64_t inherited_main_cpu_ns; // `inherited_cpu_ns` on the main thread's clock
 	size_t objects_at_start;        // in the loader's list
+	void (*before_end)(void);       // If set, it writes another file, with the I/O lock held.
 	char host[65];
 	char rank[16];
 	struct facts facts; // the facts that a forked child shares

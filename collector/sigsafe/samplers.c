@@ -134,6 +134,10 @@ static bool write_end(enum raw_end end, uint32_t detail, bool final)
 	for_each_running(emit);
 	if (!io_lock_acquire(PATIENT))
 		return false;
+	if (process.before_end) {
+		output_commit(sys_now_ns());
+		process.before_end();
+	}
 	output_end(sys_now_ns(), end, detail);
 	if (final)
 		process.stopped = true;

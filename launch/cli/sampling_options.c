@@ -23,6 +23,7 @@ const struct option_spec sampling_options[] = {
 	 "add GFLOP/s, by the recipe for each host's CPU,\nor your own: 'EVENT*WEIGHT,...'"},
 	{"--event", "-e", "EVENT[@PERIOD]", "count an event by function; may be repeated"},
 	{"--waits", NULL, NULL, "also record where threads block"},
+	{"--messages", NULL, NULL, "also count MPI's calls, bytes and partners"},
 	{"--ranks", NULL, "LIST", "measure only these ranks, as in 0,8-15"},
 	{"--delay", NULL, "SECONDS", "leave out each process's first SECONDS"},
 	{"--duration", NULL, "SECONDS", "stop measuring that long after the delay"},
@@ -101,6 +102,7 @@ struct error *sampling_parse(const struct arguments *arguments, struct settings 
 	settings->engine = (enum engine)engine;
 
 	settings->waits = option_value(arguments, "--waits");
+	settings->messages = option_value(arguments, "--messages");
 	settings->paused = option_value(arguments, "--paused");
 	TRY(parse_seconds(arguments, "--delay", 0, &settings->delay_ms));
 	TRY(parse_seconds(arguments, "--duration", 0.001, &settings->duration_ms));

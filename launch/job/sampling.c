@@ -63,9 +63,12 @@ static struct error *library_find(const char *relative, char **path)
 
 const char *collector_name(const struct settings *settings)
 {
-	return settings->counts  ? COUNT_LIBRARY
-	       : settings->waits ? "waits/libcrossprof.so"
-				 : "libcrossprof.so";
+	if (settings->counts)
+		return COUNT_LIBRARY;
+	if (settings->messages)
+		return settings->waits ? "waits/messages/libcrossprof.so"
+				       : "messages/libcrossprof.so";
+	return settings->waits ? "waits/libcrossprof.so" : "libcrossprof.so";
 }
 
 struct error *collector_find_for(const struct settings *settings, char **path)

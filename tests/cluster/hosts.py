@@ -187,16 +187,16 @@ class Mpi:
         return [*self.launcher(), "-hosts" if self.is_hydra else "-host", ",".join(hosts or NAMES),
                 "-n", len(hosts or NAMES)]
 
-    def program(self, *flags: Word) -> Path:
+    def program(self, *flags: Word, source: str = "ranks.c") -> Path:
         if self.name == "intelmpi":  # Its run-time package has no header, but it has MPICH's ABI.
             shown = harness.run([tool("mpicc.mpich"), "-show"], harness.scratch()).out.split()
-            return harness.build("ranks.c", *flags, *(word for word in shown if word[:2] == "-I"),
+            return harness.build(source, *flags, *(word for word in shown if word[:2] == "-I"),
                                  self.conda() / "lib/libmpi.so.12",
                                  f"-Wl,-rpath,{self.conda()}/lib")
         if self.name != "openmpi5":
-            return harness.build("ranks.c", *flags, compiler=f"mpicc.{self.name.rstrip('4')}")
+            return harness.build(source, *flags, compiler=f"mpicc.{self.name.rstrip('4')}")
         root = self.conda()
-        return harness.build("ranks.c", *flags, f"-I{root}/include", f"-L{root}/lib", "-lmpi",
+        return harness.build(source, *flags, f"-I{root}/include", f"-L{root}/lib", "-lmpi",
                              f"-Wl,-rpath,{root}/lib")
 
 

@@ -18,6 +18,7 @@ static const char *const unit_names[] = {
 	[UNIT_SECONDS] = "seconds", [UNIT_PERCENT] = "percent", [UNIT_RATIO] = "ratio",
 	[UNIT_SHARE] = "share",     [UNIT_COUNT] = "count",     [UNIT_EVENTS] = "count",
 	[UNIT_TEXT] = "text",       [UNIT_REMARKS] = "count",   [UNIT_PARTS] = "count",
+	[UNIT_SIZES] = "count",
 };
 
 json_t *html_name(struct html_names *names, const char *name)

@@ -1,0 +1,48 @@
+// What `--messages` counted in each run, and the traffic between ranks.
+#pragma once
+
+#include "compare/table.h"
+#include "profile/messages.h"
+
+/** A rank to which all the others send most of their point-to-point messages. */
+struct hub {
+	uint32_t rank; // NONE if there is none
+	uint64_t messages;
+	double share;    // of those that the others send
+	double others_s; // the mean time of the others in point-to-point calls
+};
+
+/** Zeroed, it is empty. */
+struct messages {
+	struct run_messages *runs; // by run
+	uint32_t run_count;
+	struct hub *hubs; // by variant, from its first run
+};
+
+/** Fill the zeroed @messages. Call messages_fini() whatever the result. */
+struct error *messages_load(struct messages *messages, const variant_list *variants);
+void messages_fini(struct messages *messages);
+
+/** Whether every run of @variant has counts. */
+bool messages_are_counted(const struct messages *messages, const variant_list *variants,
+			  uint32_t variant);
+
+/** Whether any run was recorded with --messages. */
+bool messages_were_recorded(const struct messages *messages);
+
+/** Why @variant has no counts, as words that can follow a colon; or NULL if it has them. */
+const char *messages_problem(const struct messages *messages, const variant_list *variants,
+			     uint32_t variant);
+
+/** The bytes from each rank to each, in a square of bins. */
+struct traffic_matrix {
+	uint32_t ranks;
+	uint32_t ranks_per_bin;
+	uint32_t side;
+	double *bytes; // by sender's bin, then by receiver's; the caller frees both arrays
+	double *calls;
+};
+
+/** Fill @matrix from @run, with at most @most_side bins a side. */
+struct error *traffic_matrix_load(struct traffic_matrix *matrix, const struct messages *messages,
+				  const variant_list *variants, uint32_t run, uint32_t most_side);

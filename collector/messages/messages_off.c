@@ -1,0 +1,5 @@
+#include "messages/messages.h"
+
+void messages_start(void)
+{
+}
