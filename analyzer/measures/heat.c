@@ -150,15 +150,15 @@ static void add_thread(const struct listed_thread *thread, const struct tally *r
 	uint32_t place = filling->lineup->places[thread->process];
 	size_t fine = count_in_bin(&heat->fine, place, thread->number),
 	       coarse = count_in_bin(&heat->coarse, place, thread->number);
-	double whole_s = 0;
 	ARRAY_EACH(row, &rows->touched) {
 		double seconds = (double)rows->sums[*row] * 1e-9;
 		struct heat_map *map = &heat->maps.items[filling->map_of_row[*row]];
-		whole_s += seconds;
 		if (map != heat->maps.items)
 			map->mean_s[map->grid == &heat->fine ? fine : coarse] += seconds;
 	}
-	heat->maps.items->mean_s[heat->maps.items->grid == &heat->fine ? fine : coarse] += whole_s;
+	// The sum of all rows would say nothing, since a thread that waits by spinning has as much.
+	heat->maps.items->mean_s[heat->maps.items->grid == &heat->fine ? fine : coarse] +=
+		(double)thread->useful_ns * 1e-9;
 }
 
 struct error *heat_build(struct heat *heat, const struct table *table, const index_list *rows,

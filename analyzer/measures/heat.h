@@ -23,7 +23,7 @@ struct heat_map {
 
 struct heat {
 	struct heat_grid fine, coarse;
-	ARRAY(struct heat_map) maps; // of all functions together, then of the table's first rows
+	ARRAY(struct heat_map) maps; // of useful time, then of the table's first rows
 };
 
 /**

@@ -47,6 +47,30 @@ def numbers(baseline: str = "two") -> Json:
                            "--view", "functions,categories,threads,callers,lines,scaling").data
 
 
+@functools.lru_cache(maxsize=None)
+def counted_sweep() -> Path:
+    """Three builds with 1 and 2 threads, ranked by a metric. The best metric has a wrong answer."""
+    folder = harness.new_folder()
+    (folder / "s.yaml").write_text(f"""
+        build: gcc -g -fopenmp $FLAGS {harness.WORKLOADS}/three_loops.c -o "$BUILD_DIR/app" -lm
+        run: OMP_WAIT_POLICY=passive OMP_NUM_THREADS=$THREADS "$BUILD_DIR/app"
+        variants:
+          gcc_scalar: {{FLAGS: -O2 -fno-tree-vectorize, RATE: 1234567}}
+          gcc_vector: {{FLAGS: -O3, RATE: 9345678}}
+          gcc_hasty: {{FLAGS: -O3 -DSCALE=2, RATE: 99999999}}
+        run-matrix:
+          THREADS: [1, 2]
+        check: cat "$RUN_STDOUT"
+        metric: echo $((RATE * THREADS + SWEEP_REPEAT * 1000))
+        metric-is-better: higher
+        record: --rate 4000
+        repeats: 2
+        count: true
+        """)
+    harness.run(["crossprof", "sweep", "s.yaml", "-o", "out"], folder, status=None)
+    return folder / "out"
+
+
 def figures(text: str) -> list[float]:
     return [float(figure) for figure in re.findall(
         r"-?\d+(?:\.\d+)?(?:e\+\d+)?", re.sub(r"(?<=\d),(?=\d)", "", text).replace("−", "-"))]

@@ -6,6 +6,14 @@ import json
 from pathlib import Path
 from typing import Any
 
+import harness
+
+PRESS, RELEASE = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
+
+
+def move_to(x: float, y: float) -> dict[str, object]:
+    return {"type": "pointerMove", "duration": 50, "x": round(x), "y": round(y)}
+
 
 class Reader:
     def __init__(self, driver: Any) -> None:
@@ -33,10 +41,26 @@ class Reader:
                 if event["method"] == "Network.requestWillBeSent"]
         return [url for url in urls if url != "data:,"]  # the empty icon
 
-    def open(self, page: Path) -> None:
+    def open(self, page: Path, choices: str = "") -> None:
+        """@choices is the address from its #."""
         self.opened.append(page.as_uri())
         self.driver.get("about:blank")
-        self.driver.get(page.as_uri())
+        self.driver.get(page.as_uri() + choices)
+
+    def open_narrow(self, page: Path, width: int = 390) -> None:
+        """As on a phone. Firefox has no window so narrow, so there the page is put in a frame."""
+        if self.is_chromium:
+            self.emulate_phone(width)
+            self.open(page)
+            return
+        outer = harness.new_folder() / "phone.html"
+        outer.write_text(f'<!doctype html><body style="margin: 0"><iframe src="{page.as_uri()}" '
+                         f'width="{width}" height="640" style="border: 0"></iframe>')
+        self.open(outer)
+        self.driver.switch_to.frame(0)
+
+    def choices(self) -> str:
+        return self.each("body", "location.hash")[0]
 
     def each(self, selector: str, expression: str) -> list[Any]:
         """The JavaScript @expression, of each `node`."""
@@ -92,13 +116,36 @@ class Reader:
         shares of the element's width and height."""
         box = self.driver.execute_script("return arguments[0].getBoundingClientRect().toJSON()",
                                          self.find(selector))
-        first, *rest = ({"type": "pointerMove", "duration": 50,
-                         "x": round(box["x"] + x * box["width"]),
-                         "y": round(box["y"] + y * box["height"])} for x, y in points)
+        first, *rest = (move_to(box["x"] + x * box["width"], box["y"] + y * box["height"])
+                        for x, y in points)
+        self.act(pointer, first, PRESS, *rest, RELEASE)
+
+    def act(self, pointer: str, *actions: dict[str, object]) -> None:
         self.driver.execute("actions", {"actions": [{
             "type": "pointer", "id": pointer, "parameters": {"pointerType": pointer},
-            "actions": [first, {"type": "pointerDown", "button": 0}, *rest,
-                        {"type": "pointerUp", "button": 0}]}]})
+            "actions": actions}]})
 
     def overflows(self, selector: str) -> list[bool]:
         return self.each(selector, "node.scrollWidth > node.clientWidth + 1")
+
+    def boxes(self, selector: str) -> list[dict[str, float]]:
+        """Those of the contents of the elements, where they take any room."""
+        boxes = self.each(selector, """{
+            const range = new Range();
+            range.selectNodeContents(node);
+            return range.getBoundingClientRect().toJSON() }""")
+        return [box for box in boxes if box["width"]]
+
+    def is_in_view(self, selector: str) -> bool:
+        """Whether the element's start is on the screen, with nothing over it."""
+        return self.each(selector, """{
+            const {left, top, height} = node.getBoundingClientRect();
+            return node.contains(document.elementFromPoint(left + 20, top + height / 2)) }""")[0]
+
+    def lay_out_for_paper(self) -> None:
+        """Apply the rules for print on the screen, which both browsers can."""
+        self.each("body", """{
+            dispatchEvent(new Event("beforeprint"));
+            for (const rule of document.styleSheets[0].cssRules) {
+                if (rule.media?.mediaText === "print") rule.media.mediaText = "all";
+            } }""")

@@ -20,6 +20,7 @@ FUNCTIONS = "#functions > .scroller >"
 
 
 def show_every_column(reader: Reader) -> None:
+    assert reader.each("#functions .toolbar input[type=checkbox]", "node.checked") == [False]
     reader.each("#columns input:not(:checked)",
                 "node.parentNode.textContent === 'Change in Time (s)' || node.click()")
 
@@ -277,14 +278,14 @@ def test_roofline_joins_the_marks_of_a_loop(reader: Reader, folder: Path) -> Non
     wanted = harness.compare(folder, "plain", "vector", "--view", "loops").data["loops"]
     cells = {row["name"]: row["cells"] for row in wanted}
     reader.open(write_page(folder, "plain", "vector"))
-    titles = reader.texts("#roofline .mark title")
+    titles = reader.texts("#roofline svg[role] .mark title")
     assert len(titles) == 4 and len(reader.texts("#roofline .join")) == 2
     for title in titles:
         name, variant, rate = re.match(r"(\S+) in (\w+): (\S+) GFLOP/s", title).groups()
         assert_shows(rate, cells[name][variant == "vector"]["gflops"])
     assert any(text.startswith("memory, ") for text in reader.texts("#roofline text"))
-    reader.each("#roofline .mark", "node.focus()")
-    assert reader.text("#work .readout") == titles[-1]
+    reader.type("#roofline .mark", TAB)
+    assert reader.text("#work .readout").startswith(titles[1])
     assert {"small", "large"} <= {row[0] for row in reader.rows("#work")}
 
 

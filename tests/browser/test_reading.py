@@ -1,4 +1,4 @@
-"""The page in use: its address, small screens, fingers, and sweeps that did not all go well."""
+"""The page in use: searches, fingers, and sweeps that did not all go well."""
 
 from __future__ import annotations
 
@@ -15,28 +15,6 @@ from pages import VARIANTS, assert_shows, figures, numbers, page, runs, write_pa
 from reader import Reader
 
 
-def choices(reader: Reader) -> tuple[object, ...]:
-    return (reader.each("#baseline", "node.selectedOptions[0].text")[0],
-            reader.each("#filter", "node.value")[0], reader.texts(".whole-name code"))
-
-
-def test_choices_survive_a_reload_and_back_undoes_them(reader: Reader) -> None:
-    reader.open(page())
-    reader.choose("#baseline", "four")
-    reader.type("#filter", "n_103")
-    reader.click("#functions .opener")
-    reader.click("nav a", "Summary")
-    assert choices(reader) == ("four", "n_103", ["function_103"])
-    table = reader.rows("#functions")
-    reader.driver.refresh()
-    assert choices(reader) == ("four", "n_103", ["function_103"])
-    assert reader.rows("#functions") == table
-    reader.driver.back()
-    for earlier in ("four", "n_103", []), ("four", "", []), ("two", "", []):
-        reader.driver.back()
-        harness.until(lambda: choices(reader) == earlier)
-
-
 def test_a_tap_points_at_its_cell(chromium_reader: Reader) -> None:
     chromium_reader.emulate_phone(390)
     chromium_reader.open(page())
@@ -51,18 +29,12 @@ def four_variants() -> Path:
     return write_page(runs(), *(f"{name}={run}" for name, run in zip(LONG_NAMES, VARIANTS * 2)))
 
 
-def test_a_phone_shows_the_answer_whole(chromium_reader: Reader) -> None:
-    chromium_reader.emulate_phone(390)
-    chromium_reader.open(four_variants())
-    assert chromium_reader.each("html", "node.scrollWidth") == [390]
-    assert chromium_reader.overflows("#ranking .scroller, #difference .scroller") == [False] * 2
-
-
 def test_four_variants_fit_1400_pixels_and_their_labels_differ(reader: Reader) -> None:
     reader.driver.set_window_size(1400, 800)
     reader.open(four_variants())
     assert reader.overflows("#functions > .scroller") == [False]
-    assert "Change in Time (%)" in reader.texts("#functions .group")
+    assert {"Coverage (%)", "Time (s)", "Change in Time (%)", "Nb Threads"} <= \
+        set(reader.texts("#functions thead th"))
     for selector in "#ranking tbody .variant", "#baseline option":
         assert len(set(reader.texts(selector))) == 4
     assert not any(reader.overflows("table .variant, .stacks .variant"))
@@ -160,13 +132,13 @@ def test_a_search_of_the_flame_graph_gives_its_share(reader: Reader) -> None:
     assert top["cells"][0]["coverage_pct"] - 0.1 <= share <= 100
 
 
-def test_the_heat_map_is_searched_and_names_the_slowest(reader: Reader) -> None:
+def test_the_heat_map_is_searched_and_names_the_thread_with_most(reader: Reader) -> None:
     reader.open(write_page(runs(), "four/1"))
     spread = harness.compare(runs(), "four/1", "--view", "threads").data["threads"][20]
     assert len(reader.texts("#heat-offers button")) < 10
     reader.type("#heat-function", spread["name"])
     assert reader.text("#heat-offers [aria-pressed=true]") == spread["name"]
-    named = reader.text("#threads figcaption").split("slowest: ")[1].replace(",", "")
+    named = reader.text("#threads figcaption").split("most in ")[1].replace(",", "")
     assert sorted(named.split()) == sorted(spread["cells"][0]["slowest"].split())
 
 

@@ -37,10 +37,18 @@ def test_the_page_opens_on_what_to_type(reader: Reader) -> None:
         {"the variant b": "dropped", "the variant c": "kept", "the variant d": "wrong answer"}
 
 
-def test_a_phone_needs_no_sideways_scrolling_for_it(chromium_reader: Reader) -> None:
-    chromium_reader.emulate_phone(390)
-    chromium_reader.open(search() / "out/report.html")
-    assert chromium_reader.each("html", "node.scrollWidth") == [390]
+def test_what_was_kept_leads_and_a_wrong_answer_has_no_bar(reader: Reader) -> None:
+    reader.open(search() / "out/report.html")
+    outcomes = [row[1] for row in reader.rows("#tuning-tweaks")]
+    assert outcomes[0] == "kept" and outcomes.index("dropped") < outcomes.index("wrong answer")
+    dots = reader.each("#tuning-tweaks tbody tr", "node.querySelectorAll('.dot').length")
+    assert (dots[0], dots[outcomes.index("wrong answer")]) == (1, 0)
+
+
+def test_a_phone_needs_no_sideways_scrolling_for_it(reader: Reader) -> None:
+    reader.open_narrow(search() / "out/report.html")
+    reader.click("#tuning-candidates summary")
+    assert reader.overflows("html, #tuning .scroller") == [False] * 3
 
 
 def test_other_pages_have_no_such_section(reader: Reader) -> None:

@@ -160,7 +160,8 @@ struct error *html_add_baselines(struct html_names *names, struct report *report
 	TRY(add_baseline(names, report, baselines));
 	for (uint32_t place = 0; place < count && json_array_size(baselines) < MAX_PAIRS / count;
 	     place++) {
-		if (table->ranking[place] == chosen)
+		if (table->ranking[place] == chosen ||
+		    variant_is_faulty(&table->variants->items[table->ranking[place]]))
 			continue;
 		change_baseline(report, table->ranking[place]);
 		TRY(add_baseline(names, report, baselines));

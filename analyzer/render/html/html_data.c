@@ -91,7 +91,7 @@ json_t *html_failed_variants(const variant_list *variants)
 
 json_t *html_variants(const struct table *table, const struct view *functions)
 {
-	const size_t label_columns = 26;
+	const size_t label_columns = 36;
 	AUTO(string_list_fini)
 	string_list labels = render_short_names(table->variants, label_columns);
 	json_t *array = json_array();
@@ -210,6 +210,8 @@ static json_t *view_row_json(struct html_names *names, const struct view *view,
 			  html_name(names, row->detail), "depth", (int)row->depth, "cells", cells);
 	if (view->of_facts)
 		json_object_set_new(object, "unit", json_string(unit_names[row->unit]));
+	if (row->line)
+		json_object_set_new(object, "line", json_integer(row->line));
 	if (row->marked)
 		json_object_set_new(object, "marked", json_true());
 	return object;

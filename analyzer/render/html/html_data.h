@@ -24,7 +24,8 @@ json_t *html_columns(const struct view *functions);
 json_t *html_functions(struct html_names *names, const struct view *functions);
 json_t *html_view(struct html_names *names, const struct view *view);
 
-/** Append to @baselines all that depends on the baseline, for each variant that can be it. */
+/** Append to @baselines all that depends on the baseline, for the one that was asked for, and for
+ * each sound variant that there is room for. */
 struct error *html_add_baselines(struct html_names *names, struct report *report,
 				 json_t *baselines);
 

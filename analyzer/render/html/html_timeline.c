@@ -1,5 +1,6 @@
 // The page's timeline: the hot rows of the view, and each variant's ranks against time.
 
+#include "compare/variants/stretch.h"
 #include "profile/timeline.h"
 #include "render/html/html_data.h"
 
@@ -98,14 +99,59 @@ static json_t *axis_json(const struct view *view, uint32_t variant)
 	return json_null();
 }
 
+/** The shortest step that holds whole steps of every run, which is the one that --from cuts by. */
+static uint64_t common_step_ns(const variant_list *variants)
+{
+	uint64_t step_ns = 0;
+	ARRAY_EACH(run, &variants->runs)
+		step_ns = stretch_common_step_ns(step_ns, run->profile.summary.step_ns);
+	return step_ns;
+}
+
+struct busy_steps {
+	uint32_t count;
+	bool has_time[MAX_STEPS];
+};
+
+static void mark_busy_steps(uint32_t frame, const double *shares, void *argument)
+{
+	struct busy_steps *busy = argument;
+	for (uint32_t step = 0; step < busy->count; step++)
+		busy->has_time[step] |= shares[step] > 0;
+}
+
+/** Give @axis each run's end, and a digit for each common step: 1 if the run has CPU time there. */
+static struct error *add_runs(const variant_list *variants, uint32_t variant, json_t *axis)
+{
+	json_t *runs = json_array();
+	json_object_set_new(axis, "runs", runs);
+	uint64_t step_ns = common_step_ns(variants);
+	EACH_RUN(index, variants, variant) {
+		const struct run *run = &variants->runs.items[index];
+		const struct profile_summary *summary = &run->profile.summary;
+		struct busy_steps busy = {.count = timeline_steps(summary)};
+		TRY(timeline_each_frame(run->path, &run->profile, mark_busy_steps, &busy));
+		char digits[MAX_STEPS + 1] = "";
+		for (uint32_t step = 0; step < busy.count; step++) {
+			char *digit = &digits[step * summary->step_ns / step_ns];
+			*digit = busy.has_time[step] || *digit == '1' ? '1' : '0';
+		}
+		json_array_append_new(runs, json_pack("{s:f, s:s}", "end_s",
+						      (double)summary->timeline_ns / 1e9, "busy",
+						      digits));
+	}
+	return NULL;
+}
+
 struct error *html_add_timeline(struct html_names *names, const struct report *report,
 				const struct view *view, json_t *root)
 {
 	json_t *variants = json_array(), *categories = json_array(), *functions = json_array();
 	json_object_set_new(root, "timeline",
-			    json_pack("{s:o, s:o, s:o, s:o}", "variants", variants, "categories",
-				      categories, "functions", functions, "notes",
-				      html_texts(&view->notes)));
+			    json_pack("{s:f, s:o, s:o, s:o, s:o}", "step_s",
+				      (double)common_step_ns(report->table.variants) / 1e9,
+				      "variants", variants, "categories", categories, "functions",
+				      functions, "notes", html_texts(&view->notes)));
 	double room =
 		fmax(fmin((double)ALL_FUNCTIONS / view->variants, MOST_FUNCTIONS), LEAST_FUNCTIONS);
 	ARRAY_EACH(row, &view->rows) {
@@ -124,9 +170,11 @@ struct error *html_add_timeline(struct html_names *names, const struct report *r
 	for (uint32_t variant = 0; variant < view->variants; variant++) {
 		json_t *axis = axis_json(view, variant);
 		json_array_append_new(variants, axis);
+		if (json_is_null(axis))
+			continue;
+		TRY(add_runs(report->table.variants, variant, axis));
 		const struct run *run = variant_run(report->table.variants, variant);
-		if (!json_is_null(axis) && run->profile.summary.ranks > 1 &&
-		    variant < MOST_RANK_MAPS)
+		if (run->profile.summary.ranks > 1 && variant < MOST_RANK_MAPS)
 			TRY(add_rank_map(run, axis));
 	}
 	return NULL;

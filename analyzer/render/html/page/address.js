@@ -4,6 +4,9 @@
 /** @type {(() => void)[]} */
 const addressFollowers = [];
 
+/** The state of a step in the history that this page has shown. A new address has none. */
+const SEEN = "seen";
+
 /** The key that was changed last. */
 let lastKey = "";
 
@@ -36,7 +39,7 @@ export function changeAddress(changes, isTyping = false) {
     values.forEach((value) => choices.append(key, value));
   }
   const [key] = Object.keys(changes);
-  history[isTyping && key === lastKey ? "replaceState" : "pushState"](null, "", `#${choices}`);
+  history[isTyping && key === lastKey ? "replaceState" : "pushState"](SEEN, "", `#${choices}`);
   lastKey = key;
   addressFollowers.forEach((apply) => apply());
 }
@@ -45,3 +48,16 @@ addEventListener("popstate", () => {
   lastKey = "";
   addressFollowers.forEach((apply) => apply());
 });
+
+/**
+ * Call `arrive` now, and whenever the reader enters a new address. Back restores its own position.
+ * @param {() => void} arrive
+ */
+export function followArrivals(arrive) {
+  const greet = () => {
+    history.replaceState(SEEN, "");
+    arrive();
+  };
+  addEventListener("popstate", ({ state }) => state === SEEN || greet());
+  greet();
+}

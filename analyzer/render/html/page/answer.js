@@ -1,14 +1,16 @@
 // What the page opens on: the ranking, what explains it, and where the time went.
 
-import { changeAddress } from "./address.js";
+import { percentAxis } from "./axis.js";
 import { baseline, comparing, data, followBaseline, viewValue } from "./data.js";
 import { el, fill, legend, note, section, stretch } from "./dom.js";
 import {
-  axisTicks, formatChange, formatInterval, formatMetric, formatValue, signed, verdictLabel, verdictOf,
+  formatChange, formatInterval, formatMetric, formatValue, verdictLabel, verdictOf,
 } from "./format.js";
-import { columnHead, largest, plainTable, rowHead, scroller, variantName } from "./grid.js";
-import { rowKey, wholeName } from "./names.js";
+import { columnHead, largest, plainTable, rowHead, scroller } from "./grid.js";
+import { wholeName } from "./names.js";
+import { rowLink } from "./places.js";
 import { metricDirection, runsPlot } from "./runs.js";
+import { variantName } from "./variants.js";
 import { viewNotes, viewTable } from "./views.js";
 
 /** @import { Change, Finding } from "./data.js" */
@@ -16,7 +18,11 @@ import { viewNotes, viewTable } from "./views.js";
 const [RELEVANT_TO_NOTHING, RELEVANT_TO_DETAILS, RELEVANT_TO_RANKING] = [0, 1, 2];
 
 const isRanked = comparing && data.variants.some(({ place }) => place);
-const sharedShape = data.variants.every(({ shape }) => shape === data.variants[0].shape);
+
+/** What all variants' runs have in common is said once, and the rest beside each. */
+const shapes = data.variants.map(({ shape }) => shape.split(", "));
+const sharedShape = shapes[0].filter((part) => shapes.every((parts) => parts.includes(part)));
+const ownShapes = shapes.map((parts) => parts.filter((part) => !sharedShape.includes(part)).join(", "));
 
 /**
  * The change that the ranking goes by.
@@ -26,20 +32,17 @@ function rankedChange(variant) {
   return baseline.standings[variant]?.[data.ranked_by_metric ? "metric" : "wall"] ?? null;
 }
 
-/** An axis of percentages that holds 0 and every interval. */
+/**
+ * A faulty variant's change is not drawn, and does not set the scale for the others.
+ * @param {number} variant
+ */
+function plottedChange(variant) {
+  return data.variants[variant].faulty ? null : rankedChange(variant);
+}
+
 function changeAxis() {
-  const ends = data.ranking.flatMap((variant) => {
-    const change = rankedChange(variant);
-    return change ? [change[1] ?? 0, change[2] ?? 0, change[3] ?? 0] : [];
-  });
-  const low = Math.min(-1, ...ends);
-  const high = Math.max(1, ...ends);
-  const margin = (high - low) * 0.06;
-  /** @param {number} pct */
-  const at = (pct) => (pct - low + margin) / (high - low + 2 * margin);
-  const marks = axisTicks(low, high, 5).map((pct) =>
-    stretch(el("span", { class: "tick" }, `${signed(pct, pct % 1 ? 1 : 0)}%`), at(pct), at(pct)));
-  return { at, head: el("div", { class: "track", "aria-hidden": "true" }, marks) };
+  return percentAxis(data.ranking.map(plottedChange)
+    .flatMap((change) => change ? [change[1] ?? 0, change[2] ?? 0, change[3] ?? 0] : []));
 }
 
 /**
@@ -60,16 +63,17 @@ function rankingTable() {
   const hasChanges = data.ranking.some(rankedChange);
   const hasIntervals = data.ranking.some((variant) => formatInterval(rankedChange(variant)));
   const hasWalls = data.variants.some(({ wall_s }) => wall_s !== null);
+  const hasShapes = ownShapes.some(Boolean);
   const axis = changeAxis();
   const heads = [
     columnHead("Variant", "corner"),
-    hasMetric && columnHead(data.ranked_by_metric ? `Metric (${metricDirection})` : "Metric"),
+    hasMetric && columnHead(data.ranked_by_metric ? `Metric (${metricDirection})` : "Metric", "metric"),
     columnHead(hasWalls ? "Wall time" : "Time in functions"),
     hasChanges && columnHead(data.ranked_by_metric ? "Change in metric" : "Change"),
     hasIntervals && columnHead("Interval", "interval"),
     hasChanges && columnHead("Verdict", "text"),
     hasChanges && columnHead(axis.head, "plot"),
-    !sharedShape && columnHead("Run", "text shape"),
+    hasShapes && columnHead("Run", "text shape"),
   ].filter((head) => head !== false);
   const rows = data.ranking.flatMap((variant, position) => {
     const own = data.variants[variant];
@@ -77,18 +81,21 @@ function rankingTable() {
     const verdict = baseline.standings[variant] === null
       ? el("span", { class: "verdict" }, "baseline") : verdictLabel(change);
     const seconds = own.wall_s ?? own.time_sum_s;
+    const weight = own.faulty ? "quiet" : "strong";
     const row = el("tr", {},
       rowHead(isRanked && el("span", { class: "place" }, `${own.place || "–"}`),
         variantName(variant)),
-      hasMetric && el("td", {}, formatMetric(own.metric)),
-      el("td", { class: "strong" }, seconds === null ? "NA" : `${formatValue(seconds, "seconds")} s`),
-      hasChanges && el("td", { class: "strong" },
+      hasMetric && el("td", { class: data.ranked_by_metric && weight, "data-label": "metric" },
+        formatMetric(own.metric)),
+      el("td", { class: data.ranked_by_metric ? "aside" : weight, "data-label": hasMetric && "time" },
+        seconds === null ? "NA" : `${formatValue(seconds, "seconds")} s`),
+      hasChanges && el("td", { class: weight },
         change?.[1] === null && data.ranked_by_metric ? formatMetric(change[0]) : formatChange(change)),
       hasIntervals && el("td", { class: "interval quiet" }, formatInterval(change)),
       hasChanges && el("td", { class: "text" }, !own.faulty && verdict, own.flag !== null &&
         [!own.faulty && ", ", el("span", { class: "verdict slower" }, own.flag.toLowerCase())]),
-      hasChanges && el("td", { class: "plot" }, intervalPlot(change, axis.at)),
-      !sharedShape && el("td", { class: "text quiet shape" }, own.shape));
+      hasChanges && el("td", { class: "plot" }, intervalPlot(plottedChange(variant), axis.at)),
+      hasShapes && el("td", { class: "text quiet shape" }, ownShapes[variant]));
     const previous = data.variants[data.ranking[position - 1]];
     if (own.problem === null || own.problem === previous?.problem) return [row];
     return [el("tr", { class: "problem" },
@@ -98,7 +105,7 @@ function rankingTable() {
     rowHead(isRanked && el("span", { class: "place" }, "–"), el("bdi", { class: "variant" }, name)),
     el("td", { class: "text failure", colspan: heads.length - 1 },
       el("span", { class: "verdict slower" }, "failed: "), reason)));
-  return scroller("Ranking", plainTable(heads, [...rows, ...failures], "ranking"));
+  return scroller("Ranking", plainTable(heads, [...rows, ...failures], "ranking flowing"));
 }
 
 /** @param {string[]} texts */
@@ -122,22 +129,6 @@ function warningsBox() {
     el("aside", { id: "warnings", class: first.length > 0 && "caution" },
       first.length > 0 && [el("h3", {}, "Warnings"), sentences(first)],
       rest.length > 0 && el("details", {}, el("summary", {}, "Minor warnings"), sentences(rest)));
-}
-
-/**
- * @param {string} words
- * @param {number} row
- */
-function rowLink(words, row) {
-  const open = [rowKey(data.functions[row])];
-  const link = el("a", { href: `#${new URLSearchParams({ open: open[0], at: "functions" })}` }, words);
-  link.addEventListener("click", (event) => {
-    event.preventDefault();
-    changeAddress({ open, filter: [], at: ["functions"] });
-    document.getElementById("functions")?.scrollIntoView();
-    document.getElementById(`row-${row}`)?.focus();
-  });
-  return link;
 }
 
 /** @param {Finding} finding */
@@ -196,16 +187,17 @@ function categoryBars() {
     el("h3", {}, "Seconds by category"),
     el("div", { class: "stacks" }, bars),
     legend(rows.map((row) => [categoryTint(wholeName(row.name)), wholeName(row.name)])),
-    el("details", {}, el("summary", {}, "As a table"), viewTable(view, listed), viewNotes(view)));
+    el("details", {}, el("summary", {}, "As a table"),
+      viewTable(view, listed, { isWhole: true }), viewNotes(view)));
 }
 
 export function answerSection() {
   const ranking = el("div", { id: "ranking" });
   const findings = el("div", { id: "findings" });
   followBaseline(() => {
-    fill(ranking, rankingTable(), rankingWarnings(),
-      sharedShape && note(`${comparing ? "Each: " : ""}${data.variants[0].shape}.`),
-      sentences(baseline.explanations));
+    fill(ranking, rankingTable(),
+      sharedShape.length > 0 && note(`${comparing ? "Each: " : ""}${sharedShape.join(", ")}.`),
+      rankingWarnings(), sentences(baseline.explanations));
     fill(findings, findingLists());
   });
   return section("answer", isRanked ? "Ranking" : "Overview",

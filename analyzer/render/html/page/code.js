@@ -1,11 +1,10 @@
 // A function's source with each variant's time, and its hot loops as instructions.
 
-import { codes, data } from "./data.js";
+import { codes, comparing } from "./data.js";
 import { el, note } from "./dom.js";
 import { formatValue } from "./format.js";
-import {
-  columnHead, everyVariant, largest, numberCell, plainTable, scroller, variantName,
-} from "./grid.js";
+import { columnHead, largest, numberCell, plainTable, scroller } from "./grid.js";
+import { everyVariant, variantName, variantText } from "./variants.js";
 
 /** @import { CodeLine, CodeLoop } from "./data.js" */
 
@@ -14,8 +13,12 @@ function sourceTable(lines) {
   const longest = largest(lines, (line) => Math.max(...line.time_s));
   const rows = lines.flatMap(({ file, line, text, time_s: times }, index) => {
     const previous = lines[index - 1];
-    const row = el("tr", {},
-      times.map((seconds) => numberCell(seconds ? seconds.toFixed(3) : "", seconds / longest)),
+    const cells = times.map((seconds, variant) => {
+      const cell = numberCell(seconds ? seconds.toFixed(3) : "", seconds / longest);
+      if (seconds) cell.dataset.label = comparing ? variantText(variant) : "seconds";
+      return cell;
+    });
+    const row = el("tr", { "data-line": line }, cells,
       el("td", { class: "quiet" }, `${line}`), el("td", { class: "code" }, text));
     if (previous?.file === file && line <= previous.line + 1) return [row];
     return [el("tr", {}, el("td", { colspan: times.length + 1 }),
@@ -35,8 +38,8 @@ function loopListing({ name, time_s: seconds, vectorised, remarks, instructions 
   const rows = instructions.map(([address, line, pct, text]) => el("tr", {},
     numberCell(pct ? `${pct.toFixed(1)}%` : "", (pct ?? 0) / most),
     el("td", { class: "quiet" }, line ? `${line}` : ""),
-    el("td", { class: "quiet" }, address.toString(16)), el("td", { class: "code" }, text)));
-  const heads = [columnHead("Share"), columnHead("Line"), columnHead("Address"),
+    el("td", { class: "quiet address" }, address.toString(16)), el("td", { class: "code" }, text)));
+  const heads = [columnHead("Share"), columnHead("Line"), columnHead("Address", "address"),
     columnHead("Instruction", "text")];
   return el("details", { open },
     el("summary", {}, `${name ?? "Outside the innermost loops"}, ${formatValue(seconds, "seconds")} s`,
@@ -52,7 +55,7 @@ export function codeOf(row) {
   if (!code) return null;
   const columns = everyVariant.map((variant) => code.loops.filter((loop) => loop.variant === variant))
     .filter((loops) => loops.length)
-    .map((loops) => el("div", {}, data.variants.length > 1 && el("h5", {}, variantName(loops[0].variant)),
+    .map((loops) => el("div", {}, comparing && el("h5", {}, variantName(loops[0].variant)),
       loops.map((loop, index) => loopListing(loop, index === 0))));
   return el("div", { class: "annotation" },
     code.lines.length > 0 && [el("h4", {}, "Source, with seconds"), sourceTable(code.lines)],

@@ -37,6 +37,7 @@ import { chosenValues, followAddress } from "./address.js";
  * @property {Name} name
  * @property {Name | null} detail
  * @property {number} depth
+ * @property {number} [line] Of a loop, in its source file.
  * @property {(Value[] | null)[]} cells Then by column. A text is a Name.
  * @property {Unit} [unit] In a view of facts.
  * @property {boolean} [marked] The variants differ here.
@@ -103,8 +104,14 @@ import { chosenValues, followAddress } from "./address.js";
  * @typedef {{name: Name, module: Name | null, cells: (number[] | null)[]}} Series
  *   Its cells are by step, in ten-thousandths of one.
  * @typedef {{labels: string[], step_s: number, cells: string}} RankMap
- * @typedef {{step_s: number, from_s: number, end_s: number, ranks: RankMap | null}} TimeAxis
+ * @typedef {object} TimeAxis
+ * @property {number} step_s
+ * @property {number} from_s
+ * @property {number} end_s
+ * @property {RankMap | null} ranks
+ * @property {{end_s: number, busy: string}[]} runs `busy` has a 1 for each common step with CPU time.
  * @typedef {object} Timeline
+ * @property {number} step_s The common step, by which --from and --to cut.
  * @property {(TimeAxis | null)[]} variants
  * @property {Series[]} categories
  * @property {Series[]} functions
@@ -125,7 +132,7 @@ import { chosenValues, followAddress } from "./address.js";
  * @typedef {{grid: number, min_s: number, max_s: number, bins: string}} HeatMap
  * @typedef {object} Heat
  * @property {HeatGrid[]} grids
- * @property {(HeatMap | null)[]} maps Of all functions, then by row; null without time.
+ * @property {(HeatMap | null)[]} maps Of useful time, then by row; null without time.
  */
 
 /** @param {string} id */
@@ -180,7 +187,8 @@ followAddress(() => {
   followers.forEach((draw) => draw());
 });
 
-/** The variants that are not the baseline, best first. */
+/** The variants that are not the baseline: the best first, and the faulty last. */
 export function challengers() {
-  return data.ranking.filter((variant) => baseline.standings[variant] !== null);
+  return data.ranking.filter((variant) => baseline.standings[variant] !== null)
+    .sort((a, b) => Number(data.variants[a].faulty) - Number(data.variants[b].faulty));
 }

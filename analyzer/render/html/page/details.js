@@ -4,11 +4,12 @@ import { codeOf } from "./code.js";
 import { baseline, comparing, data } from "./data.js";
 import { el, note } from "./dom.js";
 import {
-  counted, formatChange, formatInterval, formatValue, signed, verdictLabel,
+  counted, formatChange, formatInterval, formatValue, SECONDS_DECIMALS, signed, verdictLabel,
 } from "./format.js";
-import { columnHead, everyVariant, plainTable, rowHead, scroller, variantName } from "./grid.js";
+import { columnHead, plainTable, rowHead, scroller } from "./grid.js";
 import { heatMaps } from "./heat.js";
 import { wholeName } from "./names.js";
+import { everyVariant, variantName } from "./variants.js";
 import { columnTitle, viewCell, viewTable } from "./views.js";
 
 /** @import { Cell, Row } from "./data.js" */
@@ -31,8 +32,8 @@ function symbolsTable(index) {
     const change = baseline.standings[variant]?.functions[index] ?? null;
     return el("tr", {}, rowHead(variantName(variant)),
       comparing && [
-        el("td", {}, change && `${signed(change[0], 2)} s`),
-        el("td", {}, `${formatChange(change)} ${formatInterval(change)}`),
+        el("td", {}, change && `${signed(change[0], SECONDS_DECIMALS)} s`),
+        el("td", {}, `${formatChange(change)} ${formatInterval(change)}`.trim()),
         el("td", { class: "text" }, baseline.standings[variant] === null
           ? el("span", { class: "verdict" }, "baseline") : verdictLabel(change)),
       ],
@@ -42,7 +43,7 @@ function symbolsTable(index) {
   return scroller("Symbols", plainTable([
     columnHead("Variant", "corner"), ...(comparing ? changeHeads : []),
     columnHead("Symbols, with their coverage", "text"),
-  ], rows));
+  ], rows, "flowing"));
 }
 
 /**
@@ -54,7 +55,7 @@ function placesOf(row, key) {
   const rows = view.rows.filter(({ detail }) => detail === row.name);
   const hasNamesake = data.functions.some((other) => other !== row && other.name === row.name);
   return rows.length > 0 && [
-    el("h4", {}, view.title), ...viewTable(view, rows, false),
+    el("h4", {}, view.title), ...viewTable(view, rows, { withDetail: false, isWhole: true }),
     hasNamesake && note("These are of every function with this name, whatever its module."),
   ];
 }
@@ -66,8 +67,9 @@ function spreadOf(row) {
   if (!own?.cells.some(Boolean)) return null;
   const columns = view.columns.map((column, index) => ({ ...column, index }))
     .filter(({ title }) => title);
-  const heads = columns.map((column) =>
-    columnHead(columnTitle(column), column.unit === "text" ? "text" : ""));
+  // In a function that waits, the thread with most time is not the slowest.
+  const heads = columns.map((column) => columnHead(
+    column.key === "slowest" ? "Max is in" : columnTitle(column), column.unit === "text" ? "text" : ""));
   const rows = everyVariant.map((variant) => el("tr", {}, rowHead(variantName(variant)),
     columns.map(({ index, unit }) => viewCell(own.cells[variant]?.[index], unit))));
   return [
@@ -82,7 +84,7 @@ export function functionDetails(index) {
   const row = data.functions[index];
   const place = row.file === null ? "" : `, ${wholeName(row.file)}${row.line ? `:${row.line}` : ""}`;
   const maps = heatMaps(index + 1, true);
-  return el("div", { class: "details" },
+  return el("div", { class: "details", id: `row-${index}-details` },
     el("p", { class: "whole-name" }, el("code", {}, wholeName(row.name)),
       el("small", {}, `${wholeName(row.module)}${place}`)),
     isRepeated && note("Figures are means of each variant's runs, unless a heading says otherwise."),

@@ -1,18 +1,22 @@
 // The functions that make up the difference between a variant and the baseline.
 
-import { baseline, challengers, comparing, data, followBaseline } from "./data.js";
-import { el, fill, labelled, menu, note, offer, section, stretch, toolbar } from "./dom.js";
+import { baseline, challengers, followBaseline } from "./data.js";
+import { el, fill, labelled, note, section, stretch, toolbar } from "./dom.js";
 import { decimalsFor, formatChange, formatInterval, signed, verdictLabel } from "./format.js";
-import { columnHead, plainTable, rowHead, scroller, variantName } from "./grid.js";
+import { columnHead, plainTable, rowHead, scroller } from "./grid.js";
 import { nameLabel } from "./names.js";
+import { faultCaution, variantMenu, variantName } from "./variants.js";
 
 /**
  * @import { Change, Standing } from "./data.js"
  * @import { Child } from "./dom.js"
  */
 
-/** @param {Standing} standing */
-function differenceTable({ difference, wall }) {
+/**
+ * @param {Standing} standing
+ * @param {boolean} isSound Neither side is faulty, so less time is a gain.
+ */
+function differenceTable({ difference, wall }, isSound) {
   const { parts, rest_s, idle_s, whole_s } = difference;
   const deltas = [0, rest_s, idle_s ?? 0, whole_s, ...parts.map((part) => part.delta_s)];
   const low = Math.min(...deltas);
@@ -27,14 +31,14 @@ function differenceTable({ difference, wall }) {
    */
   const row = (label, delta, change, kind) => el("tr", { class: kind },
     rowHead(el("div", { class: "name" }, label)),
-    el("td", { class: "strong" }, signed(delta, decimals)),
+    el("td", { class: "strong seconds" }, signed(delta, decimals)),
     el("td", { class: "plot" }, el("div", { class: "track" },
-      stretch(el("i", { class: `block ${delta < 0 ? "tint-less" : "tint-more"}` }),
+      stretch(el("i", { class: `block tint-${!isSound ? "other" : delta < 0 ? "less" : "more"}` }),
         -low / range, (delta - low) / range),
       stretch(el("i", { class: "zero" }), -low / range, -low / range))),
     el("td", {}, change || kind ? formatChange(change) : "absent"),
     el("td", { class: "quiet interval" }, formatInterval(change)),
-    el("td", { class: "text" }, verdictLabel(change)));
+    el("td", { class: "text" }, isSound && verdictLabel(change)));
 
   const rows = parts.map(({ name, module, delta_s, change }) =>
     row(nameLabel(name, module), delta_s, change, ""));
@@ -45,25 +49,25 @@ function differenceTable({ difference, wall }) {
   return scroller("Difference", plainTable([
     columnHead("Function", "corner"), columnHead("Seconds"), el("td", { class: "plot" }),
     columnHead("Change"), columnHead(hasIntervals && "Interval", "interval"),
-    columnHead("Verdict", "text"),
-  ], rows, "wide"));
+    columnHead(isSound && "Verdict", "text"),
+  ], rows, "wide flowing"));
 }
 
 export function differenceSection() {
-  if (!comparing) return null;
+  if (!challengers().length) return null;
   const chart = el("div");
   const against = el("span");
   /** @param {number} variant */
   const draw = (variant) => {
     const standing = baseline.standings[variant];
-    fill(against, "against ", variantName(standing?.against ?? baseline.variant));
-    fill(chart, standing && differenceTable(standing));
+    if (!standing) return;
+    const caution = faultCaution(variant, standing.against);
+    fill(against, "against ", variantName(standing.against));
+    fill(chart, caution, differenceTable(standing, !caution),
+      note(`The change in each function's Time${caution ? "" : "; bars to the left are time saved"}. ` +
+        "A function that one side lacks counts as 0 s there."));
   };
-  const choice = menu("difference-variant", draw);
-  followBaseline(() => {
-    draw(offer(choice, challengers().map((variant) => [variant, data.variants[variant].label])));
-  });
-  return section("difference", "Difference", toolbar(labelled("Variant", choice), against), chart,
-    note("The change in each function's Time; bars to the left are time saved. " +
-      "A function that one side lacks counts as 0 s there."));
+  const choice = variantMenu("difference", challengers, () => challengers()[0], draw);
+  followBaseline(choice.refresh);
+  return section("difference", "Difference", toolbar(labelled("Variant", choice.node), against), chart);
 }

@@ -68,7 +68,7 @@ export function stretch(node, from, to) {
  * @param {(Child | Child[])[]} children
  */
 export function section(id, title, ...children) {
-  return el("section", { id, "aria-label": title }, el("h2", {}, title), ...children);
+  return el("section", { id, "aria-label": title, tabindex: -1 }, el("h2", {}, title), ...children);
 }
 
 /** @param {(Child | Child[])[]} children */
@@ -137,6 +137,11 @@ export function checkbox(text, checked, change) {
 export function legend(entries) {
   return el("ul", { class: "legend" },
     entries.map(([tint, text]) => el("li", {}, el("i", { class: tint }), text)));
+}
+
+/** The pixels that a section has across. */
+export function pageWidth() {
+  return document.body.clientWidth - 2 * parseFloat(getComputedStyle(document.body).paddingLeft);
 }
 
 /** Where a chart spells out what is under the pointer or the keyboard's cursor. */

@@ -1,17 +1,20 @@
 // Flame graphs of the merged call tree, with callers above callees. A frame keeps its place among
 // its siblings in every variant.
 
-import { baseline, comparing, data, followBaseline, viewValue } from "./data.js";
+import { changeAddress, chosenValues, followAddress } from "./address.js";
+import { baseline, challengers, comparing, data, followBaseline, viewValue } from "./data.js";
 import {
-  button, checkbox, el, fill, labelled, legend, menu, note, offer, onKeys, readout, section,
-  stretch, toolbar,
+  button, checkbox, el, fill, labelled, legend, note, onKeys, readout, section, stretch, toolbar,
 } from "./dom.js";
 import { counted, decimalsFor, formatValue, signed } from "./format.js";
-import { everyVariant, largest } from "./grid.js";
-import { fittedName, nameMatcher, searchBox, wholeName } from "./names.js";
+import { largest } from "./grid.js";
+import { fittedName, nameMatcher, searchBox, searchedNames, wholeName } from "./names.js";
+import { everyVariant, faultCaution, variantMenu, variantText } from "./variants.js";
 import { viewNotes } from "./views.js";
 
 /**
+ * @import { Standing } from "./data.js"
+ *
  * @typedef {object} Frame
  * @property {number} row Of the call tree; -1 for the root.
  * @property {Frame | null} parent
@@ -54,6 +57,31 @@ function frameTint(row) {
 
 const pathVariants = everyVariant.filter((variant) => tree.rows.some((row) => row.cells[variant]));
 
+/**
+ * For each row of the tree, whether its name, module and symbols hold the words of `text`.
+ * @param {string} text
+ */
+function searchTree(text) {
+  const matches = nameMatcher(text);
+  const rows = new Map(data.functions.map((row) => [`${row.name} ${row.module}`, row]));
+  return matches && tree.rows.map(({ name, detail }) => {
+    const row = rows.get(`${name} ${detail}`);
+    return matches(...row ? searchedNames(row) : detail === null ? [name] : [name, detail]);
+  });
+}
+
+/**
+ * `variant`'s seconds in the frames from `frame` down that are `wanted`. One within another adds nothing.
+ * @param {Frame} frame
+ * @param {number} variant
+ * @param {(row: number) => boolean} wanted
+ * @returns {number}
+ */
+function secondsWithin(frame, variant, wanted = () => true) {
+  if (frame.row >= 0 && wanted(frame.row)) return treeValue(frame.row, variant);
+  return frame.children.reduce((sum, child) => sum + secondsWithin(child, variant, wanted), 0);
+}
+
 class FlameGraph {
   root = buildFrames();
   zoomed = this.root;
@@ -70,7 +98,7 @@ class FlameGraph {
     "aria-label": "Flame graph. The arrow keys move, Enter zooms in, and Escape zooms out.",
   });
 
-  /** @type {((...names: number[]) => boolean) | null} */
+  /** @type {boolean[] | null} By row, while there is a search. */
   matches = null;
 
   /** @type {Map<Frame, HTMLElement>} Those that are drawn. */
@@ -93,50 +121,58 @@ class FlameGraph {
     });
   }
 
-  /** Each row's change, if a difference is wanted and both sides have paths. */
-  deltas() {
-    return this.differential && pathVariants.includes(baseline.variant)
-      ? baseline.standings[this.variant]?.tree_deltas_s : undefined;
+  /** The variant's standing, if a difference is wanted and both sides have paths. */
+  standing() {
+    const standing = this.differential ? baseline.standings[this.variant] : null;
+    return standing && pathVariants.includes(standing.against) ? standing : null;
+  }
+
+  /** The variant, and in a difference the one that it is set against. */
+  sides() {
+    const standing = this.standing();
+    return standing ? [this.variant, standing.against] : [this.variant];
   }
 
   /**
    * A difference has room for both sides, so that what only one has is seen too.
    * @param {Frame} frame
-   * @returns {number}
    */
   width(frame) {
-    if (frame.row < 0) return frame.children.reduce((sum, child) => sum + this.width(child), 0);
-    return treeValue(frame.row, this.variant) +
-      (this.deltas() ? treeValue(frame.row, baseline.variant) : 0);
-  }
-
-  /**
-   * The width of what the search finds from `frame` down. A match within another adds nothing.
-   * @param {Frame} frame
-   * @returns {number}
-   */
-  matched(frame) {
-    if (frame.row >= 0 && this.matches?.(tree.rows[frame.row].name)) return this.width(frame);
-    return frame.children.reduce((sum, child) => sum + this.matched(child), 0);
+    return this.sides().reduce((sum, variant) => sum + secondsWithin(frame, variant), 0);
   }
 
   /** @param {Frame} frame */
   describe({ row }) {
-    if (row < 0) return ["All call paths"];
+    if (row < 0) return [`All call paths of ${this.sides().map((side) => variantText(side)).join(" and ")}`];
     const { name, detail } = tree.rows[row];
-    const delta = this.deltas()?.[row];
-    const decimals = decimalsFor(Math.max(treeValue(row, this.variant), Math.abs(delta ?? 0)));
+    const standing = this.standing();
+    const delta = standing?.tree_deltas_s[row] ?? 0;
+    const decimals = decimalsFor(Math.max(treeValue(row, this.variant), Math.abs(delta)));
     /**
      * @param {number} variant
      * @param {string} [key]
      */
     const seconds = (variant, key) => `${treeValue(row, variant, key).toFixed(decimals)} s`;
-    const numbers = delta === undefined
-      ? `${seconds(this.variant)}, ${formatValue(treeValue(row, this.variant, "coverage_pct"), "percent")}%` +
-        `, of which ${seconds(this.variant, "self_s")} in itself`
-      : `${signed(delta, decimals)} s: ${seconds(this.variant)} against ${seconds(baseline.variant)}`;
+    const numbers = standing
+      ? `${signed(delta, decimals)} s: ${seconds(this.variant)} against ${seconds(standing.against)}`
+      : `${seconds(this.variant)}, ${formatValue(treeValue(row, this.variant, "coverage_pct"), "percent")}%` +
+        `, of which ${seconds(this.variant, "self_s")} in itself`;
     return [el("b", {}, numbers), " ", el("code", {}, wholeName(name)),
-      detail !== null && el("small", {}, wholeName(detail))];
+      detail !== null && el("small", {}, wholeName(detail)),
+      comparing && el("small", {}, this.sides().map((side) => variantText(side)).join(" against "))];
+  }
+
+  /** @param {boolean[]} matches */
+  describeSearch(matches) {
+    const shares = this.sides().map((variant) => {
+      const seconds = secondsWithin(this.root, variant, (row) => matches[row]);
+      const share = seconds / secondsWithin(this.root, variant);
+      return `${formatValue(share, "share")} of the time${comparing ? ` of ${variantText(variant)}` : ""}`;
+    });
+    const frames = matches.filter((isFound, row) =>
+      isFound && this.sides().some((variant) => treeValue(row, variant)));
+    return `${shares.join(" and ")}, in ${counted(frames.length, "frame")}, ` +
+      `${this.graph.querySelectorAll(".found").length} in view`;
   }
 
   /** @param {Frame | null | undefined} frame */
@@ -178,7 +214,7 @@ class FlameGraph {
     const box = stretch(el("div", { class: name === null ? "tint-other" : frameTint(frame.row) },
       columns >= 3 && (name === null ? "all" : fittedName(name, columns))), from, to);
     box.style.top = `calc(${depth} * var(--line))`;
-    if (this.matches) box.classList.add(name !== null && this.matches(name) ? "found" : "faded");
+    if (this.matches) box.classList.add(this.matches[frame.row] ? "found" : "faded");
     box.addEventListener("pointermove", () => frame === this.current || this.point(frame));
     box.addEventListener("click", () => {
       this.current = frame;
@@ -206,8 +242,8 @@ class FlameGraph {
     return deepest;
   }
 
-  /** @param {number[]} deltas */
-  shade(deltas) {
+  /** @param {Standing} standing */
+  shade({ tree_deltas_s: deltas, against }) {
     const most = largest([...this.boxes.keys()], ({ row }) => Math.abs(deltas[row] ?? 0));
     for (const [{ row }, box] of this.boxes) {
       const delta = deltas[row] ?? 0;
@@ -216,7 +252,7 @@ class FlameGraph {
     }
     const limit = most.toFixed(decimalsFor(most));
     return el("p", { class: "scale" }, `${limit} s less`, el("i", { class: "ramp diverging" }),
-      `${limit} s more than ${data.variants[baseline.variant].name}. ` +
+      `${limit} s more than ${variantText(against, "name")}. ` +
       "A frame's width is its time in both together.");
   }
 
@@ -228,21 +264,17 @@ class FlameGraph {
     for (let frame = this.zoomed.parent; frame; frame = frame.parent) callers.unshift(frame);
     callers.forEach((frame, depth) => this.addBox(frame, depth, 0, 1));
     const deepest = this.addBranch(this.zoomed, callers.length, 0, 1 / this.width(this.zoomed));
-    const deltas = this.deltas();
-    fill(this.key, deltas ? this.shade(deltas) : legend([
+    const standing = this.standing();
+    fill(this.key, standing && faultCaution(...this.sides()), standing ? this.shade(standing) : legend([
       ["pale tint-application", "The binary"], ["pale tint-math", "Libraries"],
       ["pale tint-mpi", "MPI"], ["pale tint-openmp", "OpenMP"],
-    ]), this.differential && !deltas &&
+    ]), this.differential && !standing &&
       note("For a difference, choose a variant other than the baseline. Both need call paths."));
     const sheet = el("div", {}, [...this.boxes.values()]);
     sheet.style.height = `calc(${deepest + 1} * var(--line))`;
     fill(this.graph, sheet);
     this.reset.disabled = this.zoomed === this.root;
-    const found = tree.rows.filter(({ name }, row) =>
-      this.matches?.(name) && this.width({ row, parent: null, children: [] }));
-    this.found.textContent = this.matches &&
-      `${(100 * this.matched(this.root) / this.width(this.root)).toFixed(1)}% of the time, in ` +
-      `${counted(found.length, "frame")}, ${sheet.querySelectorAll(".found").length} in view`;
+    this.found.textContent = this.matches && this.describeSearch(this.matches);
     this.point(this.boxes.has(this.current) ? this.current : this.zoomed);
   }
 }
@@ -250,27 +282,27 @@ class FlameGraph {
 export function flameSection() {
   if (!pathVariants.length) return null;
   const flame = new FlameGraph();
-  const choice = menu("flame-variant", (variant) => {
-    flame.variant = variant;
+  const isDifferential = () => chosenValues("paths").includes("difference");
+  const differential = checkbox("Difference from the baseline", false, (checked) => changeAddress({
+    paths: checked ? ["difference"] : [], at: ["flame"],
+    ...checked && baseline.standings[flame.variant] === null && { flame: [] },
+  }));
+  const usual = () => [...isDifferential() ? challengers() : [], baseline.variant, ...challengers()]
+    .find((variant) => pathVariants.includes(variant)) ?? pathVariants[0];
+  const choice = variantMenu("flame", () => pathVariants, usual, (variant) => {
+    [flame.variant, flame.differential] = [variant, isDifferential()];
+    differential.querySelectorAll("input").forEach((box) => box.checked = flame.differential);
     flame.draw();
   });
-  offer(choice, pathVariants.map((variant) => [variant, data.variants[variant].label]));
-  const differential = checkbox("Difference from the baseline", false, (checked) => {
-    flame.differential = checked;
-    if (checked && flame.variant === baseline.variant) {
-      flame.variant = pathVariants.find((variant) => variant !== baseline.variant) ?? flame.variant;
-      choice.value = `${flame.variant}`;
-    }
+  const search = searchBox("flame-search", "name, module or symbol", (text) => {
+    flame.matches = searchTree(text);
     flame.draw();
   });
-  const search = searchBox("flame-search", "function", (text) => {
-    flame.matches = nameMatcher(text);
-    flame.draw();
-  });
-  followBaseline(() => flame.draw());
+  followBaseline(choice.refresh);
+  followAddress(() => flame.differential === isDifferential() || choice.refresh());
   return section("flame", "Flame graph",
-    toolbar(comparing && labelled("Variant", choice), pathVariants.length > 1 && differential,
-      labelled("Search", search), flame.found, flame.reset),
+    toolbar(comparing && labelled("Variant", choice.node), pathVariants.length > 1 && differential,
+      labelled("Search", search), flame.reset, flame.found),
     flame.graph, flame.status, flame.key,
     el("p", { class: "note screen-only" },
       "Click a frame to zoom. By keyboard, the arrows move, Enter zooms in and Escape out."),

@@ -1,10 +1,14 @@
 // Numbers as text, spelt as in the terminal.
 
+import { data } from "./data.js";
 import { el } from "./dom.js";
 
 /** @import { Change, Unit, Value } from "./data.js" */
 
 const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+/** Hundredths would leave most rows of a short run at 0.01 or 0.00. */
+export const SECONDS_DECIMALS = data.variants.some(({ time_sum_s }) => (time_sum_s ?? 1) >= 1) ? 2 : 3;
 
 /**
  * @param {Value} value
@@ -13,6 +17,7 @@ const GROUPED = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
 export function formatValue(value, unit) {
   if (value === null) return "NA";
   if (unit === "count") return GROUPED.format(value);
+  if (unit === "seconds") return value.toFixed(SECONDS_DECIMALS);
   return unit === "share" ? `${(100 * value).toFixed(1)}%` : value.toFixed(2);
 }
 

@@ -1,14 +1,18 @@
-// The function table: sorting, filtering, the choice of columns, and rows that open.
+// The function table: sorting, filtering, the choice of columns, and rows that open. The address holds
+// each of those choices, and the table is drawn from that.
 
 import { changeAddress, chosenValues, followAddress } from "./address.js";
 import { baseline, comparing, data, followBaseline } from "./data.js";
 import { functionDetails } from "./details.js";
 import { button, checkbox, el, fill, labelled, note, section, toolbar } from "./dom.js";
-import { counted, formatChange, formatInterval, formatValue, signed, verdictOf } from "./format.js";
 import {
-  columnHead, everyVariant, groupedHeader, largest, numberCell, rowHead, scroller,
+  counted, formatChange, formatInterval, formatValue, SECONDS_DECIMALS, signed, verdictOf,
+} from "./format.js";
+import {
+  columnHead, firstRowCount, groupedHeader, largest, numberCell, rowHead, scroller, stackedRows,
 } from "./grid.js";
-import { nameLabel, nameMatcher, rowKey, searchBox, wholeName } from "./names.js";
+import { nameLabel, nameMatcher, rowKey, searchBox, searchedNames, wholeName } from "./names.js";
+import { everyVariant, variantText } from "./variants.js";
 
 /**
  * @import { Value } from "./data.js"
@@ -16,24 +20,34 @@ import { nameLabel, nameMatcher, rowKey, searchBox, wholeName } from "./names.js
  *
  * @typedef {object} Measure A column for each variant. Rows are given by index.
  * @property {string} key
- * @property {string} title
- * @property {boolean} shown
+ * @property {string} title It also stands for the measure in the address.
  * @property {boolean} isChange The baseline has none.
  * @property {(row: number, variant: number) => Value} value What it sorts by.
  * @property {(row: number, variant: number) => HTMLElement} cell
+ *
+ * @typedef {object} Order
+ * @property {Measure | null} measure null is by name.
+ * @property {number} variant Or ANY_VARIANT.
+ * @property {boolean} reversed
  */
 
 const FIRST_FUNCTIONS = 25;
+const LEAST_FUNCTIONS = 10;
 const MORE_FUNCTIONS = 200;
 
-/**
- * At first, columns are hidden in turn until the table fits the window: any but Time that is not
- * listed here, and then these.
- */
+/** To sort by this is to sort by the largest value of any variant. */
+const ANY_VARIANT = -1;
+
+/** If these do not fit the window with the variants side by side, each variant gets a line. */
+const ESSENTIAL_COLUMNS = ["coverage_pct", "time_s", "change", "threads"];
+
+/** Of the others, those that are not listed here are hidden first to make the table fit, and then these. */
 const DISPENSABLE_COLUMNS = [
-  "dev_coverage_pct", "dev_time_s", "threads", "max_time_s", "counter", "vector_pct", "coverage_pct",
-  "gflops",
+  "dev_coverage_pct", "dev_time_s", "max_time_s", "counter", "vector_pct", "gflops",
 ];
+
+/** The change in seconds is shown only if the reader asks. */
+const CHANGE_IN_SECONDS = "change_s";
 
 const BARRED_COLUMNS = ["coverage_pct", "time_s", "max_time_s", "gflops", "vector_pct"];
 
@@ -47,7 +61,7 @@ function plainMeasures() {
     /** @type {(row: number, variant: number) => string} */
     const mark = (row, variant) => (key === "gflops" && data.functions[row].cells[variant]?.[3]) || "";
     return {
-      key, title: title ?? "", shown: true, isChange: false, value,
+      key, title: title ?? "", isChange: false, value,
       cell: (row, variant) => numberCell(mark(row, variant) + formatValue(value(row, variant), unit),
         hasBars ? (value(row, variant) ?? 0) / whole : 0),
     };
@@ -57,9 +71,8 @@ function plainMeasures() {
 /** @returns {Measure[]} In percent, and in seconds. */
 function changeMeasures() {
   return [true, false].map((inPercent) => ({
-    key: "change",
+    key: inPercent ? "change" : CHANGE_IN_SECONDS,
     title: `Change in Time (${inPercent ? "%" : "s"})`,
-    shown: inPercent,
     isChange: true,
     value(row, variant) {
       const change = baseline.standings[variant]?.functions[row];
@@ -67,10 +80,11 @@ function changeMeasures() {
     },
     cell(row, variant) {
       const change = baseline.standings[variant]?.functions[row];
+      if (baseline.standings[variant] === null) return el("td");
       if (!change) return el("td", { class: "change absent" }, "NA");
       const title = `${formatInterval(change)} ${verdictOf(change)}`.trim();
       return el("td", { class: `change ${verdictOf(change)}`, title },
-        inPercent ? formatChange(change) : signed(change[0], 2));
+        inPercent ? formatChange(change) : signed(change[0], SECONDS_DECIMALS));
     },
   }));
 }
@@ -82,18 +96,63 @@ function allMeasures() {
   return measures;
 }
 
+/** @param {Record<string, string[]>} changes */
+function changeTable(changes, isTyping = false) {
+  changeAddress({ ...changes, line: [], at: ["functions"] }, isTyping);
+}
+
+/** @param {Order | null} order */
+function changeOrder(order) {
+  changeTable({
+    sort: order ? [order.measure?.title ?? "Function"] : [],
+    in: order?.measure && order.variant !== ANY_VARIANT ? [data.variants[order.variant].name] : [],
+    order: order?.reversed ? ["reversed"] : [],
+  });
+}
+
+/**
+ * The rows in `order`. NA comes last either way.
+ * @param {number[]} rows
+ * @param {Order} order
+ */
+function sortedRows(rows, { measure, variant, reversed }) {
+  const sign = reversed ? -1 : 1;
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  const nameOf = (/** @type {number} */ row) => wholeName(data.functions[row].name);
+  if (!measure) return rows.sort((a, b) => sign * compare(nameOf(a), nameOf(b)));
+  const variants = variant === ANY_VARIANT ? everyVariant : [variant];
+  const values = data.functions.map((_, row) =>
+    Math.max(...variants.map((one) => measure.value(row, one) ?? -Infinity)));
+  const absent = (/** @type {number} */ row) => Number(values[row] === -Infinity);
+  return rows.sort((a, b) => absent(a) - absent(b) || sign * (values[b] - values[a]) || 0);
+}
+
 class FunctionTable {
   measures = allMeasures();
   head = el("thead");
   body = el("tbody");
+  table = el("table", { class: "wide dense" }, this.head, this.body);
+  frame = scroller("Functions", this.table);
   status = el("span", { class: "quiet", role: "status" });
   more = button("Show more", () => this.showMore(), { class: "more" });
-  count = FIRST_FUNCTIONS;
-
-  frame = scroller("Functions", el("table", { class: "wide" }, this.head, this.body));
-  choices = el("div", { id: "columns", role: "group", "aria-label": "Columns" });
   filter = searchBox("filter", "name, module or symbol",
-    (text) => changeAddress({ filter: text ? [text] : [] }, true));
+    (text) => changeTable({ filter: text ? [text] : [] }, true));
+
+  stacker = checkbox("A line for each variant", false,
+    (checked) => changeTable({ variants: [checked ? "stacked" : "side by side"] }));
+
+  choices = el("div", { id: "columns", role: "group", "aria-label": "Columns" },
+    this.measures.map((measure) => checkbox(measure.title, false, (checked) => changeTable({
+      columns: this.measures.filter((other) => other === measure ? checked : this.shown.includes(other))
+        .map(({ title }) => title),
+    }))));
+
+  /** The rows that the reader has asked for, beyond the first. */
+  extra = 0;
+
+  /** @type {Measure[]} */
+  shown = [];
+  isStacked = false;
 
   /** @type {Set<number>} */
   opened = new Set();
@@ -101,17 +160,15 @@ class FunctionTable {
   /** @type {((...names: number[]) => boolean) | null} */
   matches = null;
 
-  /** The filter and the open rows, as they were last drawn. */
-  drawn = "";
-
-  /**
-   * Without a measure it is by name; null is the analyser's order.
-   * @type {{measure: Measure | null, variant: number, reversed: boolean} | null}
-   */
+  /** @type {Order | null} null is the analyser's order. */
   order = null;
 
+  /** The choices of the layout, and the others, as they were last drawn. */
+  layout = "";
+  drawn = "";
+
   groups() {
-    return this.measures.filter(({ shown }) => shown).map((measure) => ({
+    return this.shown.map((measure) => ({
       measure,
       title: measure.title,
       variants: everyVariant.filter((variant) => !measure.isChange || baseline.standings[variant] !== null),
@@ -125,37 +182,31 @@ class FunctionTable {
    * @param {number} variant
    */
   sortingHead(content, measure, variant) {
-    const order = this.order?.measure === measure && this.order.variant === variant && this.order;
-    const id = `sort-${measure ? this.measures.indexOf(measure) : "name"}-${variant}`;
+    const sortsHere = this.order?.measure === measure &&
+      (this.order.variant === variant || [this.order.variant, variant].includes(ANY_VARIANT));
+    const order = sortsHere ? this.order : null;
+    const id = measure ? `sort-${this.measures.indexOf(measure)}-${variant}` : "sort-name";
     const control = button("", () => {
-      this.order = order && order.reversed ? null : { measure, variant, reversed: Boolean(order) };
-      this.draw();
+      changeOrder(order?.reversed ? null : { measure, variant, ...order, reversed: Boolean(order) });
       document.getElementById(id)?.focus();
     }, { id, class: "sort" });
     fill(control, content);
-    const head = columnHead(control);
+    const head = columnHead(control, measure ? "" : "corner");
     if (order) head.ariaSort = order.reversed === Boolean(measure) ? "ascending" : "descending";
     return head;
   }
 
-  /** Those that the filter lets through, in order. NA comes last either way. */
-  rows() {
-    const rows = data.functions.flatMap(({ name, module, cells }, row) => {
-      const symbols = cells.flatMap((cell) => cell?.[1].map(([symbol]) => symbol) ?? []);
-      return !this.matches || this.matches(name, module, ...symbols) ? [row] : [];
-    });
-    if (!this.order) return rows;
-    const { measure, variant, reversed } = this.order;
-    const { compare } = new Intl.Collator("en", { numeric: true });
-    return rows.sort((a, b) => {
-      const [first, second] = reversed ? [b, a] : [a, b];
-      if (!measure) {
-        return compare(wholeName(data.functions[first].name), wholeName(data.functions[second].name));
-      }
-      const absent = (/** @type {number} */ row) => Number(measure.value(row, variant) === null);
-      return absent(a) - absent(b) ||
-        (measure.value(second, variant) ?? 0) - (measure.value(first, variant) ?? 0);
-    });
+  /** @param {number} row */
+  opener(row) {
+    const { name, module } = data.functions[row];
+    const opener = button("", () => {
+      const key = rowKey(data.functions[row]);
+      const others = chosenValues("open").filter((other) => other !== key);
+      changeTable({ open: this.opened.has(row) ? others : [...others, key] });
+      document.getElementById(`row-${row}`)?.focus({ preventScroll: true });
+    }, { id: `row-${row}`, class: "name opener", "aria-expanded": `${this.opened.has(row)}` });
+    fill(opener, nameLabel(name, module));
+    return opener;
   }
 
   /**
@@ -163,82 +214,121 @@ class FunctionTable {
    * @param {ReturnType<FunctionTable["groups"]>} groups
    */
   tableRows(row, groups) {
-    const { name, module } = data.functions[row];
-    const cells = groups.flatMap(({ measure, variants }) => variants.map((variant, index) => {
+    const sideBySide = () => groups.flatMap(({ measure, variants }) => variants.map((variant, index) => {
       const cell = measure.cell(row, variant);
       cell.classList.toggle("first", index === 0);
       return cell;
     }));
-    const details = () =>
-      el("tr", { class: "opened" }, el("td", { colspan: cells.length + 1 }, functionDetails(row)));
-    const opener = button("", () => {
-      const key = rowKey(data.functions[row]);
-      const others = chosenValues("open").filter((other) => other !== key);
-      changeAddress({ open: this.opened.has(row) ? others : [...others, key] });
-      document.getElementById(`row-${row}`)?.focus({ preventScroll: true });
-    }, { id: `row-${row}`, class: "name opener", "aria-expanded": `${this.opened.has(row)}` });
-    fill(opener, nameLabel(name, module));
-    const line = el("tr", {}, rowHead(opener), cells);
-    return this.opened.has(row) ? [line, details()] : [line];
+    const lines = this.isStacked
+      ? stackedRows(this.opener(row), groups.length, everyVariant,
+        (variant) => this.shown.map((measure) => measure.cell(row, variant)))
+      : [el("tr", {}, rowHead(this.opener(row)), sideBySide())];
+    if (!this.opened.has(row)) return lines;
+    const colspan = lines[lines.length - 1].cells.length;
+    return [...lines, el("tr", { class: "opened" }, el("td", { colspan }, functionDetails(row)))];
+  }
+
+  firstCount() {
+    if (this.isStacked) return LEAST_FUNCTIONS;
+    const column = data.columns.findIndex(({ key }) => key === "coverage_pct");
+    const coverages = data.functions.map(({ cells }) => largest(cells, (cell) => cell?.[0][column] ?? 0));
+    return firstRowCount(coverages, LEAST_FUNCTIONS, FIRST_FUNCTIONS);
   }
 
   draw() {
     const groups = this.groups();
-    const rows = this.rows();
-    this.count = rows.reduce((count, row, at) => Math.max(count, this.opened.has(row) ? at + 1 : 0),
-      this.count);
-    fill(this.head, groupedHeader(this.sortingHead("Function", null, 0), groups,
-      (content, group, variant) => this.sortingHead(content, groups[group].measure, variant)));
-    fill(this.body, rows.slice(0, this.count).flatMap((row) => this.tableRows(row, groups)));
-    this.more.hidden = this.count >= rows.length;
-    this.status.textContent = (this.more.hidden ? "" : `${this.count} of `) +
+    const found = data.functions.flatMap((row, at) =>
+      !this.matches || this.matches(...searchedNames(row)) ? [at] : []);
+    const rows = this.order ? sortedRows(found, this.order) : found;
+    const count = rows.reduce((most, row, at) => Math.max(most, this.opened.has(row) ? at + 1 : 0),
+      this.firstCount() + this.extra);
+    const corner = this.sortingHead("Function", null, ANY_VARIANT);
+    this.table.classList.toggle("stacked", this.isStacked);
+    fill(this.head, this.isStacked
+      ? el("tr", {}, corner,
+        this.shown.map((measure) => this.sortingHead(measure.title, measure, ANY_VARIANT)))
+      : groupedHeader(corner, groups,
+        (content, group, variant) => this.sortingHead(content, groups[group].measure, variant)));
+    fill(this.body, rows.slice(0, count).flatMap((row) => this.tableRows(row, groups)));
+    this.more.hidden = count >= rows.length;
+    this.status.textContent = (this.more.hidden ? "" : `${count} of `) +
       counted(rows.length, this.matches ? "matching function" : "function");
   }
 
-  /** Returns whether anything has changed. */
-  readAddress() {
+  /**
+   * Show the columns that fit the window, and `kept`. Returns whether the essential ones do fit.
+   * @param {Measure | null | undefined} kept
+   */
+  fitColumns(kept) {
+    const unlisted = this.measures.map(({ key }) => key)
+      .filter((key) => ![...ESSENTIAL_COLUMNS, ...DISPENSABLE_COLUMNS].includes(key));
+    this.shown = this.measures.filter((measure) => measure.key !== CHANGE_IN_SECONDS || measure === kept);
+    const fits = () => {
+      this.draw();
+      return this.frame.scrollWidth <= this.frame.clientWidth;
+    };
+    for (const key of [...unlisted, ...DISPENSABLE_COLUMNS]) {
+      if (fits()) return true;
+      this.shown = this.shown.filter((measure) => measure.key !== key || measure === kept);
+    }
+    return fits();
+  }
+
+  /**
+   * Take the layout and the columns from the address, or else from the room that there is.
+   * @param {Measure | null | undefined} sorted It is in view, even in a narrower window than the sender's.
+   */
+  arrange(sorted) {
+    const [layout] = chosenValues("variants");
+    const titles = chosenValues("columns");
+    [this.opened, this.matches, this.order] = [new Set(), null, null];
+    this.isStacked = comparing && layout === "stacked";
+    if (!this.fitColumns(null) && comparing && !layout) this.isStacked = true;
+    if (this.isStacked || sorted) this.fitColumns(sorted);
+    if (titles.length) this.shown = this.measures.filter(({ title }) => titles.includes(title));
+  }
+
+  /** @returns {Order | null} */
+  addressedOrder() {
+    const [title] = chosenValues("sort");
+    const measure = this.measures.find((other) => other.title === title) ?? null;
+    const variant = data.variants.findIndex(({ name }) => chosenValues("in").includes(name));
+    const reversed = chosenValues("order").includes("reversed");
+    return measure || title === "Function" ? { measure, variant, reversed } : null;
+  }
+
+  followAddress() {
+    const order = this.addressedOrder();
     const [text = ""] = chosenValues("filter");
     const keys = chosenValues("open");
-    if (this.drawn === JSON.stringify([text, keys])) return false;
-    this.drawn = JSON.stringify([text, keys]);
+    const layout = JSON.stringify(["variants", "columns"].map(chosenValues));
+    const drawn = JSON.stringify([text, keys, ...["sort", "in", "order", "line"].map(chosenValues)]);
+    if (this.layout === layout && this.drawn === drawn) return;
+    if (this.layout !== layout || (order?.measure && !this.shown.includes(order.measure))) {
+      this.arrange(order?.measure);
+    }
+    [this.layout, this.drawn, this.order] = [layout, drawn, order];
     if (this.filter.value !== text) this.filter.value = text;
     this.matches = nameMatcher(text);
     this.opened = new Set(data.functions.flatMap((row, at) => keys.includes(rowKey(row)) ? [at] : []));
-    return true;
-  }
-
-  fit() {
-    const { opened, matches } = this;
-    [this.opened, this.matches] = [new Set(), null];
+    this.stacker.querySelectorAll("input").forEach((box) => box.checked = this.isStacked);
+    this.choices.querySelectorAll("input")
+      .forEach((box, index) => box.checked = this.shown.includes(this.measures[index]));
     this.draw();
-    const hasTime = this.measures.some(({ key }) => key === "time_s");
-    const unlisted = data.columns.map(({ key }) => key)
-      .filter((key) => key !== "time_s" && !DISPENSABLE_COLUMNS.includes(key));
-    const dispensable = [...unlisted, ...DISPENSABLE_COLUMNS];
-    for (const key of dispensable.filter((other) => hasTime || other !== "coverage_pct")) {
-      if (this.frame.scrollWidth <= this.frame.clientWidth) break;
-      for (const measure of this.measures) measure.shown &&= measure.key !== key;
-      this.draw();
-    }
-    [this.opened, this.matches] = [opened, matches];
-    this.draw();
-    fill(this.choices, this.measures.map((measure) => checkbox(measure.title, measure.shown, (checked) => {
-      measure.shown = checked;
-      this.draw();
-    })));
   }
 
   showMore() {
-    const first = this.count;
-    this.count += MORE_FUNCTIONS;
+    const openers = () => this.body.querySelectorAll("button.opener");
+    const first = openers().length;
+    this.extra = first + MORE_FUNCTIONS;
     this.draw();
-    this.body.querySelectorAll("button.opener")[first]?.closest("button")?.focus();
+    openers()[first]?.closest("button")?.focus();
   }
 }
 
 function functionNotes() {
-  const coverage = data.variants.map(({ name, hidden_pct }) =>
-    `${formatValue(hidden_pct, "percent")}%${comparing ? ` in ${name}` : ""}`);
+  const coverage = data.variants.map(({ hidden_pct }, variant) =>
+    `${formatValue(hidden_pct, "percent")}%${comparing ? ` in ${variantText(variant, "name")}` : ""}`);
   return note(
     "Time is a function's share of the elapsed time, without its callees. Open a row for more.",
     data.notes.map((text) => ` ${text}`),
@@ -255,15 +345,14 @@ function functionNotes() {
 const functionTable = new FunctionTable();
 
 export function functionsSection() {
-  functionTable.readAddress();
-  followBaseline(() => functionTable.draw());
-  followAddress(() => functionTable.readAddress() && functionTable.draw());
-  const { filter, status, choices, frame, more } = functionTable;
-  return section("functions", "Functions", toolbar(labelled("Filter", filter), status), choices, frame, more,
-    functionNotes());
+  const { filter, status, stacker, choices, frame, more } = functionTable;
+  return section("functions", "Functions", toolbar(labelled("Filter", filter), status, comparing && stacker),
+    choices, frame, more, functionNotes());
 }
 
-/** Call this once the section is on the page. */
+/** Call this once the section is on the page, where the table can be measured. */
 export function fitFunctions() {
-  functionTable.fit();
+  functionTable.followAddress();
+  followBaseline(() => functionTable.draw());
+  followAddress(() => functionTable.followAddress());
 }

@@ -1,27 +1,43 @@
-// What the tables share: a frame that scrolls, and a header of measures over variants.
+// What the tables share: a frame that scrolls, and two layouts for several variants. They stand side by
+// side under each measure, or are stacked, with a line for each under the row's name.
 
-import { comparing, data } from "./data.js";
+import { comparing } from "./data.js";
 import { el } from "./dom.js";
+import { variantName } from "./variants.js";
 
 /** @import { Child } from "./dom.js" */
 
 /** A shorter one would look like a stray line. */
 const LEAST_BAR = 0.03;
 
+/** A row with less coverage than this in every variant waits behind "Show more". */
+const NOTABLE_PCT = 0.5;
+
+/** A table that fits its frame scrolls with the page. Only one that is too wide scrolls by itself. */
+export function settleFrames() {
+  const frames = [...document.querySelectorAll(".scroller")];
+  const spills = frames.map((frame) => frame.scrollWidth > frame.clientWidth + 1);
+  frames.forEach((frame, index) => {
+    frame.classList.toggle("spills", spills[index]);
+    frame.classList.toggle("fits", !spills[index]);
+  });
+}
+
+let settling = 0;
+const frameWatcher = new ResizeObserver(() => {
+  cancelAnimationFrame(settling);
+  settling = requestAnimationFrame(settleFrames);
+});
+
 /**
  * @param {string} label
  * @param {HTMLTableElement} table
  */
 export function scroller(label, table) {
-  return el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": label }, table);
-}
-
-/** @param {number} variant */
-export function variantName(variant) {
-  const { name, label, wrong_answer, faulty, flag } = data.variants[variant];
-  if (!faulty) return el("bdi", { class: "variant", title: name }, label);
-  return el("bdi", { class: `variant ${wrong_answer === null ? "failed" : "wrong"}`,
-    title: `${name}: ${wrong_answer ?? flag}` }, label);
+  const frame = el("div", { class: "scroller", tabindex: 0, role: "group", "aria-label": label }, table);
+  frameWatcher.observe(frame);
+  frameWatcher.observe(table);
+  return frame;
 }
 
 /**
@@ -68,6 +84,31 @@ export function groupedHeader(corner, groups, head) {
 }
 
 /**
+ * One row of a stacked table: a line with its name, and one for each of `variants`.
+ * @param {HTMLElement} name
+ * @param {number} columns The cells that a variant has.
+ * @param {number[]} variants
+ * @param {(variant: number) => HTMLElement[]} cellsOf
+ */
+export function stackedRows(name, columns, variants, cellsOf) {
+  return [
+    el("tr", { class: "heading" }, el("th", { scope: "rowgroup", colspan: columns + 1 }, name)),
+    ...variants.map((variant) =>
+      el("tr", { class: "member" }, rowHead(variantName(variant)), cellsOf(variant))),
+  ];
+}
+
+/**
+ * How many rows to show at first: those that matter, but within bounds.
+ * @param {number[]} coverages Of each row, the largest among the variants.
+ * @param {number} least
+ * @param {number} most
+ */
+export function firstRowCount(coverages, least, most) {
+  return Math.max(least, Math.min(most, coverages.filter((pct) => pct >= NOTABLE_PCT).length));
+}
+
+/**
  * @param {string} text
  * @param {number} [share] The length of a bar behind it, from 0 to 1.
  */
@@ -85,5 +126,3 @@ export function numberCell(text, share = 0) {
 export function largest(items, measure) {
   return items.reduce((most, item) => Math.max(most, measure(item) ?? 0), 0);
 }
-
-export const everyVariant = data.variants.map((_, variant) => variant);

@@ -5,8 +5,9 @@ import {
   button, checkbox, el, fill, labelled, note, onKeys, readout, section, toolbar,
 } from "./dom.js";
 import { decimalsFor } from "./format.js";
-import { everyVariant, largest, variantName } from "./grid.js";
-import { briefName, nameMatcher, searchBox } from "./names.js";
+import { largest } from "./grid.js";
+import { briefName, nameMatcher, searchBox, searchedNames } from "./names.js";
+import { everyVariant, variantName, variantText } from "./variants.js";
 
 /**
  * @import { HeatGrid, HeatMap } from "./data.js"
@@ -80,7 +81,7 @@ function heatAxis(labels, kind) {
 function heatPlot(variant, map, scale, status) {
   const grid = heats[variant].grids[map.grid];
   const [width, height] = [grid.across.length, grid.down.length];
-  const { name } = data.variants[variant];
+  const name = variantText(variant, "name");
   const cursor = el("i", { class: "cursor" });
   const plot = el("div", {
     class: "heat-plot", tabindex: 0, role: "application",
@@ -135,15 +136,20 @@ function heatLegend({ low, high }) {
 }
 
 /**
+ * The thread with most time is not called the slowest: in MPI, it is the one that waits for the others.
  * @param {HeatGrid} grid
  * @param {HeatMap} map
+ * @param {number} decimals
  */
-function slowestPlace({ across, down }, map) {
-  let slowest = 0;
+function heatCaption({ across, down, binned }, map, decimals) {
+  const [least, most] = [map.min_s, map.max_s].map((seconds) => seconds.toFixed(decimals));
+  if (least === most) return `${most} s`;
+  let fullest = 0;
   for (let bin = 1; bin < across.length * down.length; bin++) {
-    if ((binSeconds(map, bin) ?? 0) > (binSeconds(map, slowest) ?? 0)) slowest = bin;
+    if ((binSeconds(map, bin) ?? 0) > (binSeconds(map, fullest) ?? 0)) fullest = bin;
   }
-  return `${across[slowest % across.length]}, ${down[Math.floor(slowest / across.length)]}`;
+  return `${binned ? "means of " : ""}${least} to ${most} s; ` +
+    `most in ${across[fullest % across.length]}, ${down[Math.floor(fullest / across.length)]}`;
 }
 
 /** There is nothing to map if every variant has a single thread. */
@@ -151,7 +157,7 @@ const hasSpread = heats.some(({ grids: [fine] }) => fine.across.length * fine.do
 const recordedVariants = everyVariant.filter((variant) => hasSpread && heats[variant].maps.length);
 
 /**
- * @param {number} index Among the maps: 0 for all functions, else 1 more than the row.
+ * @param {number} index Among the maps: 0 for useful time, else 1 more than the row.
  * @param {boolean} fromZero
  */
 export function heatMaps(index, fromZero) {
@@ -161,12 +167,9 @@ export function heatMaps(index, fromZero) {
   const status = readout();
   const figures = recordedVariants.map((variant) => {
     const map = heats[variant].maps[index];
-    const decimals = decimalsFor(high);
     return el("figure", {},
-      el("figcaption", {}, variantName(variant), map &&
-        el("small", {}, heats[variant].grids[map.grid].binned && "means of ",
-          `${map.min_s.toFixed(decimals)} to ${map.max_s.toFixed(decimals)} s; slowest: `,
-          slowestPlace(heats[variant].grids[map.grid], map))),
+      el("figcaption", {}, variantName(variant),
+        map && el("small", {}, heatCaption(heats[variant].grids[map.grid], map, decimalsFor(high)))),
       map ? heatPlot(variant, map, scale, status)
         : note(map === null ? "No time here." : "Left out, to keep this file small."));
   });
@@ -184,19 +187,20 @@ export function heatSection() {
   let found = data.functions.slice(0, count).map((_, row) => row + 1);
   const draw = () => {
     fill(offers, [0, ...found.slice(0, HEAT_OFFERS)].map((index) =>
-      button(index ? briefName(data.functions[index - 1].name) : "(all functions)", () => {
+      button(index ? briefName(data.functions[index - 1].name) : "(useful time)", () => {
         shown = index;
         draw();
         document.getElementById(`heat-${index}`)?.focus();
       }, { id: `heat-${index}`, "aria-pressed": `${index === shown}` })),
     found.length > HEAT_OFFERS && el("span", { class: "quiet" }, `and ${found.length - HEAT_OFFERS} more`),
     !found.length && el("span", { class: "quiet" }, "No function matches."));
-    fill(chart, heatMaps(shown, fromZero));
+    fill(chart, heatMaps(shown, fromZero), shown === 0 &&
+      note("Useful time is that of all functions outside MPI and the OpenMP runtime, as under Efficiency."));
   };
-  const choice = searchBox("heat-function", "search", (text) => {
+  const choice = searchBox("heat-function", "name, module or symbol", (text) => {
     const matches = nameMatcher(text);
-    found = data.functions.slice(0, count).flatMap(({ name, module }, row) =>
-      !matches || matches(name, module) ? [row + 1] : []);
+    found = data.functions.slice(0, count).flatMap((row, at) =>
+      !matches || matches(...searchedNames(row)) ? [at + 1] : []);
     shown = found[0] ?? 0;
     draw();
   });
@@ -211,6 +215,6 @@ export function heatSection() {
     note("Ranks run across and threads down. Point at a cell, or use the arrow keys, for its time.",
       data.variants.some(({ runs }) => runs.length > 1) && " Of repeats, this is the first run.",
       binned && " In large jobs a cell is the mean of neighbours, more of them for smaller " +
-        "functions; a function's row in the table names its slowest thread.",
+        "functions; a function's row in the table names the thread with most.",
       count < data.functions.length && ` Only the first ${count} functions have maps.`));
 }

@@ -3,7 +3,7 @@
 import { data } from "./data.js";
 import { el } from "./dom.js";
 
-/** @import { Name } from "./data.js" */
+/** @import { Name, Row } from "./data.js" */
 
 const HINT_COLUMNS = 22;
 
@@ -63,6 +63,7 @@ export function fittedName(name, columns) {
  * A name, and in small type its module or whatever else places it, unless the name says that.
  * @param {Name} name
  * @param {Name | null} place
+ * @returns {[HTMLElement, HTMLElement | false]}
  */
 export function nameLabel(name, place) {
   const isNews = place !== null && !wholeName(name).startsWith(`${wholeName(place)}+`);
@@ -85,6 +86,14 @@ export function nameMatcher(text) {
     return words.every((word) => all.includes(word));
   };
   return words.length ? matches : null;
+}
+
+/**
+ * All that a search looks at in a row of the function table: its name, module and symbols.
+ * @param {Row} row
+ */
+export function searchedNames({ name, module, cells }) {
+  return [name, module, ...cells.flatMap((cell) => cell?.[1].map(([symbol]) => symbol) ?? [])];
 }
 
 /**

@@ -68,14 +68,21 @@ function splitTable(table) {
 }
 
 function leavePaper() {
+  document.querySelectorAll(".unfolded").forEach((part) => {
+    part.removeAttribute("open");
+    part.classList.remove("unfolded");
+  });
   document.querySelectorAll(".continued").forEach((copy) => copy.remove());
   document.querySelectorAll("table").forEach((table) => keepColumns(table, 1, Infinity));
 }
 
 function fitPaper() {
   leavePaper();
-  document.querySelectorAll("#answer details:has(.sentences)")
-    .forEach((part) => part.setAttribute("open", ""));
+  document.querySelectorAll(":is(#answer details:has(.sentences), .details details):not([open])")
+    .forEach((part) => {
+      part.setAttribute("open", "");
+      part.classList.add("unfolded");
+    });
   document.querySelectorAll("table").forEach((table) => table.matches(".listing") || splitTable(table));
 }
 

@@ -1,9 +1,11 @@
 // What the ranking goes by, in every run, so that the reader sees the noise behind a verdict.
 
+import { tickTrack } from "./axis.js";
 import { data } from "./data.js";
 import { el, note, stretch } from "./dom.js";
 import { axisTicks, counted, decimalsFor, formatMetric } from "./format.js";
-import { largest, variantName } from "./grid.js";
+import { largest } from "./grid.js";
+import { variantName } from "./variants.js";
 
 /** @param {number} variant */
 function rankedRuns(variant) {
@@ -33,11 +35,8 @@ export function runsPlot() {
     const label = `${counted(dots.length, "run")}: ${dots.map(({ title }) => title).join("; ")}`;
     return [variantName(variant), el("div", { class: "track", role: "img", "aria-label": label }, dots)];
   });
-  const ticks = axisTicks(low, high, data.ranked_by_metric ? 4 : 6).map((value) =>
-    stretch(el("span", { class: "tick" }, formatMetric(value)), at(value), at(value)));
   return el("div", { id: "runs" },
     el("h3", {}, data.ranked_by_metric ? `Metric in each run (${metricDirection})` : "Seconds in each run"),
-    el("div", { class: "stacks" }, tracks, el("span"),
-      el("div", { class: "track quiet", "aria-hidden": "true" }, ticks)),
+    el("div", { class: "stacks" }, tracks, el("span"), tickTrack(axisTicks(low, high, 6), at, formatMetric)),
     runs.some(({ disturbed }) => disturbed) && note("A * is a disturbed run."));
 }

@@ -1,10 +1,11 @@
 // Speed-up and efficiency against the number of workers, with a curve for each build.
 
 import { baseline, data, followBaseline, viewValue } from "./data.js";
-import { el, fill, labelled, menu, offer, section, svg, toolbar } from "./dom.js";
+import { el, fill, labelled, menu, note, offer, pageWidth, section, svg, toolbar } from "./dom.js";
 import { axisTicks, formatValue } from "./format.js";
-import { everyVariant, largest } from "./grid.js";
+import { largest } from "./grid.js";
 import { briefName } from "./names.js";
+import { everyVariant, variantText } from "./variants.js";
 import { viewNotes, viewTable } from "./views.js";
 
 /**
@@ -12,8 +13,10 @@ import { viewNotes, viewTable } from "./views.js";
  * @typedef {{variant: number, workers: number, speedup: number, efficiency: number}} Point
  */
 
-const PLOT = { width: 520, height: 290, left: 52, right: 24, top: 12, bottom: 44 };
+const PLOT = { width: Math.min(520, pageWidth()), height: 290, left: 52, right: 24, top: 12, bottom: 44 };
 const CURVE_TINTS = ["application", "system", "openmp", "math", "mpi", "memory"];
+
+const MARK_RADIUS = 5;
 
 /** Shapes tell curves apart where colours do not. */
 const CURVE_MARKS = [
@@ -22,7 +25,8 @@ const CURVE_MARKS = [
 ];
 
 /**
- * The variants of one build, set against one reference, in the order of their workers.
+ * The variants of one build, set against one reference, in the order of their workers. A faulty variant
+ * has no place among them.
  * @param {ViewRow} row
  */
 function curvesOf(row) {
@@ -31,7 +35,7 @@ function curvesOf(row) {
   for (const variant of everyVariant) {
     const [workers, speedup, efficiency, against] = ["workers", "speedup", "efficiency", "against"]
       .map((key) => viewValue(baseline.scaling, row, variant, key));
-    if (!workers || speedup === null || efficiency === null) continue;
+    if (!workers || speedup === null || efficiency === null || data.variants[variant].faulty) continue;
     const key = `${against} ${data.variants[variant].build}`;
     curves.set(key, [...curves.get(key) ?? [], { variant, workers, speedup, efficiency }]);
   }
@@ -43,12 +47,13 @@ function curvesOf(row) {
  * @param {number} x
  * @param {number} y
  * @param {string} title
+ * @param {number} [radius]
  */
-export function curveMark(curve, x, y, title) {
+export function curveMark(curve, x, y, title, radius = MARK_RADIUS) {
   return svg("path", {
     d: CURVE_MARKS[curve % CURVE_MARKS.length],
     class: `mark tint-${CURVE_TINTS[curve % CURVE_TINTS.length]}`,
-    transform: `translate(${x} ${y})`,
+    transform: `translate(${x} ${y}) scale(${radius / MARK_RADIUS})`,
   }, svg("title", {}, title));
 }
 
@@ -96,7 +101,7 @@ function scalingChart(curves, key, title, unit) {
       class: `curve tint-${CURVE_TINTS[curve % CURVE_TINTS.length]}`,
     }),
     ...points.map((point) => curveMark(curve, x(point.workers), y(point[key]),
-      `${data.variants[point.variant].name}: ${formatValue(point[key], unit)}`)),
+      `${variantText(point.variant, "name")}: ${formatValue(point[key], unit)}`)),
   ]);
   return el("figure", {}, el("figcaption", {}, title),
     svg("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": title },
@@ -107,24 +112,29 @@ function scalingChart(curves, key, title, unit) {
       lines));
 }
 
-/** @param {Point[][]} curves */
-function curvesLegend(curves) {
-  return el("ul", { class: "legend" }, curves.map((points, curve) => el("li", {},
-    svg("svg", { viewBox: "-6 -6 12 12" }, curveMark(curve, 0, 0, "")),
-    points.map(({ variant }) => data.variants[variant].name).join(", "))));
+/** @param {[curve: number, text: string][]} entries */
+export function marksLegend(entries) {
+  return el("ul", { class: "legend" }, entries.map(([curve, text]) =>
+    el("li", {}, svg("svg", { viewBox: "-6 -6 12 12" }, curveMark(curve, 0, 0, "")), text)));
+}
+
+/** @param {number[]} variants */
+function listVariants(variants) {
+  return variants.map((variant) => variantText(variant, "name")).join(", ");
 }
 
 export function scalingSection() {
   if (!baseline.scaling.rows.length) return null;
   const charts = el("div");
-  const table = el("div");
+  const table = el("div", { class: "after-chart" });
+  const faulty = everyVariant.filter((variant) => data.variants[variant].faulty);
   /** @param {number} row */
   const draw = (row) => {
     const curves = curvesOf(baseline.scaling.rows[row]);
     fill(charts, curves.length > 0 && [
       el("div", { class: "curves" }, scalingChart(curves, "speedup", "Speed-up", "ratio"),
         scalingChart(curves, "efficiency", "Efficiency", "share")),
-      curvesLegend(curves),
+      marksLegend(curves.map((points, curve) => [curve, listVariants(points.map(({ variant }) => variant))])),
     ]);
   };
   const choice = menu("scaling-function", draw);
@@ -132,5 +142,6 @@ export function scalingSection() {
     draw(offer(choice, baseline.scaling.rows.map(({ name }, row) => [row, briefName(name)])));
     fill(table, viewTable(baseline.scaling), viewNotes(baseline.scaling));
   });
-  return section("scaling", "Scaling", toolbar(labelled("Function", choice)), charts, table);
+  return section("scaling", "Scaling", toolbar(labelled("Function", choice)), charts,
+    faulty.length > 0 && note(`The charts leave out ${listVariants(faulty)}.`), table);
 }
