@@ -54,17 +54,6 @@ enum column {
 	FIXED_COLUMNS,
 };
 
-/** Where one screen is too narrow, it drops columns in this order. */
-enum drop_order {
-	DROP_NEVER,
-	DROP_FIRST,
-	DROP_SECOND,
-	DROP_THIRD,
-	DROP_BEFORE_NAMES, // If that is not enough, the functions' names are shortened next.
-	DROP_AFTER_NAMES,
-	DROP_LAST, // Such a column stays if the table has no Time.
-};
-
 /** What a column's value for one function in one run is worked out from. */
 struct column_input {
 	const struct spread *spread;
@@ -80,7 +69,6 @@ struct column_entry {
 	const char *maqao_key;   // what MAQAO's CSV files call it; or NULL
 	bool is_count;           // The column is shown without decimals.
 	bool is_over_threads;    // The column is NA in a stretch, which has no threads.
-	enum drop_order drop;
 	double (*value)(const struct column_input *input); // NULL if samples do not give it
 };
 

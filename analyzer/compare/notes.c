@@ -11,8 +11,10 @@
 #define WELL_MATCHED_PCT 99.0
 #define BARE_MODULE_SHARE 0.02
 
-// Less unsampled time than this changes no conclusion.
-#define HARMLESS_UNSAMPLED_PCT 4.0
+// Unsampled time can hide a function that matters once it is this large. Any run has up to a few
+// hundredths of a second of it, from its start and its context switches.
+#define NOTABLE_UNSAMPLED_PCT 10.0
+#define NOTABLE_UNSAMPLED_S 0.1
 
 static void list_name(struct buffer *names, const char *name)
 {
@@ -298,6 +300,25 @@ void notes_add(struct table *table, const struct match_options *options)
 		join_guesses_warn(table);
 }
 
+/** Whether the @unsampled row could hide a hot function of @variant, or why its time differs. */
+static bool could_mislead(const struct table *table, const struct table_row *unsampled,
+			  uint32_t variant)
+{
+	const struct outcome *outcome = &table->outcomes[variant];
+	ARRAY_EACH(reason, &outcome->reasons)
+		if (reason->label == unsampled->label &&
+		    (fabs(reason->delta_s) >= NOTABLE_UNSAMPLED_S ||
+		     change_is_clear(&unsampled->cells[variant].change)))
+			return true;
+	double pct = table_value(unsampled, variant, COLUMN_COVERAGE);
+	if (!(pct >= NOTABLE_UNSAMPLED_PCT))
+		return false;
+	bool is_hottest = true;
+	ARRAY_EACH(row, &table->rows)
+		is_hottest &= !(table_value(row, variant, COLUMN_COVERAGE) > pct);
+	return is_hottest || table_value(unsampled, variant, COLUMN_TIME) >= NOTABLE_UNSAMPLED_S;
+}
+
 enum relevance notes_relevance(const struct table *table, const struct warning *warning)
 {
 	const char *kind = warning->kind;
@@ -310,9 +331,12 @@ enum relevance notes_relevance(const struct table *table, const struct warning *
 		return RELEVANT_TO_RANKING;
 	if (strcmp(kind, "unsampled") != 0)
 		return RELEVANT_TO_DETAILS;
-	ARRAY_EACH(row, &table->rows)
-		if (strcmp(row->id.name, NAME_UNSAMPLED) == 0 &&
-		    table_largest_coverage(table, row) >= HARMLESS_UNSAMPLED_PCT)
-			return RELEVANT_TO_DETAILS;
+	ARRAY_EACH(row, &table->rows) {
+		if (strcmp(row->id.name, NAME_UNSAMPLED) != 0)
+			continue;
+		for (uint32_t variant = 0; variant < table->variants->count; variant++)
+			if (could_mislead(table, row, variant))
+				return RELEVANT_TO_DETAILS;
+	}
 	return RELEVANT_TO_NOTHING;
 }

@@ -185,6 +185,36 @@ static char *detail_of(const struct hotspot_cell *cell, enum cause cause, const 
 	return *flag ? xstrndup(flag, strcspn(flag, " ")) : xstrdup("this level of optimisation");
 }
 
+/** Whether removing @cause could make @loop faster. */
+static bool is_curable(const struct search *search, const struct hotspot *loop, enum cause cause)
+{
+	const struct hotspot_cell *cell = &loop->cells[search->variant];
+	return !has_other_obstacle(cell, cause) && !vectors_were_no_help(search, loop) &&
+	       rates_of(search->table, search->variant, &cell->work, cell->time_s).limit !=
+		       LIMIT_MEMORY;
+}
+
+struct remedy advice_for_loop(const struct measures *measures, const struct hotspot *loop,
+			      uint32_t variant)
+{
+	struct search search = {.measures = measures, .table = measures->table, .variant = variant};
+	const struct hotspots *loops = &measures->loops;
+	const struct hotspot_cell *cell = &loop->cells[variant];
+	enum cause cause = cause_of_loop(loops, cell);
+	if ((loop->row && !loop->row->id.is_own) || !is_curable(&search, loop, cause))
+		return (struct remedy){0};
+	const struct hot_call *heaviest = NULL;
+	ARRAY_EACH(index, &cell->calls) {
+		const struct hot_call *call = &loops->calls.items[*index];
+		if (cause_of_call(loops, call) == cause &&
+		    (!heaviest || call->time_s > heaviest->time_s))
+			heaviest = call;
+	}
+	struct adviser adviser = adviser_begin(&search);
+	use_code(&adviser, cell, heaviest);
+	return cause_remedy(cause, &adviser.setting);
+}
+
 static void advise_on_loop(struct adviser *adviser, const struct hotspot *loop)
 {
 	const struct search *search = adviser->search;
@@ -195,9 +225,7 @@ static void advise_on_loop(struct adviser *adviser, const struct hotspot *loop)
 	if (cause == CAUSE_VECTORISED && code_has_old_target(cell, vectors) &&
 	    is_rich_in_arithmetic(cell))
 		cause = CAUSE_OLD_TARGET;
-	if (has_other_obstacle(cell, cause) || vectors_were_no_help(search, loop) ||
-	    rates_of(search->table, search->variant, &cell->work, cell->time_s).limit ==
-		    LIMIT_MEMORY)
+	if (!is_curable(search, loop, cause))
 		return;
 	struct finding_place place = {loop->name, loop->row, cell->time_s};
 	const struct hot_call *heaviest = NULL;

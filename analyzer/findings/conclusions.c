@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "compare/stats/ranking.h"
+#include "compare/tuning.h"
 #include "names/shorten.h"
 
 #include <math.h>
@@ -44,8 +45,17 @@ static bool has_bounds(const struct change *change)
 	       change->joint_low_pct >= -LARGEST_BOUND_PCT;
 }
 
-/** What can be said of the first place at @position of the ranking, or NULL. */
-static char *lead_of(const struct table *table, uint32_t position)
+static bool any_beats(const struct table *table, uint32_t base)
+{
+	for (uint32_t variant = 0; variant < table->variants->count; variant++)
+		if (table->outcomes[variant].baseline == base && table->outcomes[variant].place &&
+		    table_ranked_change(table, variant)->verdict == VERDICT_FASTER)
+			return true;
+	return false;
+}
+
+/** Which variant to use, of the problem whose first place is at @position; or NULL. */
+static char *lead_of(const struct table *table, uint32_t position, bool is_brief)
 {
 	uint32_t best = table->ranking[position], rival = ranking_closest_rival(table, position);
 	if (rival == NONE)
@@ -53,20 +63,27 @@ static char *lead_of(const struct table *table, uint32_t position)
 	const struct change *lead = &table->outcomes[rival].lead;
 	const char *first = name_of(table, best), *other = name_of(table, rival),
 		   *problem = table->variants->items[best].problem;
-	AUTO_FREE char *subject = table->has_problems && problem
-					  ? xformat("First place for %s", problem)
-					  : xstrdup("First place");
+	AUTO_FREE char *scope =
+		table->has_problems && problem ? xformat(" for %s", problem) : xstrdup("");
 	if (lead->verdict == VERDICT_FASTER && !lead->same)
-		return xformat("%s is clear: %s is ahead of %s.", subject, first, other);
+		return xformat("Use %s%s: it is clearly ahead of %s.", first, scope, other);
 	if (lead->same && !table->outcomes[best].has_contender)
-		return xformat("%s is shared: %s and %s are the same within %g%%.", subject, first,
-			       other, table->variants->items[best].precision_pct);
-	// A variant's bounds against its baseline have a sentence of their own.
+		return xformat("Use %s or %s%s: they are the same within %g%%.", first, other,
+			       scope, table->variants->items[best].precision_pct);
 	uint32_t base = table->outcomes[best].baseline;
+	if (is_brief && table_ranked_change(table, best)->verdict == VERDICT_FASTER &&
+	    rival != base)
+		return xformat("Use %s%s, though its lead over %s is not clear.", first, scope,
+			       other);
+	if (is_brief && table->outcomes[base].place && !any_beats(table, base))
+		return xformat("Nothing is clearly faster than %s%s.", name_of(table, base), scope);
+	// A variant's bounds against its baseline stand in the ranking.
 	if (best == base || rival == base || !has_bounds(lead) || change_is_clear(lead))
-		return xformat("%s is not clear between %s and %s.", subject, first, other);
+		return xformat("First place%s is not clear between %s and %s.", scope, first,
+			       other);
 	AUTO_FREE char *bounds = bounds_of(table, best, lead);
-	return xformat("%s is not clear: %s is %s than %s.", subject, first, bounds, other);
+	return xformat("First place%s is not clear: %s is %s than %s.", scope, first, bounds,
+		       other);
 }
 
 static char *explanation_of(const struct table *table, uint32_t variant, size_t name_columns)
@@ -87,10 +104,9 @@ static char *explanation_of(const struct table *table, uint32_t variant, size_t 
 	return buffer_take(&text);
 }
 
-/** What is known of a variant without a clear difference from the baseline, or NULL. */
-static char *standing_of(const struct table *table, uint32_t variant)
+/** Why @variant has no place or no verdict, or NULL. */
+static char *obstacle_of(const struct table *table, uint32_t variant)
 {
-	const struct change *change = table_ranked_change(table, variant);
 	const struct outcome *outcome = &table->outcomes[variant];
 	const char *name = name_of(table, variant), *base = name_of(table, outcome->baseline);
 	if (outcome->twin != NONE)
@@ -106,6 +122,21 @@ static char *standing_of(const struct table *table, uint32_t variant)
 			"%s has no verdict: in turns, it or %s was stopped while blocked, "
 			"and the time that this hides could decide. Run them without `turns`.",
 			name, base);
+	return NULL;
+}
+
+static void add_rounds_needed(struct buffer *text, uint32_t rounds)
+{
+	buffer_format(text, "%s %u more round%s would settle",
+		      rounds < MOST_ROUNDS_FORESEEN ? "About" : "Over", rounds, plural(rounds));
+}
+
+/** What is known of a variant without a clear difference from the baseline, or NULL. */
+static char *standing_of(const struct table *table, uint32_t variant)
+{
+	const struct change *change = table_ranked_change(table, variant);
+	const struct outcome *outcome = &table->outcomes[variant];
+	const char *name = name_of(table, variant), *base = name_of(table, outcome->baseline);
 	if (change->same)
 		return xformat("%s is the same as %s within %g%%.", name, base,
 			       table->variants->items[variant].precision_pct);
@@ -118,10 +149,11 @@ static char *standing_of(const struct table *table, uint32_t variant)
 	else
 		buffer_format(&text, "%s is undecided: its few runs set no bound on its change.",
 			      name);
-	if (outcome->rounds_needed)
-		buffer_format(&text, " %s %u more round%s would settle it.",
-			      outcome->rounds_needed < MOST_ROUNDS_FORESEEN ? "About" : "Over",
-			      outcome->rounds_needed, plural(outcome->rounds_needed));
+	if (outcome->rounds_needed) {
+		buffer_add_char(&text, ' ');
+		add_rounds_needed(&text, outcome->rounds_needed);
+		buffer_add(&text, " it.");
+	}
 	return buffer_take(&text);
 }
 
@@ -139,7 +171,7 @@ static char *erratic_runs_of(const struct table *table, uint32_t variant)
 		       numbers.bytes, table->ranked_by_metric ? "worse" : "slower");
 }
 
-static void tell_disturbed(const struct table *table, string_list *sentences)
+static void tell_disturbed(const struct table *table, bool is_brief, string_list *sentences)
 {
 	const variant_list *variants = table->variants;
 	AUTO_BUFFER struct buffer list = {0};
@@ -159,15 +191,65 @@ static void tell_disturbed(const struct table *table, string_list *sentences)
 	}
 	if (list.length)
 		ARRAY_PUSH(sentences,
-			   xformat("Disturbed (*): %s. They count like any other.", list.bytes));
+			   is_brief ? xformat("Disturbed: %s.", list.bytes)
+				    : xformat("Disturbed (*): %s. They count like any other.",
+					      list.bytes));
 }
 
-void conclusions_add(const struct table *table, size_t name_columns, string_list *sentences)
+/** The first place of a problem or, if that is its baseline, the second. */
+static bool is_best_rival(const struct table *table, uint32_t position)
 {
-	for (uint32_t position = 0; table->has_repeats && position < table->variants->count;
+	const struct outcome *outcome = &table->outcomes[table->ranking[position]];
+	return table->ranking[position] != outcome->baseline &&
+	       (outcome->place == 1 ||
+		(outcome->place == 2 && table->ranking[position - 1] == outcome->baseline));
+}
+
+static void tell_explanations(const struct table *table, size_t name_columns, bool is_brief,
+			      string_list *sentences)
+{
+	for (uint32_t position = 0, told = 0; position < table->variants->count; position++) {
+		const struct outcome *outcome = &table->outcomes[table->ranking[position]];
+		if (outcome->reasons.count &&
+		    fabs(outcome->wall_change.delta) >= LEAST_EXPLAINED_S &&
+		    (!is_brief || is_best_rival(table, position)) && told++ < MOST_TOLD)
+			ARRAY_PUSH(sentences,
+				   explanation_of(table, table->ranking[position], name_columns));
+	}
+}
+
+/** Tell what it would take to decide the best rivals. Returns whether any is undecided. */
+static bool tell_open_rivals(const struct table *table, string_list *sentences)
+{
+	bool is_open = false;
+	for (uint32_t position = 0; position < table->variants->count; position++) {
+		uint32_t variant = table->ranking[position];
+		const struct outcome *outcome = &table->outcomes[variant];
+		if (!is_best_rival(table, position) ||
+		    !change_is_undecided(table_ranked_change(table, variant)))
+			continue;
+		is_open = true;
+		if (!outcome->rounds_needed)
+			continue;
+		struct buffer text = {0};
+		add_rounds_needed(&text, outcome->rounds_needed);
+		buffer_format(&text, " %s against %s.", name_of(table, variant),
+			      name_of(table, outcome->baseline));
+		ARRAY_PUSH(sentences, buffer_take(&text));
+	}
+	return is_open;
+}
+
+void conclusions_add(const struct table *table, size_t name_columns, bool is_brief,
+		     string_list *sentences)
+{
+	// The result of a search says which build to use, and where it gains.
+	bool is_told_elsewhere = is_brief && tuning_of(table).has_winner;
+	for (uint32_t position = 0;
+	     table->has_repeats && !is_told_elsewhere && position < table->variants->count;
 	     position++) {
 		char *lead = table->outcomes[table->ranking[position]].place == 1
-				     ? lead_of(table, position)
+				     ? lead_of(table, position, is_brief)
 				     : NULL;
 		if (lead)
 			ARRAY_PUSH(sentences, lead);
@@ -175,26 +257,27 @@ void conclusions_add(const struct table *table, size_t name_columns, string_list
 	for (uint32_t variant = 0, told = 0; variant < table->variants->count; variant++)
 		if (table->outcomes[variant].is_erratic && told++ < MOST_TOLD)
 			ARRAY_PUSH(sentences, erratic_runs_of(table, variant));
+	if (!is_told_elsewhere)
+		tell_explanations(table, name_columns, is_brief, sentences);
 	bool single = false;
-	for (uint32_t place = 0, told = 0; place < table->variants->count; place++) {
-		const struct outcome *outcome = &table->outcomes[table->ranking[place]];
+	for (uint32_t position = 0, told = 0; position < table->variants->count; position++) {
+		uint32_t variant = table->ranking[position];
+		const struct outcome *outcome = &table->outcomes[variant];
 		single |= outcome->wall_change.exists &&
 			  outcome->wall_change.verdict == VERDICT_UNTESTED && !outcome->obstacle;
-		if (outcome->reasons.count &&
-		    fabs(outcome->wall_change.delta) >= LEAST_EXPLAINED_S && told++ < MOST_TOLD)
-			ARRAY_PUSH(sentences,
-				   explanation_of(table, table->ranking[place], name_columns));
-	}
-	for (uint32_t place = 0, told = 0; place < table->variants->count && told < MOST_TOLD;
-	     place++) {
-		char *standing = standing_of(table, table->ranking[place]);
+		if (told == MOST_TOLD)
+			continue;
+		char *standing = obstacle_of(table, variant);
+		standing = standing || is_brief ? standing : standing_of(table, variant);
 		told += standing != NULL;
 		if (standing)
 			ARRAY_PUSH(sentences, standing);
 	}
-	tell_disturbed(table, sentences);
+	if (!is_brief || tell_open_rivals(table, sentences))
+		tell_disturbed(table, is_brief, sentences);
 	if (single)
-		ARRAY_PUSH(sentences,
-			   xstrdup("Single runs cannot tell a change from noise. For a verdict, "
-				   "compare folders of 5 runs each, or use `crossprof sweep`."));
+		ARRAY_PUSH(
+			sentences,
+			xstrdup("Single runs cannot tell a change from noise. For a verdict, use "
+				"`crossprof sweep`, or 5 runs each."));
 }

@@ -91,11 +91,16 @@ bool library_is_io(const char *name)
 	return is_called(name, "libhdf5 libnetcdf libpnetcdf libadios");
 }
 
+bool library_is_collector(const char *name)
+{
+	return is_called(name, "libcrossprof");
+}
+
 bool library_is_runtime(const char *name)
 {
-	return library_is_glibc(name) ||
+	return library_is_glibc(name) || library_is_collector(name) ||
 	       is_called(name, "libstdc++ libc++ libgcc_s libgfortran libflang libFortran "
-			       "libifcore libintlc libcrossprof");
+			       "libifcore libintlc");
 }
 
 bool library_is_known(const char *name)

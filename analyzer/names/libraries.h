@@ -20,6 +20,8 @@ bool library_is_tuned_blas(const char *name);
 
 bool library_is_io(const char *name);
 
+bool library_is_collector(const char *name);
+
 /** A language's run-time support, or the operating system's. */
 bool library_is_runtime(const char *name);
 

@@ -177,6 +177,45 @@ static char *shorten_twins(const char *name, const char *mark, size_t columns)
 	return xformat("%s" TWIN_MARK "%s", front, back);
 }
 
+/** What @function takes without its parameters and template arguments, and with at most @scopes. */
+static size_t bare_columns(const char *function, uint32_t scopes)
+{
+	AUTO_FREE char *text = collapse(function, '(', ')', 0);
+	if (strchr(text, '('))
+		replace(&text, xstrdup(after_outer(text, " ", false)));
+	replace(&text, collapse(text, '<', '>', 0));
+	uint32_t count = 0;
+	for (const char *at = text, *next; (next = after_outer(at, "::", true)) > at; at = next)
+		count++;
+	const char *inner = text;
+	for (; count > scopes; count--)
+		inner = after_outer(inner, "::", true);
+	return text_columns(inner) + (inner > text ? strlen(DOTS) : 0) -
+	       (ends_with(inner, "(" DOTS ")") ? strlen("(" DOTS ")") : 0);
+}
+
+size_t shorten_plain_columns(const char *name)
+{
+	const char *region = label_region_part(name);
+	AUTO_FREE char *parent = xstrndup(name, region ? (size_t)(region - name) : strlen(name));
+	return bare_columns(parent, UINT32_MAX) + (strchr(parent, '(') ? strlen("(" DOTS ")") : 0) +
+	       (region ? text_columns(region) : 0);
+}
+
+size_t shorten_least_columns(const char *name)
+{
+	const char *region = label_region_part(name), *line = region ? strrchr(region, ':') : NULL;
+	AUTO_FREE char *parent = xstrndup(name, region ? (size_t)(region - name) : strlen(name));
+	// A method, such as `build`, says little without its class.
+	size_t own = strchr(parent, '(')
+			     ? bare_columns(parent, 1) +
+				       strlen("(" DOTS ")") * (strstr(parent, "::") != NULL)
+			     : bare_columns(parent, 0);
+	return own + (line     ? strlen(REGION_MARK " ") + strlen(line)
+		      : region ? text_columns(region)
+			       : 0);
+}
+
 char *shorten_name(const char *name, size_t columns)
 {
 	if (text_columns(name) <= columns)
@@ -192,7 +231,8 @@ char *shorten_name(const char *name, size_t columns)
 
 	// The suffix that tells a function's regions apart must survive the shortening.
 	const char *line = strrchr(region, ':');
-	bool drop_file = line && text_columns(region) > columns / 2;
+	bool drop_file = line && (text_columns(region) > columns / 2 ||
+				  bare_columns(parent, 0) + text_columns(region) > columns);
 	AUTO_FREE char *suffix = drop_file ? xformat(REGION_MARK " %s", line) : xstrdup(region);
 	if (text_columns(suffix) + strlen(DOTS) >= columns)
 		return shorten_middle(name, columns);

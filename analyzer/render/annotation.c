@@ -9,6 +9,7 @@
 #define TIME_COLUMNS 7
 #define TAB_COLUMNS 4
 #define WARM_PCT 10 // of the function, for a line in bold
+#define NO_LINE "(no line)"
 
 /** Source text for any screen, with its tabs as spaces. The caller frees it. */
 static char *source_text(const char *text)
@@ -41,12 +42,28 @@ static void add_cut(const struct terminal *terminal, const char *text, size_t us
 	terminal_end_line(terminal);
 }
 
-static void add_line(const struct terminal *terminal, const struct table *table,
-		     const struct table_row *row, const struct annotated_line *line)
+/** What follows the lines, as line 0 of the last one's file. */
+static struct annotated_line rest_of(const struct annotation *annotation)
 {
+	return (struct annotated_line){
+		.file = annotation->lines.items[annotation->lines.count - 1].file, .text = NO_LINE};
+}
+
+static double time_at(const struct annotation *annotation, const struct annotated_line *line,
+		      uint32_t variant)
+{
+	return line->hotspot ? line->hotspot->cells[variant].time_s
+	       : line->line  ? 0
+			     : annotation->no_line_s[variant];
+}
+
+static void add_line(const struct terminal *terminal, const struct table *table,
+		     const struct annotation *annotation, const struct annotated_line *line)
+{
+	const struct table_row *row = annotation->row;
 	size_t used = 0;
 	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
-		double time_s = line->hotspot ? line->hotspot->cells[variant].time_s : 0;
+		double time_s = time_at(annotation, line, variant);
 		bool is_warm = time_s >= WARM_PCT / 100.0 * table_value(row, variant, COLUMN_TIME);
 		size_t width = column_width(table, variant);
 		terminal_style(terminal, is_warm ? BOLD : "");
@@ -57,7 +74,7 @@ static void add_line(const struct terminal *terminal, const struct table *table,
 		terminal_style(terminal, is_warm ? PLAIN : "");
 		used += width + 1;
 	}
-	buffer_format(terminal->out, "%5u  ", line->line);
+	buffer_format(terminal->out, "%5.0u  ", line->line);
 	add_cut(terminal, line->text, used + 7);
 }
 
@@ -85,8 +102,12 @@ static void add_source(const struct terminal *terminal, const struct table *tabl
 		} else if (line->line > previous->line + 1) {
 			terminal_wrapped(terminal, "...", 0, 0);
 		}
-		add_line(terminal, table, annotation->row, line);
+		add_line(terminal, table, annotation, line);
 		previous = line;
+	}
+	if (annotation->no_line_s) {
+		struct annotated_line rest = rest_of(annotation);
+		add_line(terminal, table, annotation, &rest);
 	}
 }
 
@@ -109,6 +130,10 @@ static void add_loop(const struct terminal *terminal, const struct table *table,
 	terminal_style(terminal, BOLD);
 	terminal_wrapped(terminal, title.bytes, 0, GAP);
 	terminal_style(terminal, PLAIN);
+	if (loop->remedy.text) {
+		terminal_spaces(terminal, GAP);
+		terminal_wrapped(terminal, loop->remedy.text, GAP, GAP);
+	}
 	for (uint32_t i = 0; cell && i < cell->remarks.count; i++) {
 		const struct remark_row *remark = &cell->remarks.items[i];
 		AUTO_FREE char *text =
@@ -183,13 +208,12 @@ json_t *remarks_json(const remark_row_list *remarks)
 	return array;
 }
 
-static json_t *line_json(const struct table *table, const struct annotated_line *line)
+static json_t *line_json(const struct table *table, const struct annotation *annotation,
+			 const struct annotated_line *line)
 {
 	json_t *times = json_array();
 	for (uint32_t variant = 0; variant < table->variants->count; variant++)
-		json_array_append_new(
-			times,
-			html_number(line->hotspot ? line->hotspot->cells[variant].time_s : 0));
+		json_array_append_new(times, html_number(time_at(annotation, line, variant)));
 	AUTO_FREE char *text = line->text ? source_text(line->text) : NULL;
 	return json_pack("{s:o, s:I, s:o, s:o}", "file", html_text(base_name(line->file)), "line",
 			 (json_int_t)line->line, "text", html_text(text), "time_s", times);
@@ -207,10 +231,10 @@ static json_t *loop_json(const struct table_row *row, const struct annotated_loo
 						    table_value(row, loop->variant, COLUMN_TIME)) /
 					      100),
 				  html_text(instruction->text)));
-	return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o}", "variant", (int)loop->variant, "name",
-			 html_text(loop->hotspot ? loop->hotspot->name : NULL), "time_s",
+	return json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o}", "variant", (int)loop->variant,
+			 "name", html_text(loop->hotspot ? loop->hotspot->name : NULL), "time_s",
 			 html_number(loop->time_s), "vectorised", html_text(loop->verdict),
-			 "remarks",
+			 "remedy", html_text(loop->remedy.text), "remarks",
 			 loop->hotspot ? remarks_json(&loop->hotspot->cells[loop->variant].remarks)
 				       : json_array(),
 			 "instructions", instructions);
@@ -220,7 +244,11 @@ json_t *annotation_json(const struct table *table, const struct annotation *anno
 {
 	json_t *lines = json_array(), *loops = json_array();
 	ARRAY_EACH(line, &annotation->lines)
-		json_array_append_new(lines, line_json(table, line));
+		json_array_append_new(lines, line_json(table, annotation, line));
+	if (annotation->no_line_s) {
+		struct annotated_line rest = rest_of(annotation);
+		json_array_append_new(lines, line_json(table, annotation, &rest));
+	}
 	ARRAY_EACH(loop, &annotation->loops)
 		json_array_append_new(loops, loop_json(annotation->row, loop));
 	return json_pack("{s:o, s:o, s:o}", "name", html_text(annotation->row->label), "lines",

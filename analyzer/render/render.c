@@ -32,6 +32,11 @@ static void format_bound(double pct, char text[BOUND_SIZE])
 	snprintf(text, BOUND_SIZE, fabs(pct) < 1e5 ? "%+.*f" : "%+.*e", decimals_of(pct), pct);
 }
 
+bool render_interval_is_open(const struct change *change)
+{
+	return change->joint_low_pct <= 0 && change->joint_high_pct > 999;
+}
+
 const char *render_interval(const struct change *change, char text[NUMBER_SIZE])
 {
 	text[0] = '\0';
@@ -40,9 +45,8 @@ const char *render_interval(const struct change *change, char text[NUMBER_SIZE])
 	char low[BOUND_SIZE], high[BOUND_SIZE];
 	format_bound(change->joint_low_pct, low);
 	format_bound(change->joint_high_pct, high);
-	// The digits of such a bound say only that there were too few runs.
-	bool is_open = change->joint_low_pct <= 0 && change->joint_high_pct > 999;
-	snprintf(text, NUMBER_SIZE, "[%s, %s]", low, is_open ? ">+999" : high);
+	snprintf(text, NUMBER_SIZE, "[%s, %s]", low,
+		 render_interval_is_open(change) ? ">+999" : high);
 	return text;
 }
 
@@ -109,26 +113,42 @@ char *render_whole_change(const struct change *change)
 	return xformat("%s%s%s %s", pct, *interval ? " " : "", interval, render_verdict(change));
 }
 
-char *render_shape(const struct table *table, uint32_t variant, bool with_runs)
+char *render_shape(const struct table *table, uint32_t variant, unsigned facts)
 {
 	const struct run *run = variant_run(table->variants, variant);
 	const struct profile_summary *summary = &run->profile.summary;
-	if (run->imported)
-		return xformat("%s, from %s",
-			       isnan(table->outcomes[variant].time_sum_s) ? "no times"
-									  : "time in functions",
-			       run->path);
 	struct buffer text = {0};
-	if (with_runs && table->variants->items[variant].runs > 1)
-		buffer_format(&text, "%u runs, ", table->variants->items[variant].runs);
-	buffer_format(&text, "%llu rank%s, %llu thread%s, %llu host%s, width %llu, %s engine%s%s%s",
-		      (unsigned long long)summary->ranks, plural(summary->ranks),
-		      (unsigned long long)summary->workers, plural(summary->workers),
-		      (unsigned long long)summary->hosts, plural(summary->hosts),
-		      (unsigned long long)summary->width, summary->engine,
-		      *summary->selection ? ", only " : "", summary->selection,
-		      summary->complete ? "" : ", incomplete");
-	return buffer_take(&text);
+	if (run->imported) {
+		if (facts & SHAPE_EXTENT)
+			buffer_format(&text, "%s, from %s",
+				      isnan(table->outcomes[variant].time_sum_s)
+					      ? "no times"
+					      : "time in functions",
+				      run->path);
+		return buffer_take(&text);
+	}
+	uint32_t runs = table->variants->items[variant].runs;
+	const struct {
+		unsigned fact;
+		const char *noun;
+		unsigned long long count;
+	} counts[] = {{runs > 1 ? SHAPE_RUNS : 0, "run", runs},
+		      {SHAPE_RANKS, "rank", summary->ranks},
+		      {SHAPE_THREADS, "thread", summary->workers},
+		      {SHAPE_HOSTS, "host", summary->hosts}};
+	for (size_t i = 0; i < COUNT_OF(counts); i++)
+		if (facts & counts[i].fact)
+			buffer_format(&text, ", %llu %s%s", counts[i].count, counts[i].noun,
+				      plural(counts[i].count));
+	if (facts & SHAPE_WIDTH)
+		buffer_format(&text, ", width %llu", (unsigned long long)summary->width);
+	if (facts & SHAPE_ENGINE)
+		buffer_format(&text, ", %s engine", summary->engine);
+	if (facts & SHAPE_EXTENT)
+		buffer_format(&text, "%s%s%s", *summary->selection ? ", only " : "",
+			      summary->selection, summary->complete ? "" : ", incomplete");
+	AUTO_FREE char *list = buffer_take(&text);
+	return xstrdup(*list ? list + strlen(", ") : "");
 }
 
 static void shorten_count(double count, char text[NUMBER_SIZE])

@@ -4,11 +4,11 @@
 #include "base/buffer.h"
 #include "views/report.h"
 
-/** What the text leaves out to fit one screen. Its function table also drops columns that do not
- * fit. */
+/** How much the text may show, if it is to fit one screen. */
 struct brevity {
 	uint32_t findings;
-	bool has_run_times;
+	uint32_t table_lines; // for the function table's rows
+	bool has_small_rows;  // The user has chosen the least coverage.
 };
 
 struct render_options {
@@ -51,6 +51,9 @@ static inline const char *render_long_title(const struct view *view, uint32_t co
 /** "+1.2%", or "new" where the baseline has no time, or nothing. Returns @text. */
 const char *render_change(const struct change *change, char text[NUMBER_SIZE]);
 
+/** Whether the interval is so wide that its digits say only that there were too few runs. */
+bool render_interval_is_open(const struct change *change);
+
 /** The interval behind the verdict, as in "[-0.3, +2.7]", or nothing. Returns @text. */
 const char *render_interval(const struct change *change, char text[NUMBER_SIZE]);
 
@@ -60,8 +63,19 @@ const char *render_verdict(const struct change *change);
 /** The change, its interval and its verdict. */
 char *render_whole_change(const struct change *change);
 
-/** "5 runs, 2 ranks, 4 threads, 1 host" and so on. */
-char *render_shape(const struct table *table, uint32_t variant, bool with_runs);
+enum shape_fact {
+	SHAPE_RUNS = 1,
+	SHAPE_RANKS = 2,
+	SHAPE_THREADS = 4,
+	SHAPE_HOSTS = 8,
+	SHAPE_WIDTH = 16,
+	SHAPE_ENGINE = 32,
+	SHAPE_EXTENT = 64, // what part of the job was measured, or the table that it comes from
+	SHAPE_ALL = 127,
+};
+
+/** "5 runs, 2 ranks, 4 threads, 1 host" and so on, as far as @facts has their shape_fact. */
+char *render_shape(const struct table *table, uint32_t variant, unsigned facts);
 
 /** The variants' names in at most @columns each, and still apart if they differ anywhere. */
 string_list render_short_names(const variant_list *variants, size_t columns);

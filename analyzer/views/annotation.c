@@ -1,6 +1,7 @@
 #include "views/annotation.h"
 
 #include "base/text.h"
+#include "findings/advice.h"
 #include "findings/causes.h"
 
 #include <math.h>
@@ -8,6 +9,9 @@
 // Lines without time are shown between two that have some, if they are no more than this.
 #define MOST_QUIET_LINES 40
 #define NEAR_LINES 2
+
+// Lines that miss their function's time by less than this share of it hold all of it.
+#define ROUNDING_SHARE 1e-4
 
 struct error *annotator_init(struct annotator *annotator, const struct report *report)
 {
@@ -141,6 +145,23 @@ static void list_lines(struct annotation *annotation, const struct annotator *an
 	}
 }
 
+/** A compiler gives no line to an instruction that it made from several. */
+static void find_time_without_line(struct annotation *annotation, uint32_t variants)
+{
+	AUTO_FREE double *rest_s = xcalloc(variants, sizeof *rest_s);
+	bool has_some = false;
+	for (uint32_t variant = 0; variant < variants; variant++) {
+		double whole_s = fmax(table_value(annotation->row, variant, COLUMN_TIME), 0);
+		rest_s[variant] = whole_s;
+		ARRAY_EACH(line, &annotation->lines)
+			rest_s[variant] -= line->hotspot ? line->hotspot->cells[variant].time_s : 0;
+		rest_s[variant] = rest_s[variant] > ROUNDING_SHARE * whole_s ? rest_s[variant] : 0;
+		has_some |= rest_s[variant] > 0;
+	}
+	if (has_some && annotation->lines.count)
+		annotation->no_line_s = TAKE(rest_s);
+}
+
 static int compare_loops(const void *a, const void *b)
 {
 	const struct annotated_loop *left = a, *right = b;
@@ -169,6 +190,7 @@ static struct annotated_loop *loop_for(struct annotation *annotation, struct map
 			loop.verdict = cause_table[cause_of_loop(&report->measures.loops,
 								 &loop.hotspot->cells[variant])]
 					       .brief;
+			loop.remedy = advice_for_loop(&report->measures, loop.hotspot, variant);
 			loop.time_s = loop.hotspot->cells[variant].time_s;
 		}
 		*index = ARRAY_PUSH(&annotation->loops, loop);
@@ -221,6 +243,7 @@ void annotation_init(struct annotation *annotation, const struct annotator *anno
 {
 	*annotation = (struct annotation){.row = row};
 	list_lines(annotation, annotator);
+	find_time_without_line(annotation, annotator->report->table.variants->count);
 	for (uint32_t variant = 0; variant < annotator->report->table.variants->count; variant++)
 		list_loops(annotation, annotator, variant);
 	ARRAY_SORT(&annotation->loops, compare_loops);
@@ -230,8 +253,11 @@ void annotation_init(struct annotation *annotation, const struct annotator *anno
 
 void annotation_fini(struct annotation *annotation)
 {
-	ARRAY_EACH(loop, &annotation->loops)
+	ARRAY_EACH(loop, &annotation->loops) {
 		free(loop->instructions.items);
+		remedy_fini(&loop->remedy);
+	}
+	free(annotation->no_line_s);
 	free(annotation->loops.items);
 	free(annotation->lines.items);
 }

@@ -23,6 +23,7 @@ struct annotated_loop {
 	uint32_t variant;
 	const struct hotspot *hotspot; // NULL outside the loops
 	const char *verdict;           // whether it was vectorised, or NULL
+	struct remedy remedy;          // for the reason in that verdict
 	double time_s;
 	ARRAY(struct annotated_instruction) instructions;
 };
@@ -31,6 +32,7 @@ struct annotation {
 	const struct table_row *row;
 	ARRAY(struct annotated_line) lines; // the function's own file first
 	ARRAY(struct annotated_loop) loops; // by variant, hottest first
+	double *no_line_s; // by variant, the time that those lines lack; NULL if there is none
 	bool sources_differ;
 };
 

@@ -101,6 +101,7 @@ static struct error *annotate(const struct arguments *arguments, const struct ma
 	}
 	AUTO(report_fini) struct report report = {0};
 	TRY(table_init(&report.table, &variants, variants_default_baseline(&variants), match));
+	report.measures.table = &report.table;
 	TRY(hotspots_load(&report.measures.loops, &report.table, HOTSPOT_LOOP));
 	return print(&report, words[0], as_json);
 }

@@ -121,7 +121,8 @@ static struct error *print_report(const struct request *request, struct report *
 	}
 	AUTO_BUFFER struct buffer out = {0};
 	if (request->fits_screen)
-		render_screen(report, options, buffer_text(&words), &out);
+		render_screen(report, options, request->has_min_coverage, buffer_text(&words),
+			      &out);
 	else if (request->format->render)
 		request->format->render(report, &options, &out);
 	else

@@ -13,7 +13,7 @@
 #define SPACED_WORD(word) " " #word
 
 #define DEFAULT_TOP 20
-#define SCREEN_MIN_COVERAGE_PCT 0.2
+#define SCREEN_CANDIDATE_ROWS 100 // One screen chooses its own rows among these.
 
 const struct option_spec output_file_option[] = {
 	{"--output", "-o", "FILE",
@@ -218,8 +218,9 @@ struct error *request_parse(const struct arguments *arguments, struct request *r
 	request->fits_screen = is_text && !all && !request->symbols &&
 			       request->views == 1u << VIEW_functions &&
 			       !option_value(arguments, "--top") && !selection->filter;
-	if (request->fits_screen && !option_value(arguments, "--min-coverage"))
-		selection->min_coverage_pct = SCREEN_MIN_COVERAGE_PCT;
+	request->has_min_coverage = option_value(arguments, "--min-coverage");
+	if (request->fits_screen)
+		selection->top = SCREEN_CANDIDATE_ROWS;
 	TRY(match_options_parse(arguments, &request->match));
 
 	static const char *const foldings[] = {"none", "auto"};

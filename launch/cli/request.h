@@ -33,6 +33,7 @@ struct request {
 	double from_s;     // NAN without --from and --to
 	double to_s;
 	bool symbols;
+	bool has_min_coverage;
 	bool fits_screen;
 	bool tells_all; // warnings that bear on nothing shown too
 	bool page_folds;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/messages.h"
+#include "compare/notes.h"
 #include "compare/table_build.h"
 #include "compare/variants/load.h"
 #include "names/shorten.h"
@@ -37,11 +38,12 @@ struct error *summary_print(const char *run, const char *verb, enum finish_outco
 	AUTO(table_fini) struct table table;
 	TRY(table_init_totals(&table, &variants));
 
-	AUTO_FREE char *shape = render_shape(&table, 0, true);
+	AUTO_FREE char *shape = render_shape(&table, 0, SHAPE_ALL);
 	say("crossprof: %s %s: %.2f s, %s", verb, run, table.outcomes[0].wall_s, shape);
 	print_top(&table);
 	ARRAY_EACH(warning, &table.warnings)
-		warn(warning->cause, warning->remedy);
+		if (notes_relevance(&table, warning))
+			warn(warning->cause, warning->remedy);
 	if (outcome == FINISH_KEPT_RAW)
 		say("The raw files are kept, since finishing again may give more.");
 	AUTO_FREE char *path = xformat("%s%s", run[0] == '-' ? "./" : "", run);

@@ -405,6 +405,7 @@ def test_annotate_needs_only_the_profiles(folder: Path) -> None:
     assert "void roots(int n" in text and "double sum(" not in text
     strict, fast = text.split("\nstrict: the loop at ")[1].split("\nfast: the loop at ")
     assert "sqrt may set errno" in strict and "control flow in loop" in strict
+    assert re.search("may set errno\n +Try -fno-math-errno", strict) and "Try " not in fast
     assert "sqrt" in strict and "Vectorised? yes" in fast and "loop vectorized" in fast
     data = json.loads(run(["crossprof", "annotate", "roots", "strict", "--format", "json"],
                           folder).out)

@@ -89,7 +89,7 @@ def test_one_count_serves_all_repeats_and_is_marked_in_every_format(folder: Path
     expect_known_work(table, 300)
     assert sorted(path.name for path in (folder / "run/1").iterdir()) == ["profile.db"]
     for name in ["text", "markdown", "oneview", "html"]:
-        result = run(["crossprof", "report", "run", "--format", name], folder)
+        result = run(["crossprof", "report", "run", "--all", "--format", name], folder)
         assert "GFLOP/s is counted" in result.out + result.err
     lines = list(csv.DictReader(io.StringIO(
         run(["crossprof", "report", "run", "--format", "csv"], folder).out)))

@@ -98,18 +98,21 @@ def test_rounds_go_on_until_first_place_is_decided(project: Path) -> None:
     out = sweep(project, text + "max-repeats: 20").out
     runs = ran(project)
     assert runs["last"] == 5 and runs["good"] == runs["best"] == runs["base"] > 5
-    assert "First place is clear: best is ahead of good." in words_of(out)
+    assert "Use best: it is clearly ahead of good." in words_of(out)
 
 
 def test_first_place_is_clear_only_of_every_rival(project: Path) -> None:
     out = sweep(project, timed(base=STEADY, best="5 5.01", second="6 6.01", wild="3 12 4 9 5")).out
     lead = compare(project, OUT).data["lead"]
     assert (lead["first"], lead["second"], lead["clear"]) == ("best", "second", False)
+    assert "Use best, though its lead over wild is not clear." in words_of(out)
+    out = run(["crossprof", "compare", OUT, "--all"], project).out
     assert re.search("First place is not clear: best is .* than wild", words_of(out))
 
 
 def test_two_rounds_give_no_absurd_bound(project: Path) -> None:
-    out = words_of(sweep(project, timed(base="10 12", a="13 9", b="5 9") + "repeats: 2").out)
+    assert "+999" not in sweep(project, timed(base="10 12", a="13 9", b="5 9") + "repeats: 2").out
+    out = words_of(run(["crossprof", "compare", OUT, "--all"], project).out)
     assert "set no bound" in out and not re.search(r"\d{5}%", out)
 
 

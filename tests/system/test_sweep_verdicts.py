@@ -33,8 +33,9 @@ def test_rounds_are_added_for_the_undecided_alone(project: Path) -> None:
         assert change["paired"] and change["same"] == (name == "same")
         assert (change["joint_high_pct"] < 0) == (change["verdict"] == "faster")
         assert f"[{change['joint_low_pct']:+.1f}, {change['joint_high_pct']:+.1f}]" in out
-    out = " ".join(out.split())
-    assert "First place is clear: fast is ahead of late." in out
+    assert "Use fast: it is clearly ahead of late." in out
+    assert "is the same as" not in out and "undecided" not in out
+    out = " ".join(run(["crossprof", "compare", OUT, "--all"], project).out.split())
     assert "same is the same as base within 2%." in out
     assert re.search(r"open is undecided: at most \d+% faster and at most \d+% slower than base. "
                      r"(About|Over) \d+ more rounds", out)
@@ -105,6 +106,9 @@ def test_a_disturbed_run_is_named_and_counts(project: Path) -> None:
     assert 3 in fast["disturbed_runs"] and not fast["erratic"]
     assert fast["metric_change"]["pct"] == pytest.approx(-1.67, abs=0.05)
     assert verdicts(project) == {"fast": "inconclusive"}
+    assert re.search(r"Disturbed: .*3[, \d]* of fast", out)
+    assert "Nothing is clearly faster than base." in out
+    out = run(["crossprof", "compare", OUT, "--all"], project).out
     assert re.search(r"Disturbed \(\*\): .*3[, \d]* of fast", " ".join(out.split()))
     assert re.search(r"fast +(\S+ +){2}\S+\* ", out)
 

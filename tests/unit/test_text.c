@@ -30,6 +30,11 @@ static const char long_name[] =
 TEST(long_names_give_up_the_least_first)
 {
 	assert_owned_equal(shorten_name("hourglass_force(Domain&, int)", 16), "hourglass_force");
+	const char *region = "CalcHourglassControlForElems(Domain&) [omp lulesh.cc:1009]";
+	assert_owned_equal(shorten_name(region, shorten_least_columns(region)),
+			   "CalcHourglassControlForElems [omp :1009]");
+	assert_owned_equal(shorten_name(region, 44),
+			   "CalcHourglassControlForElems(..) [omp :1009]");
 	assert_owned_equal(shorten_name(long_name, 200), long_name);
 	assert_owned_equal(shorten_name(long_name, 90),
 			   "void grid::Solver<std::vector<..>, 3>::sweep<float>(..) const [omp "

@@ -1,3 +1,4 @@
+#include "compare/notes.h"
 #include "finish/completeness.h"
 #include "finish/unsampled.h"
 #include "names/category.h"
@@ -66,6 +67,39 @@ TEST(services_belong_to_the_library_that_asked)
 	assert_int_equal(category_within(CATEGORY_APPLICATION, CATEGORY_MEMORY), CATEGORY_MEMORY);
 }
 
-RUN_TESTS(CASE(gap_is_kernel_time_as_far_as_system_time_explains_it),
+TEST(unsampled_time_is_told_where_it_could_mislead)
+{
+	static const struct {
+		double total_s, unsampled_pct, hottest_pct, explained_s;
+		bool is_told;
+	} cases[] = {
+		{0.5, 8, 60, 0, false}, {0.2, 15, 60, 0, false},   {100, 8, 60, 0, false},
+		{100, 15, 60, 0, true}, {0.2, 30, 20, 0, true},    {0.2, 6, 5, 0, false},
+		{10, 5, 60, 0.4, true}, {0.5, 5, 60, 0.01, false},
+	};
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		double pct = cases[i].unsampled_pct;
+		struct cell cells[] = {
+			{.present = true, .values = {[COLUMN_COVERAGE] = cases[i].hottest_pct}},
+			{.present = true,
+			 .values = {[COLUMN_COVERAGE] = pct,
+				    [COLUMN_TIME] = cases[i].total_s * pct / 100}}};
+		struct table_row rows[] = {
+			{.id.name = "hot", .label = "hot", .cells = &cells[0]},
+			{.id.name = NAME_UNSAMPLED, .label = NAME_UNSAMPLED, .cells = &cells[1]}};
+		struct reason reason = {rows[1].label, cases[i].explained_s};
+		struct outcome outcome = {
+			.reasons = {.items = &reason, .count = reason.delta_s > 0}};
+		struct table table = {.variants = &(variant_list){.count = 1},
+				      .rows = {.items = rows, .count = COUNT_OF(rows)},
+				      .outcomes = &outcome};
+		if ((notes_relevance(&table, &(struct warning){.kind = "unsampled"}) !=
+		     RELEVANT_TO_NOTHING) != cases[i].is_told)
+			fail_msg("case %zu", i);
+	}
+}
+
+RUN_TESTS(CASE(unsampled_time_is_told_where_it_could_mislead),
+	  CASE(gap_is_kernel_time_as_far_as_system_time_explains_it),
 	  CASE(time_is_conserved_whatever_the_counts), CASE(reasons_are_given_past_one_percent),
 	  CASE(ranks_are_listed_as_ranges), CASE(services_belong_to_the_library_that_asked))

@@ -1,6 +1,8 @@
 #include "compare/match/folds.h"
 
+#include "base/text.h"
 #include "names/category.h"
+#include "names/libraries.h"
 
 // A kernel function keeps its row if it has this share of some run.
 #define KERNEL_SHARE 0.02
@@ -11,6 +13,7 @@ enum fold {
 	FOLD_OPENMP,
 	FOLD_MPI,
 	FOLD_KERNEL,
+	FOLD_COLLECTOR,
 };
 
 static enum fold fold_of(const struct profile *profile, uint32_t frame)
@@ -18,6 +21,8 @@ static enum fold fold_of(const struct profile *profile, uint32_t frame)
 	const struct profile_function *function = profile_outermost(profile, frame);
 	if (profile->modules.items[function->module].kind == MODULE_KERNEL)
 		return FOLD_KERNEL;
+	if (library_is_collector(base_name(profile->modules.items[function->module].path)))
+		return FOLD_COLLECTOR;
 	enum category category = category_of(profile_code_name(profile, function));
 	return category == CATEGORY_OPENMP ? FOLD_OPENMP
 	       : category == CATEGORY_MPI  ? FOLD_MPI
@@ -27,7 +32,7 @@ static enum fold fold_of(const struct profile *profile, uint32_t frame)
 const char **folds_list(struct match *match, const struct match_input *inputs)
 {
 	static const char *const names[] = {
-		[FOLD_OPENMP] = "(OpenMP runtime)", "(MPI library)", "(kernel)"};
+		[FOLD_OPENMP] = "(OpenMP runtime)", "(MPI library)", "(kernel)", "(crossprof)"};
 	AUTO_FREE enum fold *folds = xcalloc(match->rows.count, sizeof *folds);
 	for (size_t run = 0; run < match->run_count; run++) {
 		const struct profile *profile = inputs[run].profile;

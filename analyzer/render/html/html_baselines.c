@@ -140,7 +140,7 @@ static struct error *add_baseline(struct html_names *names, struct report *repor
 {
 	const struct table *table = &report->table;
 	AUTO(string_list_fini) string_list explanations = {0};
-	conclusions_add(table, SENTENCE_NAME_COLUMNS, &explanations);
+	conclusions_add(table, SENTENCE_NAME_COLUMNS, false, &explanations);
 	json_t *findings = json_array(), *standings = json_array();
 	ARRAY_EACH(finding, &report->findings)
 		json_array_append_new(findings, finding_json(names, finding));

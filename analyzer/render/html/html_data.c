@@ -100,7 +100,7 @@ json_t *html_variants(const struct table *table, const struct view *functions)
 		const struct outcome *outcome = &table->outcomes[index];
 		const struct profile_module *binary =
 			profile_binary(&variant_run(table->variants, index)->profile);
-		AUTO_FREE char *shape = render_shape(table, index, false);
+		AUTO_FREE char *shape = render_shape(table, index, SHAPE_ALL & ~SHAPE_RUNS);
 		json_array_append_new(
 			array,
 			json_pack("{s:o, s:o, s:o, s:o, s:o, s:i, s:o, s:o, s:o, s:o, s:o}", "name",

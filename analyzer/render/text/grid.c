@@ -5,21 +5,7 @@
 #include "names/shorten.h"
 #include "render/text/grid_layout.h"
 
-#include <math.h>
-
 #define MIN_TEXT_COLUMNS 12
-
-/** The colour of a change that is clear, or that is all there is to go by; else NULL. */
-static const char *colour_of(const struct grid *grid, const struct grid_column *column,
-			     const struct view_row *row, uint32_t variant, const char *text)
-{
-	if (!row || column->part == GRID_VALUE || !*text || *text == '0')
-		return NULL;
-	const struct change *change = render_change_of(row, variant, column->column);
-	if (change->verdict <= VERDICT_INCONCLUSIVE && grid->table->has_repeats)
-		return NULL;
-	return change->delta < 0 ? BLUE : YELLOW;
-}
 
 /** Add @variant's values in @row, or with NULL for @row their titles. */
 static void add_block(const struct grid *grid, const struct view_row *row, uint32_t variant,
@@ -35,7 +21,12 @@ static void add_block(const struct grid *grid, const struct view_row *row, uint3
 		room -= 1 + width;
 		AUTO_FREE char *text = grid_text(grid, column, row, variant);
 		size_t used = is_text ? width : smaller(width, text_columns(text));
-		const char *colour = colour_of(grid, column, row, variant, text);
+		const char *colour =
+			row && column->part != GRID_VALUE
+				? terminal_change_colour(
+					  grid->table,
+					  render_change_of(row, variant, column->column), text)
+				: NULL;
 		terminal_spaces(grid->terminal, 1 + width - used);
 		terminal_style(grid->terminal, colour ? colour : "");
 		terminal_fitted(grid->terminal, text, used);
@@ -176,13 +167,11 @@ static void add_titles(const struct grid *grid)
 				grid->name_width +
 					(grid->detail_width ? GAP + grid->detail_width : 0));
 		for (uint32_t variant = 0; variant < view->variants; variant++) {
-			size_t gap = 1 + (variant ? grid->gap : grid->first_gap),
-			       width = grid_block_width(grid, variant);
+			size_t width = grid_block_width(grid, variant);
 			if (!width)
 				continue;
-			terminal_spaces(terminal, gap);
-			terminal_banner(terminal, grid->labels.items[variant],
-					grid_margin(grid, variant) + width - gap);
+			terminal_spaces(terminal, 1 + grid_margin(grid, variant));
+			terminal_banner(terminal, grid->labels.items[variant], width - 1);
 		}
 		terminal_end_line(terminal);
 	}
@@ -195,34 +184,6 @@ static void add_titles(const struct grid *grid)
 	}
 	terminal_style(terminal, PLAIN);
 	terminal_end_line(terminal);
-}
-
-static void add_brief_notes(const struct grid *grid)
-{
-	const struct table *table = grid->table;
-	const struct view *view = grid->view;
-	AUTO_BUFFER struct buffer text = {0};
-	buffer_add(&text, "Time is CPU seconds / width (the threads that can run at once).");
-	if (grid->left_out)
-		buffer_format(&text, " There is no room for the last %u in the ranking.",
-			      grid->left_out);
-	if (grid->hides_inconclusive)
-		buffer_add(&text, " A change without a verdict may be noise.");
-	if (view->variants > 1 && table->matched_own_pct < 99)
-		buffer_format(&text,
-			      " Rows that every variant has hold %.1f%% of the program's own time.",
-			      floor(table->matched_own_pct * 10) / 10);
-	ARRAY_EACH(note, &view->notes)
-		buffer_format(&text, " %s", *note);
-	double hidden_pct = 0;
-	for (uint32_t variant = 0; variant < view->variants; variant++)
-		hidden_pct = fmax(hidden_pct, view->hidden_pct[variant]);
-	if (view->hidden)
-		buffer_format(&text, " %u row%s hidden, with %s%.1f%% of the time.", view->hidden,
-			      plural(view->hidden), view->variants > 1 ? "up to " : "",
-			      ceil(hidden_pct * 10) / 10);
-	buffer_add(&text, " --all shows every row and column.");
-	terminal_wrapped(grid->terminal, text.bytes, 0, 0);
 }
 
 void terminal_add_view(const struct terminal *terminal, const struct table *table,
@@ -244,10 +205,6 @@ void terminal_add_view(const struct terminal *terminal, const struct table *tabl
 	string_list_fini(&grid.labels);
 	string_list_fini(&grid.row_labels);
 
-	if (terminal->options->brevity) {
-		add_brief_notes(&grid);
-		return;
-	}
 	if (view->legend)
 		terminal_end_line(terminal);
 	AUTO_FREE char *notes = render_view_notes(view, table->variants);

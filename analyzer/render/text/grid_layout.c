@@ -6,7 +6,6 @@
 #define MAX_TITLE_COLUMNS 16
 #define MAX_TEXT_COLUMNS 40
 #define WANTED_NAME_COLUMNS 32
-#define ROOMY_NAME_COLUMNS 50
 #define MAX_INDENT 40
 #define WIDE_LEVELS 8 // which are indented by two columns
 
@@ -17,8 +16,6 @@ char *grid_text(const struct grid *grid, const struct grid_column *column,
 	const struct view *view = grid->view;
 	if (!row && view->of_facts)
 		return printable(grid->labels.items[variant]);
-	if (!row && grid->hides_inconclusive && column->part == GRID_VERDICT)
-		return xstrdup("");
 	if (!row) {
 		AUTO_FREE char *safe =
 			printable(titles[column->part] ? titles[column->part]
@@ -29,12 +26,10 @@ char *grid_text(const struct grid *grid, const struct grid_column *column,
 	if (column->part == GRID_VALUE)
 		return printable(render_value(view, row, variant, column->column, true, text));
 	const struct change *change = render_change_of(row, variant, column->column);
-	return xstrdup(column->part == GRID_CHANGE     ? render_change(change, text)
-		       : column->part == GRID_INTERVAL ? render_interval(change, text)
-		       : (grid->hides_inconclusive ? change_is_clear(change) || change->same
-						   : change->verdict != VERDICT_UNTESTED)
-			       ? render_verdict(change)
-			       : "");
+	return xstrdup(column->part == GRID_CHANGE           ? render_change(change, text)
+		       : column->part == GRID_INTERVAL       ? render_interval(change, text)
+		       : change->verdict != VERDICT_UNTESTED ? render_verdict(change)
+							     : "");
 }
 
 static size_t indent_of(const struct view_row *row, size_t width)
@@ -74,39 +69,15 @@ static void make_labels(const struct view *view, size_t room, const struct grid 
 	}
 }
 
-/** Whether @variant is the baseline, or one of the first @rivals others in the ranking. */
-static bool is_among_first(const struct table *table, uint32_t variant, uint32_t rivals)
-{
-	for (uint32_t place = 0; variant != table->baseline; place++) {
-		if (table->ranking[place] == table->baseline)
-			continue;
-		if (!rivals--)
-			return false;
-		if (table->ranking[place] == variant)
-			break;
-	}
-	return true;
-}
-
 bool grid_shows(const struct grid *grid, const struct grid_column *column, uint32_t variant)
 {
-	if ((grid->left_out &&
-	     !is_among_first(grid->table, variant, grid->view->variants - grid->left_out - 1)) ||
-	    (column->of_leaders && !is_among_first(grid->table, variant, 1)))
-		return false;
 	return column->part == GRID_VALUE || grid->stacked ||
 	       variant != grid->table->outcomes[variant].baseline;
 }
 
 size_t grid_margin(const struct grid *grid, uint32_t variant)
 {
-	const size_t most_name = 16;
-	size_t width = grid_block_width(grid, variant);
-	size_t name =
-		grid->terminal->options->brevity && grid->view->variants > 1
-			? 1 + smaller(printable_columns(grid->labels.items[variant]), most_name)
-			: 0;
-	return width ? (variant ? grid->gap : grid->first_gap) + larger(name, width) - width : 0;
+	return !grid_block_width(grid, variant) ? 0 : variant ? grid->gap : grid->first_gap;
 }
 
 size_t grid_block_width(const struct grid *grid, uint32_t variant)
@@ -171,12 +142,11 @@ static size_t left_of(size_t room, size_t used)
 /** The function table keeps every value, and takes the room from its modules and names. */
 static void keep_values(struct grid *grid, size_t screen)
 {
-	const size_t wanted_name = grid->wanted_name, least_name = 12, least_detail = 8,
+	const size_t wanted_name = WANTED_NAME_COLUMNS, least_name = 12, least_detail = 8,
 		     most_detail = 20;
 	grid->gap = GAP;
-	grid->stacked = false;
 	size_t name = widest_label(grid->view, UINT32_MAX),
-	       detail = grid->hides_details ? 0 : widest_detail(grid->view, most_detail);
+	       detail = widest_detail(grid->view, most_detail);
 	size_t room = left_of(screen, values_width(grid) + GAP);
 	grid->stacked = room < smaller(name, grid->view->variants > 1 ? wanted_name : least_name) +
 				       smaller(detail, least_detail);
@@ -194,20 +164,9 @@ static void keep_values(struct grid *grid, size_t screen)
 	grid->name_width = widest_label(grid->view, grid->name_room);
 }
 
-static void drop_column(struct grid *grid, const char *key, enum grid_part part)
-{
-	uint32_t kept = 0;
-	ARRAY_EACH(column, &grid->columns)
-		if (column->part != part ||
-		    strcmp(grid->view->columns[column->column].key, key) != 0)
-			grid->columns.items[kept++] = *column;
-	grid->columns.count = kept;
-}
-
 static void add_columns(struct grid *grid)
 {
 	const struct view *view = grid->view;
-	grid->columns.count = 0;
 	for (uint32_t column = 0; column < view->column_count; column++) {
 		bool is_change = view->columns[column].unit == UNIT_CHANGE;
 		enum grid_part first = is_change ? GRID_CHANGE : GRID_VALUE;
@@ -216,55 +175,6 @@ static void add_columns(struct grid *grid)
 		     part++)
 			add_column(grid, (struct grid_column){.column = column, .part = part});
 	}
-}
-
-/** Lay out again. Returns whether the variants now stand side by side. */
-static bool fits(struct grid *grid, size_t screen)
-{
-	keep_values(grid, screen);
-	return !grid->stacked;
-}
-
-static bool drop_lesser_columns(struct grid *grid, size_t screen)
-{
-	enum drop_order last = grid->table->has_column[COLUMN_TIME] ? DROP_LAST : DROP_AFTER_NAMES;
-	for (enum drop_order order = DROP_FIRST; order <= last; order++) {
-		for (int column = 0; column < FIXED_COLUMNS; column++)
-			if (column_table[column].drop == order)
-				drop_column(grid, column_table[column].key, GRID_VALUE);
-		if (order == DROP_AFTER_NAMES)
-			drop_column(grid, VECTOR_KEY, GRID_VALUE);
-		if (order == DROP_BEFORE_NAMES && !fits(grid, screen))
-			grid->wanted_name = WANTED_NAME_COLUMNS;
-		if (fits(grid, screen))
-			return true;
-	}
-	return false;
-}
-
-/** On one screen, a line for each row is worth more than the lesser columns. */
-static void keep_lines(struct grid *grid, size_t screen)
-{
-	grid->wanted_name = grid->view->variants > 1 ? ROOMY_NAME_COLUMNS : WANTED_NAME_COLUMNS;
-	if (fits(grid, screen) || drop_lesser_columns(grid, screen))
-		return;
-	grid->hides_inconclusive = grid->table->has_repeats;
-	add_columns(grid);
-	drop_column(grid, "change", GRID_INTERVAL);
-	if (drop_lesser_columns(grid, screen))
-		return;
-	grid->hides_details = true;
-	ARRAY_EACH(column, &grid->columns)
-		column->of_leaders = column->part == GRID_VALUE && column->column > COLUMN_TIME;
-	// No variant takes less than two columns of the screen.
-	grid->left_out = (uint32_t)left_of(grid->view->variants, larger(screen / 2, 2));
-	for (; grid->left_out + 2 <= grid->view->variants; grid->left_out++)
-		if (fits(grid, screen))
-			return;
-	grid->hides_inconclusive = grid->hides_details = false;
-	grid->left_out = 0;
-	add_columns(grid);
-	keep_values(grid, screen);
 }
 
 /** Other views keep their names readable, and drop the last values if even stacking is not enough.
@@ -292,11 +202,8 @@ void grid_lay_out(struct grid *grid)
 		ARRAY_PUSH(&grid->labels, render_variant_label(variant));
 	const struct view *view = grid->view;
 	add_columns(grid);
-	grid->wanted_name = WANTED_NAME_COLUMNS;
 	size_t screen = grid->terminal->options->columns;
-	(view->title                        ? keep_names
-	 : grid->terminal->options->brevity ? keep_lines
-					    : keep_values)(grid, screen);
+	(view->title ? keep_names : keep_values)(grid, screen);
 	if (grid->stacked && view->of_facts)
 		grid->name_room = grid->name_width = smaller(grid->name_width, screen / 3);
 	if (grid->stacked && !view->of_facts)

@@ -14,7 +14,6 @@ struct grid_column {
 		GRID_VERDICT,
 	} part;
 	size_t width;
-	bool of_leaders; // only the baseline and its best rival have it
 };
 
 /** Widths are in the terminal's columns. */
@@ -26,17 +25,13 @@ struct grid {
 	string_list row_labels; // indented and shortened
 	ARRAY(struct grid_column) columns;
 	bool stacked;
-	uint32_t left_out;  // this many of the lowest-ranked variants have no columns
-	size_t wanted_name; // what the function table's names are given before it is stacked
-	bool hides_details;
-	bool hides_inconclusive; // only clear verdicts are spelt out
-	size_t name_room;        // what a label may take
-	size_t name_width;       // what the widest does take
-	size_t detail_width;     // 0 for none; when stacked, the most that a detail may take
-	size_t variant_width;    // of a variant's name, when stacked
-	size_t stacked_room;     // for a variant's values then; columns that do not fit are dropped
-	size_t first_gap;        // before the first variant's values, when side by side
-	size_t gap;              // before each other's
+	size_t name_room;     // what a label may take
+	size_t name_width;    // what the widest does take
+	size_t detail_width;  // 0 for none; when stacked, the most that a detail may take
+	size_t variant_width; // of a variant's name, when stacked
+	size_t stacked_room;  // for a variant's values then; columns that do not fit are dropped
+	size_t first_gap;     // before the first variant's values, when side by side
+	size_t gap;           // before each other's
 };
 
 /** Fill in the rest of a @grid that has its terminal, table and view. */
@@ -58,7 +53,7 @@ static inline const char *grid_label(const struct grid *grid, const struct view_
 /** Side by side, the baseline has no columns for a change. */
 bool grid_shows(const struct grid *grid, const struct grid_column *column, uint32_t variant);
 
-/** What stands before @variant's values, side by side. On one screen it makes room for its name. */
+/** What stands before @variant's values, side by side. */
 size_t grid_margin(const struct grid *grid, uint32_t variant);
 
 /** What @variant's values take, each after a space. */

@@ -6,98 +6,199 @@
 #include <math.h>
 #include <stdio.h>
 
+#define LEAST_NAME_COLUMNS 12
+
 /** One line of the ranking, in parts that line up. */
 enum part {
 	PART_METRIC,
 	PART_METRIC_CHANGE,
 	PART_WALL,
 	PART_WALL_CHANGE,
+	PART_FLAG,
+	PART_SHAPE, // what sets this variant's runs apart from the others'
+	PART_IDLE,
 	PARTS,
 };
 
-static char *change_or_baseline(const struct table *table, uint32_t variant,
-				const struct change *change)
+struct ranking {
+	const struct terminal *terminal;
+	const struct table *table;
+	unsigned common_facts; // the shape_facts that all variants share
+	size_t widths[PARTS];  // 0 for a part that is left out
+	bool hides_intervals;
+	size_t place_width;
+	size_t name_width;
+	string_list names; // by variant
+};
+
+static void ranking_fini(struct ranking *ranking)
 {
-	return variant == table->outcomes[variant].baseline && table->variants->count > 1
-		       ? xstrdup("baseline")
-		       : render_whole_change(change);
+	string_list_fini(&ranking->names);
 }
 
-static char *part_text(const struct table *table, uint32_t variant, enum part part)
+static char *change_text(const struct ranking *ranking, uint32_t variant,
+			 const struct change *change, bool is_ranked_by)
 {
+	const struct table *table = ranking->table;
+	bool is_brief = ranking->terminal->options->brevity;
+	// How fast a build is does not matter once it is wrong.
+	if (is_brief && variant_is_faulty(&table->variants->items[variant]))
+		return is_ranked_by ? render_flag(table, variant) : xstrdup("");
+	if (variant == table->outcomes[variant].baseline)
+		return xstrdup(is_ranked_by && table->variants->count > 1 ? "baseline" : "");
+	struct change shown = *change;
+	if (ranking->hides_intervals ||
+	    (is_brief && (!is_ranked_by || render_interval_is_open(change))))
+		shown.joint_low_pct = NAN;
+	return render_whole_change(&shown);
+}
+
+/** The facts of @variant's shape that are worth telling, of those in @wanted. */
+static char *shape_text(const struct ranking *ranking, uint32_t variant, unsigned wanted)
+{
+	const struct profile_summary *summary = table_summary(ranking->table, variant);
+	bool is_brief = ranking->terminal->options->brevity;
+	// A warning tells of engines that differ.
+	if (is_brief)
+		wanted &= ~(SHAPE_ENGINE | (summary->hosts == 1 ? SHAPE_HOSTS : 0));
+	if (summary->width == summary->workers &&
+	    (is_brief || !(ranking->common_facts & SHAPE_WIDTH)))
+		wanted &= ~SHAPE_WIDTH;
+	return render_shape(ranking->table, variant, wanted);
+}
+
+static char *part_text(const struct ranking *ranking, uint32_t variant, enum part part)
+{
+	const struct table *table = ranking->table;
 	const struct outcome *outcome = &table->outcomes[variant];
-	if (part < PART_WALL && isnan(outcome->metric))
-		return xstrdup("");
-	if (part == PART_METRIC)
-		return xformat("metric %.5g", outcome->metric);
-	if (part == PART_METRIC_CHANGE)
-		return change_or_baseline(table, variant, &outcome->metric_change);
+	bool has_metric = !isnan(outcome->metric);
 	double seconds = isnan(outcome->wall_s) ? outcome->time_sum_s : outcome->wall_s;
-	if (part == PART_WALL)
-		return isnan(seconds) ? xstrdup("NA") : xformat("%.2f s", seconds);
-	return variant == outcome->baseline && !isnan(outcome->metric)
-		       ? xstrdup("")
-		       : change_or_baseline(table, variant, &outcome->wall_change);
+	char *text = NULL;
+	if (part == PART_METRIC && has_metric)
+		text = xformat("metric %.5g", outcome->metric);
+	else if (part == PART_METRIC_CHANGE && has_metric)
+		text = change_text(ranking, variant, &outcome->metric_change, true);
+	else if (part == PART_WALL)
+		text = isnan(seconds) ? xstrdup("NA") : xformat("%.2f s", seconds);
+	else if (part == PART_WALL_CHANGE)
+		text = change_text(ranking, variant, &outcome->wall_change, !has_metric);
+	else if (part == PART_FLAG && !(ranking->terminal->options->brevity &&
+					variant_is_faulty(&table->variants->items[variant])))
+		text = render_flag(table, variant);
+	else if (part == PART_SHAPE)
+		text = shape_text(ranking, variant,
+				  table->variants->count > 1
+					  ? SHAPE_ALL & ~ranking->common_facts & ~SHAPE_RUNS
+					  : SHAPE_ALL);
+	else if (part == PART_IDLE && !isnan(outcome->wall_s))
+		text = xformat("%.2f s idle", fmax(table_idle_s(table, variant), 0));
+	return text ? text : xstrdup("");
 }
 
-/** The render_shape() that every variant has, or NULL if they differ. */
-static char *common_shape(const struct table *table, bool with_runs)
+static unsigned find_common_facts(const struct table *table)
 {
-	AUTO_FREE char *first =
-		table->variants->count > 1 ? render_shape(table, 0, with_runs) : NULL;
-	for (uint32_t variant = 1; first && variant < table->variants->count; variant++) {
-		AUTO_FREE char *other = render_shape(table, variant, with_runs);
-		if (strcmp(first, other) != 0)
-			return NULL;
+	unsigned common = SHAPE_ALL;
+	for (unsigned fact = 1; fact < SHAPE_ALL; fact <<= 1) {
+		AUTO_FREE char *first = render_shape(table, 0, fact);
+		for (uint32_t variant = 1; variant < table->variants->count; variant++) {
+			AUTO_FREE char *other = render_shape(table, variant, fact);
+			common &= strcmp(first, other) == 0 ? SHAPE_ALL : ~fact;
+		}
 	}
-	return TAKE(first);
+	return common;
+}
+
+static size_t room_for_names(const struct ranking *ranking)
+{
+	size_t used = ranking->place_width, screen = ranking->terminal->options->columns;
+	for (int part = 0; part < PARTS; part++)
+		used += ranking->widths[part] ? GAP + ranking->widths[part] : 0;
+	return larger(screen, used) - used;
+}
+
+static void measure_part(struct ranking *ranking, enum part part)
+{
+	ranking->widths[part] = 0;
+	for (uint32_t variant = 0; variant < ranking->table->variants->count; variant++) {
+		AUTO_FREE char *text = part_text(ranking, variant, part);
+		ranking->widths[part] = larger(ranking->widths[part], printable_columns(text));
+	}
+}
+
+/** Leave out the lesser parts, and shorten the names, until each variant has one line. */
+static void lay_out(struct ranking *ranking)
+{
+	const struct table *table = ranking->table;
+	const variant_list *variants = table->variants;
+	ranking->common_facts = find_common_facts(table);
+	if (variants->count > 1 &&
+	    (table->outcomes[table->ranking[0]].place || table->has_problems))
+		ranking->place_width = (size_t)snprintf(NULL, 0, "%u. ", variants->count);
+	size_t name = 1;
+	bool all_have_metrics = true;
+	for (uint32_t variant = 0; variant < variants->count; variant++) {
+		name = larger(name, printable_columns(variants->items[variant].name));
+		all_have_metrics &= !isnan(table->outcomes[variant].metric);
+	}
+	for (int part = 0; part < PARTS; part++)
+		measure_part(ranking, part);
+	ARRAY_EACH(failed, &variants->failed)
+		name = larger(name, printable_columns(failed->name));
+	name = smaller(name, ranking->terminal->options->columns / 2);
+
+	if (room_for_names(ranking) < name && variants->count > 1)
+		ranking->widths[PART_IDLE] = 0;
+	if (room_for_names(ranking) < name && all_have_metrics)
+		ranking->widths[PART_WALL_CHANGE] = 0;
+	if (room_for_names(ranking) < smaller(name, MAX_VARIANT_COLUMNS) && all_have_metrics)
+		ranking->widths[PART_WALL] = 0;
+	if (room_for_names(ranking) < smaller(name, MAX_VARIANT_COLUMNS)) {
+		ranking->hides_intervals = true;
+		measure_part(ranking, PART_METRIC_CHANGE);
+		if (ranking->widths[PART_WALL_CHANGE])
+			measure_part(ranking, PART_WALL_CHANGE);
+	}
+	ranking->name_width = smaller(name, larger(room_for_names(ranking), LEAST_NAME_COLUMNS));
+	ranking->names = render_short_names(variants, ranking->name_width);
 }
 
 /** Start a line with a place, which may be 0 for none, and a name. Returns the columns used. */
-static size_t add_name(const struct terminal *terminal, const struct table *table, uint32_t place,
-		       const char *name)
+static size_t add_name(const struct ranking *ranking, uint32_t place, const char *name)
 {
-	const variant_list *variants = table->variants;
-	size_t used = 0, width = variant_columns(variants, false);
-	if (variants->count > 1 &&
-	    (table->outcomes[table->ranking[0]].place || table->has_problems)) {
-		int digits = snprintf(NULL, 0, "%u", variants->count);
-		buffer_format(terminal->out, place ? "%*u. " : "%*.0u  ", digits, place);
-		used = (size_t)digits + 2;
-	}
-	ARRAY_EACH(failed, &variants->failed)
-		width = larger(width,
-			       smaller(printable_columns(failed->name), MAX_VARIANT_COLUMNS));
-	width = smaller(width, terminal->options->columns / 3);
+	const struct terminal *terminal = ranking->terminal;
+	if (ranking->place_width)
+		buffer_format(terminal->out, place ? "%*u. " : "%*.0u  ",
+			      (int)ranking->place_width - 2, place);
 	terminal_style(terminal, BOLD);
-	terminal_fitted(terminal, name, width);
+	terminal_fitted(terminal, name, ranking->name_width);
 	terminal_style(terminal, PLAIN);
 	terminal_spaces(terminal, GAP);
-	return used + width + GAP;
+	return ranking->place_width + ranking->name_width + GAP;
 }
 
-static void add_line(const struct terminal *terminal, const struct table *table, uint32_t variant,
-		     const size_t widths[PARTS], bool with_shape)
+static void add_line(const struct ranking *ranking, uint32_t variant)
 {
-	const variant_list *variants = table->variants;
-	const struct outcome *outcome = &table->outcomes[variant];
-	size_t used = add_name(terminal, table, outcome->place, variants->items[variant].name);
+	size_t used = add_name(ranking, ranking->table->outcomes[variant].place,
+			       ranking->names.items[variant]);
 	AUTO_BUFFER struct buffer line = {0};
 	for (int part = 0; part < PARTS; part++) {
-		AUTO_FREE char *text = part_text(table, variant, part);
-		if (widths[part])
+		AUTO_FREE char *text = part_text(ranking, variant, part);
+		if (ranking->widths[part])
 			buffer_format(&line, part == PART_WALL ? "%*s  " : "%-*s  ",
-				      (int)widths[part], text);
+				      (int)ranking->widths[part], text);
 	}
-	AUTO_FREE char *flag = render_flag(table, variant);
-	if (flag)
-		buffer_format(&line, "%s, ", flag);
-	if (!isnan(outcome->wall_s))
-		buffer_format(&line, "%.2f s idle%s", fmax(table_idle_s(table, variant), 0),
-			      with_shape ? ", " : "");
-	AUTO_FREE char *shape = render_shape(table, variant, true);
-	buffer_add(&line, with_shape ? shape : "");
-	terminal_wrapped(terminal, buffer_text(&line), used, used);
+	terminal_wrapped(ranking->terminal, buffer_text(&line), used, used);
+}
+
+/** A warning has the whole reason. */
+static void add_failed(const struct ranking *ranking, const struct failed_variant *failed)
+{
+	size_t used = add_name(ranking, 0, failed->name);
+	AUTO_FREE char *line = xformat("FAILED: %s", failed->reason);
+	terminal_fitted(ranking->terminal, line,
+			larger(ranking->terminal->options->columns, used + strlen("FAILED")) -
+				used);
+	terminal_end_line(ranking->terminal);
 }
 
 /** Name the problem whose variants begin at @position of the ranking, if one does. */
@@ -113,8 +214,10 @@ static void add_problem(const struct terminal *terminal, const struct table *tab
 	terminal_wrapped(terminal, line, 0, GAP);
 }
 
-static void add_run_times(const struct terminal *terminal, const struct table *table)
+static void add_run_times(const struct ranking *ranking)
 {
+	const struct terminal *terminal = ranking->terminal;
+	const struct table *table = ranking->table;
 	const variant_list *variants = table->variants;
 	if (variants->runs.count == variants->count)
 		return;
@@ -124,7 +227,7 @@ static void add_run_times(const struct terminal *terminal, const struct table *t
 		uint32_t variant = table->ranking[place];
 		if (variant_run(variants, variant)->imported)
 			continue;
-		size_t used = add_name(terminal, table, 0, variants->items[variant].name);
+		size_t used = add_name(ranking, 0, ranking->names.items[variant]);
 		AUTO_FREE char *times = render_run_times(table, variant);
 		AUTO_FREE char *flag = render_flag(table, variant);
 		AUTO_FREE char *line = xformat("%s%s%s", times, flag ? "  " : "", flag ? flag : "");
@@ -134,35 +237,24 @@ static void add_run_times(const struct terminal *terminal, const struct table *t
 
 void terminal_add_headline(const struct terminal *terminal, const struct table *table)
 {
-	uint32_t count = table->variants->count;
-	size_t widths[PARTS] = {0};
-	for (uint32_t variant = 0; variant < count; variant++) {
-		for (int part = 0; part < PARTS; part++) {
-			AUTO_FREE char *text = part_text(table, variant, part);
-			widths[part] = larger(widths[part], strlen(text));
-		}
-	}
-	// Where only the numbers of runs differ, the list of their times shows that.
-	AUTO_FREE char *shape = common_shape(table, true);
-	if (!shape)
-		shape = common_shape(table, false);
-	for (uint32_t place = 0; place < count; place++) {
+	AUTO(ranking_fini) struct ranking ranking = {.terminal = terminal, .table = table};
+	lay_out(&ranking);
+	for (uint32_t place = 0; place < table->variants->count; place++) {
 		if (table->has_problems)
 			add_problem(terminal, table, place);
-		add_line(terminal, table, table->ranking[place], widths, !shape);
+		add_line(&ranking, table->ranking[place]);
 	}
-	ARRAY_EACH(failed, &table->variants->failed) {
-		size_t used = add_name(terminal, table, 0, failed->name);
-		AUTO_FREE char *line = xformat("FAILED: %s", failed->reason);
-		terminal_wrapped(terminal, line, used, used);
-	}
+	ARRAY_EACH(failed, &table->variants->failed)
+		add_failed(&ranking, failed);
 
+	bool is_brief = terminal->options->brevity;
 	AUTO(string_list_fini) string_list sentences = {0};
-	if (shape)
+	AUTO_FREE char *shape = shape_text(&ranking, 0, ranking.common_facts);
+	if (*shape && table->variants->count > 1)
 		ARRAY_PUSH(&sentences, xformat("Each: %s.", shape));
-	conclusions_add(table, terminal->options->columns / 4, &sentences);
+	conclusions_add(table, terminal->options->columns / 2, is_brief, &sentences);
 	ARRAY_EACH(sentence, &sentences)
 		terminal_wrapped(terminal, *sentence, 0, GAP);
-	if (!terminal->options->brevity || terminal->options->brevity->has_run_times)
-		add_run_times(terminal, table);
+	if (!is_brief)
+		add_run_times(&ranking);
 }

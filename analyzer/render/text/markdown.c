@@ -97,7 +97,7 @@ static void add_variant(const struct table *table, uint32_t variant, struct buff
 		buffer_format(&line, "metric %.5g, %s%s", outcome->metric, metric_change,
 			      *metric_change ? ", " : "");
 	AUTO_FREE char *change = render_whole_change(&outcome->wall_change);
-	AUTO_FREE char *shape = render_shape(table, variant, true);
+	AUTO_FREE char *shape = render_shape(table, variant, SHAPE_ALL);
 	AUTO_FREE char *flag = render_flag(table, variant);
 	buffer_format(&line, "%.2f s, %s%s%s%s%s", outcome->wall_s, change, *change ? ", " : "",
 		      shape, flag ? ", " : "", flag ? flag : "");
@@ -183,7 +183,7 @@ static void add_ranking(const struct table *table, const char *notes, struct buf
 	}
 	AUTO(string_list_fini) string_list sentences = {0};
 	if (table->has_repeats)
-		conclusions_add(table, SENTENCE_NAME_COLUMNS, &sentences);
+		conclusions_add(table, SENTENCE_NAME_COLUMNS, false, &sentences);
 	ARRAY_EACH(sentence, &sentences)
 		add_item(out, *sentence);
 	if (*notes)

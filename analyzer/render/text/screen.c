@@ -4,19 +4,17 @@
 #include "compare/notes.h"
 #include "render/text/terminal.h"
 
-#include <math.h>
-
 #define SCREEN_LINES 45
 #define LINES_PER_FURTHER_VARIANT 3
 #define LEAST_SCREEN_COLUMNS 120 // narrower terminals get more lines, not less of the answer
 
-/** Ever shorter forms, in each of which the table may shrink to `rows`. */
-static const struct {
-	uint32_t rows;
-	struct brevity brevity;
-} forms[] = {
-	{10, {5, true}}, {8, {4, true}},  {8, {3, true}},
-	{6, {3, false}}, {5, {2, false}}, {3, {1, false}},
+#define MOST_TABLE_LINES 30
+
+/** Ever shorter forms, each with the least that it leaves to the table. */
+static const struct brevity forms[] = {
+	{.findings = 5, .table_lines = 20}, {.findings = 4, .table_lines = 16},
+	{.findings = 3, .table_lines = 10}, {.findings = 2, .table_lines = 6},
+	{.findings = 1, .table_lines = 3},
 };
 
 static size_t warning_lines(const struct table *table, size_t columns)
@@ -34,19 +32,6 @@ static size_t warning_lines(const struct table *table, size_t columns)
 				: 0;
 	}
 	return lines;
-}
-
-/** The rows that explain a difference in wall time stay, however little time they have. */
-static void keep_reasons(struct report *report)
-{
-	const struct table *table = &report->table;
-	const struct outcome *best =
-		&table->outcomes[table->ranking[table->ranking[0] == table->baseline &&
-						table->variants->count > 1]];
-	ARRAY_EACH(reason, &best->reasons)
-		ARRAY_EACH(row, &report->views.items->rows)
-			if (row->function->label == reason->label)
-				row->weight = INFINITY;
 }
 
 static char *next_command(const struct report *report, const char *arguments)
@@ -83,27 +68,29 @@ static size_t add_text(const struct report *report, const struct render_options 
 	return lines;
 }
 
-void render_screen(struct report *report, struct render_options options, const char *arguments,
-		   struct buffer *out)
+void render_screen(const struct report *report, struct render_options options, bool with_small_rows,
+		   const char *arguments, struct buffer *out)
 {
 	const struct table *table = &report->table;
-	struct view *functions = report->views.items;
 	AUTO_FREE char *next = next_command(report, arguments);
+	struct brevity brevity;
+	options.brevity = &brevity;
 	struct render_options wide = options;
 	wide.columns = larger(options.columns, LEAST_SCREEN_COLUMNS);
 	size_t room =
 		SCREEN_LINES + LINES_PER_FURTHER_VARIANT * (larger(table->variants->count, 2) - 2);
 	room -= smaller(room, warning_lines(table, wide.columns));
-	keep_reasons(report);
-	uint32_t top = functions->rows.count;
-	for (size_t form = 0;;) {
-		options.brevity = wide.brevity = &forms[form].brevity;
-		if (add_text(report, &wide, next, out) <= room)
-			break;
-		if (functions->rows.count > forms[form].rows && top > 1)
-			view_select(functions, &(struct selection){.top = --top});
-		else if (++form == COUNT_OF(forms))
-			break;
+	for (size_t form = 0; form < COUNT_OF(forms); form++) {
+		brevity = forms[form];
+		brevity.has_small_rows = with_small_rows;
+		if (add_text(report, &wide, next, out) > room)
+			continue;
+		// The table gets the spare lines.
+		brevity.table_lines = MOST_TABLE_LINES;
+		while (add_text(report, &wide, next, out) > room &&
+		       brevity.table_lines > forms[form].table_lines)
+			brevity.table_lines--;
+		break;
 	}
 	add_text(report, &options, next, out);
 }

@@ -4,9 +4,8 @@
 #include "render/render.h"
 
 /**
- * Append @report as text, with as many rows and findings as fit beside its warnings. This hides
- * rows of its function table. @arguments names the variants as a shell needs them, for the last
- * line.
+ * Append @report as text, with as many rows and findings as fit beside its warnings. Rows under 1%
+ * need @with_small_rows. @arguments names the variants as a shell needs them, for the last line.
  */
-void render_screen(struct report *report, struct render_options options, const char *arguments,
-		   struct buffer *out);
+void render_screen(const struct report *report, struct render_options options, bool with_small_rows,
+		   const char *arguments, struct buffer *out);

@@ -70,3 +70,11 @@ void terminal_banner(const struct terminal *terminal, const char *name, size_t c
 	for (size_t i = used; i < columns; i++)
 		buffer_add_char(terminal->out, i == used ? ' ' : '-');
 }
+
+const char *terminal_change_colour(const struct table *table, const struct change *change,
+				   const char *text)
+{
+	if (!*text || *text == '0' || (!change_is_clear(change) && table->has_repeats))
+		return NULL;
+	return change->delta < 0 ? BLUE : YELLOW;
+}

@@ -46,3 +46,7 @@ void terminal_wrapped(const struct terminal *terminal, const char *text, size_t 
 
 /** @name, and dashes up to @columns. */
 void terminal_banner(const struct terminal *terminal, const char *name, size_t columns);
+
+/** The colour for the @text of a @change that is clear, or is all there is to go by; else NULL. */
+const char *terminal_change_colour(const struct table *table, const struct change *change,
+				   const char *text);

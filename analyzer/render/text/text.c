@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "render/text/bars.h"
+#include "render/text/brief_table.h"
 #include "render/text/grid.h"
 #include "render/text/headline.h"
 #include "render/tuning_words.h"
@@ -54,8 +55,9 @@ void render_text(const struct report *report, const struct render_options *optio
 	const struct terminal terminal = {options, out};
 	terminal_add_headline(&terminal, &report->table);
 	EACH_VIEW(view, report)
-		(view->series_column ? terminal_add_timeline
-				     : terminal_add_view)(&terminal, &report->table, view);
+		(options->brevity      ? terminal_add_brief_table
+		 : view->series_column ? terminal_add_timeline
+				       : terminal_add_view)(&terminal, &report->table, view);
 	if (!report->shows_functions)
 		return;
 	add_findings(&terminal, &report->findings);
