@@ -7,9 +7,12 @@
 // In a flat profile, smaller rows are shown too, until the table holds this much of the time.
 #define LEAST_SHOWN_PCT 50.0
 
-// The hot rows are those that hold HOT_ROWS_PCT together, and any with HOT_ROW_PCT of its own.
+// The hot rows are those that hold HOT_ROWS_PCT together, and any with HOT_ROW_PCT by itself. They
+// reach down to the first HOT_OWN_ROWS of the user's code, whatever the runtimes and the kernel
+// take.
 #define HOT_ROWS_PCT 75.0
 #define HOT_ROW_PCT 5.0
+#define HOT_OWN_ROWS 3
 #define MOST_HOT_ROWS 10
 
 // A time of n samples is uncertain by 1/sqrt(n) of itself. A change needs fewer where a test says
@@ -87,11 +90,14 @@ brief_rows brief_choose_rows(const struct view *view, const index_list *shown, b
 
 uint32_t brief_count_hot_rows(const brief_rows *rows, const index_list *shown)
 {
-	uint32_t count = 0;
-	for (double sum_pct = 0; count < rows->count && count < MOST_HOT_ROWS; count++) {
-		double pct = coverage_of(rows->items[count], shown).mean_pct;
-		if (sum_pct >= HOT_ROWS_PCT && pct < HOT_ROW_PCT)
-			break;
+	uint32_t count = 0, own_rows = 0;
+	double sum_pct = 0;
+	for (uint32_t i = 0; i < rows->count && i < MOST_HOT_ROWS; i++) {
+		double pct = coverage_of(rows->items[i], shown).mean_pct;
+		bool is_first_own =
+			rows->items[i]->function->id.is_own && own_rows++ < HOT_OWN_ROWS;
+		if (sum_pct < HOT_ROWS_PCT || pct >= HOT_ROW_PCT || is_first_own)
+			count = i + 1;
 		sum_pct += pct;
 	}
 	return count;
