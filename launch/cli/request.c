@@ -36,7 +36,7 @@ const struct option_spec output_options[] = {
 	{"--top", NULL, "N",
 	 "show at most N rows, with every column (in text,\nwhat fits one screen)"},
 	{"--min-coverage", NULL, "PERCENT",
-	 "hide rows below this in every variant (0.01; 0.2 on\none screen; 0 in csv and json)"},
+	 "hide rows below this in every variant (0.01; 1 on\none screen; 0 in csv and json)"},
 	{"--all", NULL, NULL, "show every row, unfolded, and every warning"},
 	{"--fold", NULL, "MODE",
 	 "auto: one row for a runtime's insides (default in\ntext and html); none: a row for each "
