@@ -3,6 +3,7 @@
 #include "findings/advice.h"
 #include "findings/counted.h"
 #include "findings/differences.h"
+#include "findings/messages.h"
 #include "findings/overheads.h"
 #include "findings/parallel.h"
 #include "findings/slower_code.h"
@@ -24,6 +25,23 @@
 // The rules run in this order, so that one can leave out what an earlier one has told.
 // Findings are shown by what is at stake, whatever their kinds.
 const struct finding_kind finding_kinds[] = {
+	// messages.c. The first two name a cause, and so take the place of the kind `mpi`.
+	{.key = "tiny_messages",
+	 .rule = find_tiny_messages,
+	 .applies = has_messages_to_tune,
+	 .least = CLEAR_IN_PATHS,
+	 .view = "mpi",
+	 .most = 3},
+	{.key = "hub_rank",
+	 .rule = find_hub_rank,
+	 .applies = has_messages_to_tune,
+	 .least = CLEAR_IN_PATHS,
+	 .view = "messages"},
+	{.key = "traffic_difference",
+	 .rule = find_traffic_difference,
+	 .view = "mpi,messages",
+	 .explains_difference = true},
+
 	// parallel.c
 	{.key = "serial",
 	 .rule = find_serial_code,

@@ -152,6 +152,8 @@ void find_mpi_time(struct search *search)
 	const struct binding *binding =
 		&measures_of_variant(search->measures, search->variant)->binding;
 	if ((binding->sharing && !binding->shares_only_cores) ||
+	    search_has_told(search, "tiny_messages", search->variant) ||
+	    search_has_told(search, "hub_rank", search->variant) ||
 	    !search_is_clear(search, search->variant, own_s / 2, run_error_s(search, mpi_s) / 2))
 		return;
 	char *text =

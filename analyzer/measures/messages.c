@@ -144,6 +144,26 @@ bool messages_are_counted(const struct messages *messages, const variant_list *v
 	return !messages_problem(messages, variants, variant);
 }
 
+void traffic_matrix_fini(struct traffic_matrix *matrix)
+{
+	free(matrix->bytes);
+	free(matrix->calls);
+}
+
+void traffic_matrix_halve(struct traffic_matrix *matrix)
+{
+	AUTO(traffic_matrix_fini) struct traffic_matrix fine = *matrix;
+	size_t side = matrix->side = (fine.side + 1) / 2;
+	matrix->ranks_per_bin *= 2;
+	matrix->bytes = xcalloc(side * side, sizeof(double));
+	matrix->calls = xcalloc(side * side, sizeof(double));
+	for (size_t bin = 0; bin < (size_t)fine.side * fine.side; bin++) {
+		size_t joined = bin / fine.side / 2 * side + bin % fine.side / 2;
+		matrix->bytes[joined] += fine.bytes[bin];
+		matrix->calls[joined] += fine.calls[bin];
+	}
+}
+
 static void bin_pair(const struct message_pair_row *pair, void *argument)
 {
 	struct traffic_matrix *matrix = argument;

@@ -39,9 +39,14 @@ struct traffic_matrix {
 	uint32_t ranks;
 	uint32_t ranks_per_bin;
 	uint32_t side;
-	double *bytes; // by sender's bin, then by receiver's; the caller frees both arrays
+	double *bytes; // by sender's bin, then by receiver's
 	double *calls;
 };
+
+void traffic_matrix_fini(struct traffic_matrix *matrix);
+
+/** Join the bins in pairs, each way. */
+void traffic_matrix_halve(struct traffic_matrix *matrix);
 
 /** Fill @matrix from @run, with at most @most_side bins a side. */
 struct error *traffic_matrix_load(struct traffic_matrix *matrix, const struct messages *messages,

@@ -35,6 +35,11 @@ bool mpi_call_is_point_to_point(const char *call)
 	       starts_with_any(call, "MPI_Wait MPI_Test MPI_Start");
 }
 
+bool mpi_call_reduces(const char *call)
+{
+	return strcasestr(call, "reduce");
+}
+
 enum mpi_phase mpi_phase_of(const char *call)
 {
 	if (call && is_one_of(call, strlen(call), "MPI_Init MPI_Init_thread"))

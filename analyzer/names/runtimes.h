@@ -8,6 +8,7 @@ char *mpi_call_name(const char *symbol);
 
 /** Whether @call, a result of mpi_call_name(), sends, receives or waits for single messages. */
 bool mpi_call_is_point_to_point(const char *call);
+bool mpi_call_reduces(const char *call);
 
 enum mpi_phase {
 	MPI_PHASE_NONE,

@@ -17,6 +17,7 @@ from typing import Callable, Mapping, Sequence
 from growth import growth, large_binary
 from harness import (SOURCE, WORKLOADS, Result, Word, build, compare, lack, mpi_build, mpirun,
                      new_folder, real_program, record, run, start, tool, wait)
+from messages import many_partners, messages
 from scale import million, scale
 from turns import cold_caches, turn_bias, turns
 from verdicts import judge, missed, show
@@ -240,6 +241,7 @@ def counting(folder: Path) -> None:
 PARTS = {"time": time_taken, "allreduce": allreduce, "table": time_to_table, "memory": memory,
          "paths": paths, "size": size, "count": counting, "wall": wall_time, "waits": waits,
          "scale": scale, "million": million, "growth": growth, "binary": large_binary,
+         "messages": messages, "partners": many_partners,
          "turns": turns, "turn-bias": turn_bias, "cold-caches": cold_caches}
 
 

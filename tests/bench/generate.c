@@ -1,5 +1,5 @@
-// generate RUN RANKS THREADS [SEED]: the raw files of a made-up job, through the collector's
-// writer.
+// generate RUN RANKS THREADS [SEED [messages]]: the raw files of a made-up job, through the
+// collector's writer. For the last word, see generate_messages.h.
 //
 // Its 300 functions are those of this program, and every thread has time in each. Paths are 8 to 32
 // deep. Later ranks have up to 30% more work, and threads vary by 10%. Each thread flushes twice,
@@ -8,6 +8,7 @@
 
 #include "../unit/raw_builder.h"
 #include "base/files.h"
+#include "generate_messages.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -38,6 +39,7 @@ static void (*const functions[FUNCTIONS])(void) = {ALL(NAME)};
 // clang-format on
 
 static uint64_t seed;
+static bool has_messages;
 static uint64_t entries[FUNCTIONS];
 static struct path {
 	size_t depth;
@@ -125,6 +127,8 @@ static bool write_rank(const char *run, uint32_t rank, uint32_t ranks, uint32_t 
 	facts_add_number(&facts, "rate_hz", SECOND_NS / PERIOD_NS);
 	facts_add_number(&facts, "rank", rank);
 	facts_add_number(&facts, "size", ranks);
+	if (has_messages)
+		facts_add_number(&facts, "messages", true);
 	AUTO_BUFFER struct buffer file = {0};
 	begin_file(&file);
 	add_chunk(chunk_process(chunk, SECOND_NS, &facts));
@@ -153,6 +157,9 @@ static bool write_rank(const char *run, uint32_t rank, uint32_t ranks, uint32_t 
 	AUTO_FREE char *folder = xformat("%s/" RAW_FOLDER "/%s", run, host);
 	AUTO_FREE char *path = xformat("%s/%s.%u" RAW_SUFFIX, folder, host, rank);
 	mkdir(folder, 0777);
+	if (has_messages &&
+	    !generate_messages(path, rank, ranks, module, raw_location_address(entries[0])))
+		return false;
 	FILE *out = fopen(path, "we");
 	return out && (fwrite(file.bytes, 1, file.length, out) == file.length) & (fclose(out) == 0);
 }
@@ -163,13 +170,14 @@ int main(int argc, char **argv)
 	struct stat status;
 	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
 	if (argc < 4 || !program || stat(program, &status) < 0 || !dladdr(functions[0], &own)) {
-		fputs("usage: generate RUN RANKS THREADS [SEED]\n", stderr);
+		fputs("usage: generate RUN RANKS THREADS [SEED [messages]]\n", stderr);
 		return 2;
 	}
 	for (int i = 0; i < FUNCTIONS; i++)
 		entries[i] = raw_location(RAW_MODULE_FIRST,
 					  (uintptr_t)functions[i] - (uintptr_t)own.dli_fbase);
 	plan_paths();
+	has_messages = argc > 5;
 	seed += argc > 4 ? strtoull(argv[4], NULL, 10) : 0;
 
 	struct module_identity module = {

@@ -369,6 +369,8 @@ def own_mpirun(ranks: int) -> list[Word]:
     return [found[1], "-n", ranks]
 
 
-def generate(folder: Path, ranks: int, threads: int, seed: int = 0) -> Result:
+def generate(folder: Path, ranks: int, threads: int, seed: int = 0,
+             messages: bool = False) -> Result:
     """A made-up run; see tests/bench/generate.c."""
-    return run([BUILD / "tests/generate", folder, ranks, threads, seed], folder.parent)
+    return run([BUILD / "tests/generate", folder, ranks, threads, seed, *["messages"] * messages],
+               folder.parent)

@@ -11,6 +11,10 @@
 #define TABLES_BYTES 4400000
 #define CODE_BYTES 900000
 #define HEAT_BYTES 3800000
+#define MATRIX_BYTES 500000 // These are taken from the heat maps' share.
+
+// A matrix shows all pairs of ranks, so its table has only the heaviest.
+#define MOST_PAIRS 200
 
 #define LEAST_ROW_BYTES 60
 #define LEAST_CELL_BYTES 8
@@ -100,6 +104,9 @@ static struct error *gather_tables(struct report *report, bool trimmed, json_t *
 static struct error *add_tables_that_fit(struct report *report, const struct selection *selection,
 					 struct buffer *out)
 {
+	ARRAY_EACH(view, &report->views)
+		if (strcmp(view->key, "messages") == 0)
+			view_select(view, &(struct selection){.top = MOST_PAIRS});
 	double top = 0;
 	ARRAY_EACH(view, &report->views)
 		top = fmax(top, view->rows.count);
@@ -197,8 +204,13 @@ struct error *render_html(struct report *report, const struct selection *selecti
 	TRY(add_code(report, out));
 	copy_until(&rest, "{{heats}}", out);
 	json_auto_t *heats = json_array();
-	TRY(html_add_heats(report, HEAT_BYTES, heats));
+	bool has_messages = messages_were_recorded(&report->measures.messages);
+	TRY(html_add_heats(report, HEAT_BYTES - (has_messages ? MATRIX_BYTES : 0), heats));
 	add_json(out, heats);
+	copy_until(&rest, "{{matrices}}", out);
+	json_auto_t *matrices = json_array();
+	TRY(html_add_matrices(report, MATRIX_BYTES, matrices));
+	add_json(out, matrices);
 	buffer_add(out, rest);
 	return NULL;
 }

@@ -35,3 +35,7 @@ struct error *html_add_timeline(struct html_names *names, const struct report *r
 
 /** Append each variant's heat maps to @heats, in about @bytes altogether. */
 struct error *html_add_heats(const struct report *report, size_t bytes, json_t *heats);
+
+/** Append each variant's matrix of messages, or null, to @matrices, in at most @bytes altogether.
+ */
+struct error *html_add_matrices(const struct report *report, size_t bytes, json_t *matrices);

@@ -149,6 +149,14 @@ export const codes = readData("code-data");
 /** @type {Heat[]} */
 export const heats = readData("heats-data");
 
+/**
+ * @typedef {{ranks: number, ranks_per_bin: number, side: number, cells: number[]}} Matrix
+ *   A cell in use is three numbers: its place, by sender and then by receiver; its bytes; its messages.
+ */
+
+/** @type {(Matrix | null)[]} By variant. */
+export const matrices = readData("matrices-data");
+
 export const comparing = data.variants.length > 1;
 
 /**

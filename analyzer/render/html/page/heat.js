@@ -25,7 +25,7 @@ const HEAT_OFFERS = 5;
 const HEAT_RAMP = [[24, 30, 84], [46, 90, 140], [48, 148, 140], [140, 200, 96], [252, 232, 80]];
 
 /** @param {number} share From 0 to 1. */
-function heatColour(share) {
+export function heatColour(share) {
   const along = Math.min(Math.max(share, 0), 1) * (HEAT_RAMP.length - 1);
   const stop = Math.min(Math.floor(along), HEAT_RAMP.length - 2);
   return HEAT_RAMP[stop].map((from, channel) =>
@@ -50,16 +50,14 @@ function binSeconds(map, bin) {
  * @param {HeatMap} map
  * @param {HeatScale} scale
  */
-function heatCanvas(grid, map, { low, high }) {
+function heatImage(grid, map, { low, high }) {
   const image = new ImageData(grid.across.length, grid.down.length);
   for (let bin = 0; bin < image.width * image.height; bin++) {
     const seconds = binSeconds(map, bin);
     const share = seconds !== null && high > low ? (seconds - low) / (high - low) : 1;
     if (seconds !== null) image.data.set([...heatColour(share), 255], bin * 4);
   }
-  const canvas = el("canvas", { width: image.width, height: image.height });
-  canvas.getContext("2d")?.putImageData(image, 0, 0);
-  return canvas;
+  return image;
 }
 
 /**
@@ -67,26 +65,26 @@ function heatCanvas(grid, map, { low, high }) {
  * @param {string[]} labels
  * @param {string} kind
  */
-function heatAxis(labels, kind) {
+export function heatAxis(labels, kind) {
   const ends = labels.length > 1 ? [labels[0], labels[labels.length - 1]] : labels;
   return el("div", { class: kind }, ends.map((text) => el("span", {}, text.split(" on ")[0])));
 }
 
 /**
- * @param {number} variant
- * @param {HeatMap} map
- * @param {HeatScale} scale
- * @param {HTMLElement} status
+ * A picture whose pixels the reader can point at, or move through.
+ * @param {ImageData} image
+ * @param {string} title
+ * @param {(across: number, down: number) => void} describe
  */
-function heatPlot(variant, map, scale, status) {
-  const grid = heats[variant].grids[map.grid];
-  const [width, height] = [grid.across.length, grid.down.length];
-  const name = variantText(variant, "name");
+export function pointablePlot(image, title, describe) {
+  const { width, height } = image;
+  const canvas = el("canvas", { width, height });
+  canvas.getContext("2d")?.putImageData(image, 0, 0);
   const cursor = el("i", { class: "cursor" });
   const plot = el("div", {
     class: "heat-plot", tabindex: 0, role: "application",
-    "aria-label": `Heat map of ${name}. The arrow keys move through it.`,
-  }, heatCanvas(grid, map, scale), cursor);
+    "aria-label": `${title}. The arrow keys move through it.`,
+  }, canvas, cursor);
   plot.style.setProperty("--across", `${width}`);
   plot.style.setProperty("--down", `${height}`);
 
@@ -100,9 +98,7 @@ function heatPlot(variant, map, scale, status) {
     y = Math.min(Math.max(down, 0), height - 1);
     cursor.style.left = `${100 * x / width}%`;
     cursor.style.top = `${100 * y / height}%`;
-    const seconds = binSeconds(map, y * width + x)?.toFixed(decimalsFor(map.max_s));
-    const value = seconds ? `${seconds} s${grid.binned ? " on average" : ""}` : "no such thread";
-    status.textContent = `${name}, ${grid.across[x]}, ${grid.down[y]}: ${value}`;
+    describe(x, y);
   };
   plot.addEventListener("focus", () => point(x, y));
   /** @param {PointerEvent} event */
@@ -121,17 +117,39 @@ function heatPlot(variant, map, scale, status) {
     Home: () => point(0, y),
     End: () => point(width, y),
   });
+  return plot;
+}
+
+/**
+ * @param {number} variant
+ * @param {HeatMap} map
+ * @param {HeatScale} scale
+ * @param {HTMLElement} status
+ */
+function heatPlot(variant, map, scale, status) {
+  const grid = heats[variant].grids[map.grid];
+  const width = grid.across.length;
+  const name = variantText(variant, "name");
+  const plot = pointablePlot(heatImage(grid, map, scale), `Heat map of ${name}`, (x, y) => {
+    const seconds = binSeconds(map, y * width + x)?.toFixed(decimalsFor(map.max_s));
+    const value = seconds ? `${seconds} s${grid.binned ? " on average" : ""}` : "no such thread";
+    status.textContent = `${name}, ${grid.across[x]}, ${grid.down[y]}: ${value}`;
+  });
   return el("div", { class: `heat-frame ${width > 8 ? "many" : ""}` },
     heatAxis(grid.down, "heat-down"), plot, heatAxis(grid.across, "heat-across"));
 }
 
-/** @param {HeatScale} scale */
-function heatLegend({ low, high }) {
+export function heatRamp() {
   const ramp = el("i", { class: "ramp" });
   ramp.style.background =
     `linear-gradient(to right, ${HEAT_RAMP.map((rgb) => `rgb(${rgb.join(" ")})`).join(", ")})`;
+  return ramp;
+}
+
+/** @param {HeatScale} scale */
+function heatLegend({ low, high }) {
   const decimals = decimalsFor(high);
-  return el("p", { class: "scale" }, low.toFixed(decimals), ramp,
+  return el("p", { class: "scale" }, low.toFixed(decimals), heatRamp(),
     `${high.toFixed(decimals)} CPU seconds a thread`);
 }
 

@@ -9,6 +9,7 @@ import { flameSection } from "./flame.js";
 import { counted } from "./format.js";
 import { fitFunctions, functionsSection } from "./functions.js";
 import { heatSection } from "./heat.js";
+import { messagesSection } from "./messages.js";
 import { prepareForPrinting } from "./paper.js";
 import { goToAddressedPlace, sectionLink } from "./places.js";
 import { workSection } from "./roofline.js";
@@ -46,6 +47,7 @@ function showPage() {
     tuningSection(),
     answerSection(), differenceSection(), functionsSection(), loopsSection(), workSection(),
     timelineSection(), waitsSection(), heatSection(), flameSection(), scalingSection(), mpiSection(),
+    messagesSection(),
     factsSection("efficiency", "Efficiency"),
     factsSection("summary", "Summary"),
   ].filter((node) => node instanceof HTMLElement);
