@@ -19,11 +19,26 @@ static inline void tally_fini(struct tally *tally)
 	free(tally->touched.items);
 }
 
+/** Make room for so many calls of tally_add_reserved(). */
+static inline void tally_reserve(struct tally *tally, uint32_t additions)
+{
+	uint32_t count = tally->touched.count;
+	ARRAY_EXTEND(&tally->touched, (size_t)count + additions);
+	tally->touched.count = count;
+}
+
+/** This has no branch, since whether a sum is new cannot be predicted. */
+static inline void tally_add_reserved(struct tally *tally, uint32_t index, uint64_t amount)
+{
+	tally->touched.items[tally->touched.count] = index;
+	tally->touched.count += (amount != 0) & (tally->sums[index] == 0);
+	tally->sums[index] += amount;
+}
+
 static inline void tally_add(struct tally *tally, uint32_t index, uint64_t amount)
 {
-	if (amount && !tally->sums[index])
-		ARRAY_PUSH(&tally->touched, index);
-	tally->sums[index] += amount;
+	tally_reserve(tally, 1);
+	tally_add_reserved(tally, index, amount);
 }
 
 static inline void tally_clear(struct tally *tally)

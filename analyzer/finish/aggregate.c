@@ -17,10 +17,10 @@ struct aggregator *aggregator_new(const struct buffer *table, const char *own_bo
 	aggregator->own_boot = own_boot;
 	aggregator->paths.infos = aggregator->waits.infos = aggregator->table.infos;
 	aggregator->steps.table = &aggregator->table;
-	aggregator->totals = tally_new(sizes->addresses);
+	aggregator->totals_ns = xcalloc(sizes->addresses, sizeof *aggregator->totals_ns);
 	aggregator->subnormals = tally_new(sizes->addresses);
 	aggregator->addresses = tally_new(sizes->addresses);
-	aggregator->frame_ns = xcalloc(sizes->frames, sizeof *aggregator->frame_ns);
+	aggregator->frames = xcalloc(sizes->frames, sizeof *aggregator->frames);
 	aggregator->frame_bits = xcalloc(sizes->frames / 64 + 1, sizeof *aggregator->frame_bits);
 	return aggregator;
 }
@@ -34,7 +34,7 @@ void aggregator_free(struct aggregator *aggregator)
 	standstill_fini(&aggregator->standstill);
 	resolved_dictionary_fini(&aggregator->file_dictionary);
 	resolved_dictionary_fini(&aggregator->chunk_dictionary);
-	tally_fini(&aggregator->totals);
+	free(aggregator->totals_ns);
 	tally_fini(&aggregator->subnormals);
 	event_totals_fini(&aggregator->event_totals);
 	short_threads_fini(&aggregator->short_threads);
@@ -44,7 +44,7 @@ void aggregator_free(struct aggregator *aggregator)
 	raw_samples_fini(&aggregator->samples);
 	free(aggregator->unresolved.items);
 	tally_fini(&aggregator->addresses);
-	free(aggregator->frame_ns);
+	free(aggregator->frames);
 	free(aggregator->frame_bits);
 	free(aggregator->packed.bytes);
 	free(aggregator);
@@ -62,13 +62,12 @@ void aggregator_add_span_time(struct aggregator *aggregator, enum category categ
 	}
 }
 
-static void add_path(struct aggregator *aggregator, const struct raw_leaf *seen)
+static void add_path(struct aggregator *aggregator, const struct raw_leaf *seen,
+		     struct path_node *node)
 {
-	uint32_t found = aggregator_path(aggregator, &aggregator->paths, seen->node);
-	struct path_node *node = &aggregator->paths.nodes.items[found];
 	node->self_ns += seen->weight_ns;
 	aggregator->path_ns += seen->weight_ns;
-	enum category own = aggregator->table.infos[node->address].category;
+	enum category own = node->own_category;
 	aggregator->categories.path_ns[own][node->category] += (double)seen->weight_ns;
 	aggregator->chunk_categories.path_ns[own][node->category] += (double)seen->weight_ns;
 	uint64_t within_ns = aggregator->role == ROLE_MPI
@@ -101,11 +100,16 @@ static void withhold(struct raw_samples *samples)
 static void add_flat(struct aggregator *aggregator, const struct located *locations)
 {
 	uint64_t own_ns[OWN_KERNEL + 1] = {0};
-	ARRAY_EACH(entry, &aggregator->samples.flat) {
-		struct located located = locations[entry->location];
-		tally_add(&aggregator->addresses, located.address, entry->weight_ns);
-		own_ns[located.own] += entry->weight_ns;
+	const raw_entry_list flat = aggregator->samples.flat;
+	tally_reserve(&aggregator->addresses, flat.count);
+	struct tally addresses = aggregator->addresses; // A local copy can stay in registers.
+	for (uint32_t i = 0; i < flat.count; i++) {
+		struct raw_entry entry = flat.items[i];
+		struct located located = locations[entry.location];
+		tally_add_reserved(&addresses, located.address, entry.weight_ns);
+		own_ns[located.own] += entry.weight_ns;
 	}
+	aggregator->addresses = addresses;
 	for (int own = 0; own <= OWN_KERNEL; own++)
 		aggregator->sampled_ns += own_ns[own];
 	for (int own = 0; own < CATEGORIES; own++)
@@ -137,9 +141,15 @@ static void add_samples(struct aggregator *aggregator, const struct raw_thread *
 		aggregator->is_withheld ? &unsampled : aggregator->resolved->locations.items;
 	if (aggregator->is_withheld)
 		withhold(&aggregator->samples);
+	// The leaves are renumbered to the worker's tree first, so that their nodes are in the
+	// cache by the time that they are needed.
+	ARRAY_EACH(leaf, &aggregator->samples.leaves) {
+		leaf->node = aggregator_path(aggregator, &aggregator->paths, leaf->node);
+		__builtin_prefetch(&aggregator->paths.nodes.items[leaf->node]);
+	}
 	add_flat(aggregator, locations);
 	ARRAY_EACH(leaf, &aggregator->samples.leaves)
-		add_path(aggregator, leaf);
+		add_path(aggregator, leaf, &aggregator->paths.nodes.items[leaf->node]);
 	step_sums_add(&aggregator->steps,
 		      &(struct timed_chunk){
 			      .samples = &aggregator->samples,

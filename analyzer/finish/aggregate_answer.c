@@ -15,43 +15,59 @@ static void apply_split(struct aggregator *aggregator, const struct time_split *
 		tally_add(addresses, aggregator->table.sizes.unsampled, split->gap_ns[gap]);
 }
 
+/** All the addresses of a frame have the category and the traits that @address has. */
+static void add_to_categories(struct aggregator *aggregator, uint32_t address, uint64_t weight_ns)
+{
+	const struct address_info *info = &aggregator->table.infos[address];
+	bool is_sampled = address != aggregator->table.sizes.unsampled;
+	enum category category = aggregator->role == ROLE_MPI ? CATEGORY_MPI : info->category;
+	// The reader spreads a thread's unsampled time over the categories of its paths.
+	if (info->in_kernel && aggregator->role != ROLE_MPI)
+		aggregator->categories.kernel_ns += (double)weight_ns;
+	else if (is_sampled || !aggregator->path_ns)
+		aggregator->categories.flat_ns[category] += (double)weight_ns;
+	if (is_sampled && !aggregator->path_ns && !info->yields)
+		aggregator_add_span_time(aggregator, category, false, weight_ns);
+}
+
+static void move_to_frames(struct aggregator *aggregator)
+{
+	const struct address_info *infos = aggregator->table.infos;
+	uint64_t *sums = aggregator->addresses.sums, *frame_bits = aggregator->frame_bits;
+	uint64_t *totals_ns = aggregator->totals_ns;
+	struct frame_sum *frames = aggregator->frames;
+	const uint32_t *touched = aggregator->addresses.touched.items;
+	for (uint32_t i = 0, count = aggregator->addresses.touched.count; i < count; i++) {
+		uint32_t address = touched[i], frame = infos[address].frame;
+		uint64_t weight_ns = sums[address];
+		sums[address] = 0;
+		totals_ns[address] += weight_ns;
+		frames[frame].weight_ns += weight_ns;
+		frames[frame].address = address;
+		frame_bits[frame / 64] |= (uint64_t)(weight_ns > 0) << frame % 64;
+	}
+	aggregator->addresses.touched.count = 0;
+}
+
 /** Move the thread's time to the totals, and pack it by frame. Returns the sum. */
 static uint64_t flush_weights(struct aggregator *aggregator)
 {
-	uint64_t total_ns = 0;
-	ARRAY_EACH(address, &aggregator->addresses.touched) {
-		const struct address_info *info = &aggregator->table.infos[*address];
-		uint64_t weight_ns = aggregator->addresses.sums[*address];
-		aggregator->addresses.sums[*address] = 0;
-		total_ns += weight_ns;
-		tally_add(&aggregator->totals, *address, weight_ns);
-		aggregator->frame_ns[info->frame] += weight_ns;
-		aggregator->frame_bits[info->frame / 64] |= (uint64_t)(weight_ns > 0)
-							    << info->frame % 64;
-		bool is_sampled = *address != aggregator->table.sizes.unsampled;
-		enum category category =
-			aggregator->role == ROLE_MPI ? CATEGORY_MPI : info->category;
-		// The reader spreads a thread's unsampled time over the categories of its paths.
-		if (info->in_kernel && aggregator->role != ROLE_MPI)
-			aggregator->categories.kernel_ns += (double)weight_ns;
-		else if (is_sampled || !aggregator->path_ns)
-			aggregator->categories.flat_ns[category] += (double)weight_ns;
-		if (is_sampled && !aggregator->path_ns && !info->yields)
-			aggregator_add_span_time(aggregator, category, false, weight_ns);
-	}
 	size_t touched = aggregator->addresses.touched.count;
-	aggregator->addresses.touched.count = 0;
-
+	move_to_frames(aggregator);
+	uint64_t total_ns = 0;
 	const size_t longest_pair = 15;
 	buffer_truncate(&aggregator->packed, 0);
 	uint8_t *start = (uint8_t *)buffer_reserve(&aggregator->packed, longest_pair * touched),
 		*at = start;
 	for (uint32_t word = 0, previous = 0; word <= aggregator->table.sizes.frames / 64; word++) {
-		for (uint64_t *bits = &aggregator->frame_bits[word]; *bits; *bits &= *bits - 1) {
-			uint32_t frame = 64 * word + (uint32_t)__builtin_ctzll(*bits);
-			at = raw_put_number(raw_put_number(at, frame - previous),
-					    aggregator->frame_ns[frame]);
-			aggregator->frame_ns[frame] = 0;
+		uint64_t bits = aggregator->frame_bits[word];
+		for (aggregator->frame_bits[word] = 0; bits; bits &= bits - 1) {
+			uint32_t frame = 64 * word + (uint32_t)__builtin_ctzll(bits);
+			struct frame_sum sum = aggregator->frames[frame];
+			aggregator->frames[frame].weight_ns = 0;
+			at = raw_put_number(raw_put_number(at, frame - previous), sum.weight_ns);
+			add_to_categories(aggregator, sum.address, sum.weight_ns);
+			total_ns += sum.weight_ns;
 			previous = frame;
 		}
 	}
@@ -153,9 +169,11 @@ void aggregator_pack_sums(struct aggregator *aggregator, struct buffer *answer)
 		wire_put_number(answer, aggregator->subnormals.sums[*address]);
 	}
 	tally_clear(&aggregator->subnormals);
-	ARRAY_EACH(address, &aggregator->totals.touched) {
-		wire_put_number(answer, *address);
-		wire_put_number(answer, aggregator->totals.sums[*address]);
+	for (uint32_t address = 0; address < aggregator->table.sizes.addresses; address++) {
+		if (!aggregator->totals_ns[address])
+			continue;
+		wire_put_number(answer, address);
+		wire_put_number(answer, aggregator->totals_ns[address]);
+		aggregator->totals_ns[address] = 0;
 	}
-	tally_clear(&aggregator->totals);
 }

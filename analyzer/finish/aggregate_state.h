@@ -28,7 +28,7 @@ struct aggregator {
 	struct paths waits;
 	struct step_sums steps;
 	struct event_totals event_totals;
-	struct tally totals;     // by address, over all threads
+	uint64_t *totals_ns;     // by address, over all threads
 	struct tally subnormals; // likewise, the ticks that met such numbers
 
 	// The state of the current file.
@@ -61,8 +61,11 @@ struct aggregator {
 	index_list unresolved; // the nodes on the way from a leaf to one that is resolved
 	struct thread_categories chunk_categories;
 	struct tally addresses;
-	uint64_t *frame_ns;
-	uint64_t *frame_bits; // a bit for each non-zero frame_ns, to list those in order
+	struct frame_sum {
+		uint64_t weight_ns;
+		uint32_t address; // one of the frame's
+	} * frames;
+	uint64_t *frame_bits; // a bit for each frame with a weight, to list those in order
 	uint64_t sampled_ns;
 	uint64_t path_ns;
 	bool is_withheld; // see short_threads.h

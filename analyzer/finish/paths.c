@@ -41,6 +41,7 @@ static uint32_t add_node(struct paths *paths, uint32_t parent, uint32_t address)
 	}
 	node.parent = parent;
 	node.address = address;
+	node.own_category = info->category;
 	node.self_ns = 0;
 	return *map_at(&paths->by_step, map_pair(parent, address)) =
 		       ARRAY_PUSH(&paths->nodes, node);

@@ -15,6 +15,7 @@ struct path_node {
 	uint32_t mpi_call;
 	uint32_t mpi_caller; // the address from which the path enters MPI, or NONE
 	uint8_t category;
+	uint8_t own_category; // of the code at its address
 	uint8_t mpi_phase;
 	bool complete;      // the path reaches back to its thread's start
 	bool in_region;     // the path has passed through the OpenMP runtime
