@@ -4,6 +4,9 @@
 #include "base/text.h"
 #include "blocking_calls.h"
 #include "names/category.h"
+#include "symbols/symtab_load.h"
+
+#include <pthread.h>
 
 void address_set_fini(struct address_set *address_set)
 {
@@ -78,20 +81,58 @@ uint32_t module_of_file(struct resolver *resolver, const char *run,
 	return resolver_module(resolver, &file);
 }
 
+static struct symtab load_kernel(const char *path, const struct origin_addresses *entry)
+{
+	struct symtab symtab = {0};
+	if (entry->origin.kind != ORIGIN_KERNEL_UNKNOWN)
+		symtab_init_kernel(&symtab, path, entry->origin.kind == ORIGIN_KERNEL_KEPT,
+				   raw_location_address(UINT64_MAX), &entry->addresses);
+	return symtab;
+}
+
+/** The running kernel takes some 50 ms to list its symbols, so binaries are read meanwhile. */
+struct own_kernel {
+	const struct origin_addresses *entry;
+	bool has_thread;
+	pthread_t thread;
+	struct symtab symtab;
+};
+
+static void *load_own_kernel(void *argument)
+{
+	struct own_kernel *kernel = argument;
+	kernel->symtab = load_kernel("/proc/kallsyms", kernel->entry);
+	return NULL;
+}
+
+static void own_kernel_start(struct own_kernel *kernel, const struct origin_addresses *entry)
+{
+	kernel->entry = entry;
+	kernel->has_thread = pthread_create(&kernel->thread, NULL, load_own_kernel, kernel) == 0;
+}
+
+static struct symtab own_kernel_take(struct own_kernel *kernel)
+{
+	if (kernel->has_thread)
+		pthread_join(kernel->thread, NULL);
+	else
+		load_own_kernel(kernel);
+	return kernel->symtab;
+}
+
 static uint32_t module_of(struct resolver *resolver, const char *run,
-			  const struct origin_addresses *entry)
+			  const struct origin_addresses *entry, struct own_kernel *own_kernel)
 {
 	const struct origin *origin = &entry->origin;
 	const struct raw_module *recorded = &origin->recorded;
 	if (origin->kind == ORIGIN_NOWHERE || origin->kind == ORIGIN_MARK)
 		return resolver_no_module(resolver);
+	if (origin->kind == ORIGIN_KERNEL_HERE)
+		return resolver_kernel(resolver, KERNEL_HERE, own_kernel_take(own_kernel));
 	if (origin->kind != ORIGIN_FILE) {
 		AUTO_FREE char *symbols =
 			xformat("%s/" RAW_KEPT_KERNEL "%s", run, recorded->build_id);
-		return resolver_kernel(resolver,
-				       origin->kind == ORIGIN_KERNEL_HERE ? KERNEL_HERE
-									  : recorded->build_id,
-				       symbols, &entry->addresses);
+		return resolver_kernel(resolver, recorded->build_id, load_kernel(symbols, entry));
 	}
 	return module_of_file(resolver, run, recorded);
 }
@@ -168,14 +209,19 @@ struct error *address_set_resolve(struct address_set *address_set, struct resolv
 				  MAX_ORIGINS),
 			"Move some of its raw files to another folder, and finish each.");
 	ARRAY_SORT(&address_set->origins, compare_origins);
+	struct own_kernel own_kernel = {0};
+	ARRAY_EACH(entry, &address_set->origins) {
+		remove_repeats(entry);
+		if (entry->origin.kind == ORIGIN_KERNEL_HERE)
+			own_kernel_start(&own_kernel, entry);
+	}
 
 	AUTO(address_table_fini) struct address_table table = {.sizes = sizes};
 	ARRAY_EACH(entry, &address_set->origins) {
 		uint32_t number = interner_number(&table.keys, entry->origin.key);
 		progress_report("naming", number, address_set->origins.count);
 		*map_at(&address_set->by_key, interned_key(entry->origin.key)) = number;
-		remove_repeats(entry);
-		entry->module = module_of(resolver, run, entry);
+		entry->module = module_of(resolver, run, entry, &own_kernel);
 		ARRAY_EACH(value, &entry->addresses)
 			*map_at(&table.addresses, raw_location(number, *value)) =
 				resolve(resolver, entry, *value);
@@ -183,7 +229,7 @@ struct error *address_set_resolve(struct address_set *address_set, struct resolv
 	table.sizes.unsampled =
 		resolver_nameless(resolver, resolver_no_module(resolver), NAME_UNSAMPLED);
 	table.sizes.unknown_kernel = resolver_nameless(
-		resolver, resolver_kernel(resolver, "", "", NULL), NAME_UNKNOWN_KERNEL);
+		resolver, resolver_kernel(resolver, "", (struct symtab){0}), NAME_UNKNOWN_KERNEL);
 	if (sizes.has_waits)
 		table.sizes.barrier =
 			resolver_nameless(resolver, resolver_no_module(resolver), NAME_BARRIER);

@@ -19,7 +19,7 @@ void profile_builder_init(struct profile_builder *builder, const struct processe
 					    .run = run,
 					    .writer = writer};
 	profile->summary.run_queue_ns = UNKNOWN;
-	resolver_init(&builder->resolver, profile, raw_location_address(UINT64_MAX));
+	resolver_init(&builder->resolver, profile);
 	time_axis_init(&builder->axis, processes);
 	builder->steps.table = &builder->table;
 	builder->widths = xcalloc(processes->hosts.count, sizeof *builder->widths);

@@ -11,9 +11,9 @@
 
 #include <dwarf.h>
 
-void resolver_init(struct resolver *resolver, struct profile *profile, uint64_t address_mask)
+void resolver_init(struct resolver *resolver, struct profile *profile)
 {
-	*resolver = (struct resolver){.profile = profile, .address_mask = address_mask};
+	*resolver = (struct resolver){.profile = profile};
 }
 
 void resolver_fini(struct resolver *resolver)
@@ -106,7 +106,7 @@ static void take_address(const struct address_row *db_row, void *argument)
 
 struct error *resolver_reopen(struct resolver *resolver, struct profile *profile, const char *path)
 {
-	resolver_init(resolver, profile, UINT64_MAX);
+	resolver_init(resolver, profile);
 	ARRAY_EACH(module, &profile->modules) {
 		struct mapped_file file = {.kind = module->kind,
 					   .path = module->path,
@@ -133,15 +133,12 @@ struct error *resolver_reopen(struct resolver *resolver, struct profile *profile
 	return profile_each_address(path, profile, take_address, resolver);
 }
 
-uint32_t resolver_kernel(struct resolver *resolver, const char *build, const char *kept_path,
-			 const address_list *addresses)
+uint32_t resolver_kernel(struct resolver *resolver, const char *build, struct symtab symtab)
 {
 	uint32_t index = module_for(resolver, MODULE_KERNEL, "kernel", build);
 	struct resolver_module *module = &resolver->modules.items[index];
-	bool here = strcmp(build, KERNEL_HERE) == 0;
-	if (!module->opened && *build)
-		symtab_init_kernel(&module->symtab, here ? "/proc/kallsyms" : kept_path, !here,
-				   resolver->address_mask, addresses);
+	symtab_fini(&module->symtab);
+	module->symtab = symtab;
 	module->opened = true;
 	return index;
 }

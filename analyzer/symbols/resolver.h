@@ -32,7 +32,6 @@ struct address {
 
 struct resolver {
 	struct profile *profile;
-	uint64_t address_mask; // the bits of an address that raw files store
 	// Where else source files may be: the folders that the user named, and the one that the job
 	// was started in. Either may be NULL.
 	const string_list *source_folders;
@@ -48,7 +47,7 @@ struct resolver {
 	struct hot_code stored_code;
 };
 
-void resolver_init(struct resolver *resolver, struct profile *profile, uint64_t address_mask);
+void resolver_init(struct resolver *resolver, struct profile *profile);
 void resolver_fini(struct resolver *resolver);
 
 /**
@@ -70,12 +69,10 @@ uint32_t resolver_module(struct resolver *resolver, const struct mapped_file *re
 #define KERNEL_HERE "here"
 
 /**
- * The module of a kernel. @build is KERNEL_HERE for the running kernel, the id of a build whose
- * symbols are saved at @kept_path, or "" for an unknown kernel. Only its sorted @addresses can be
- * resolved.
+ * The module of a kernel, which takes @symtab over. @build is KERNEL_HERE for the running kernel,
+ * the id of a build whose symbols were saved, or "" for an unknown kernel.
  */
-uint32_t resolver_kernel(struct resolver *resolver, const char *build, const char *kept_path,
-			 const address_list *addresses);
+uint32_t resolver_kernel(struct resolver *resolver, const char *build, struct symtab symtab);
 
 /** The module of time that lies in no file. */
 uint32_t resolver_no_module(struct resolver *resolver);

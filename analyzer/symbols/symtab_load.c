@@ -5,8 +5,8 @@
 #include "names/regions.h"
 #include "symbols/plt.h"
 
-#include <ctype.h>
 #include <stdio.h>
+#include <stdio_ext.h>
 #include <zlib.h>
 
 static int compare_symbols(const void *a, const void *b)
@@ -195,12 +195,16 @@ struct nearest_lines {
 	struct buffer lines; // each from the letter for its type on
 };
 
-static uint64_t read_hex(char **text)
+/** The value of eight hexadecimal digits. */
+static uint64_t read_eight_digits(const char *text)
 {
-	uint64_t value = 0;
-	for (unsigned char digit; isxdigit(digit = (unsigned char)**text); ++*text)
-		value = value << 4 | ((digit & 15u) + 9 * (digit >> 6));
-	return value;
+	uint64_t word;
+	memcpy(&word, text, sizeof word);
+	word = __builtin_bswap64(word);
+	word = (word & 0x0f0f0f0f0f0f0f0f) + 9 * (word >> 6 & 0x0101010101010101);
+	word = (word | word >> 4) & 0x00ff00ff00ff00ff;
+	word = (word | word >> 8) & 0x0000ffff0000ffff;
+	return (word | word >> 16) & 0xffffffff;
 }
 
 /** The first of the sorted @wanted addresses that is not below @address. It is often @guess. */
@@ -232,10 +236,14 @@ static bool find_nearest_lines(FILE *list, bool any_boot, uint64_t address_mask,
 	ssize_t length;
 	for (int zeros = 0;
 	     !ended && zeros < 10000 && (length = getline(&line, &size, list)) > 0;) {
-		char *rest = line;
-		uint64_t address = read_hex(&rest);
+		// A line has 16 digits, a letter and a name, with spaces between.
+		const int digits = 16;
+		if (length < digits + 5 || line[digits] != ' ' || line[length - 1] != '\n')
+			continue;
+		uint64_t address = read_eight_digits(line) << 32 | read_eight_digits(line + 8);
+		const char *rest = line + digits;
 		zeros += !address;
-		if (!address || line + length - rest < 4 || line[length - 1] != '\n')
+		if (!address)
 			continue;
 		if (any_boot && strcmp(rest + 3, "_stext\n") == 0)
 			start = address;
@@ -279,6 +287,10 @@ void symtab_init_kernel(struct symtab *symtab, const char *path, bool any_boot,
 	FILE *list = wanted->count ? fopen(path, "re") : NULL;
 	if (!list)
 		return;
+	// A file in /proc would be read a kilobyte at a time.
+	char room[16384];
+	setvbuf(list, room, _IOFBF, sizeof room);
+	__fsetlocking(list, FSETLOCKING_BYCALLER);
 	AUTO_FREE struct nearest_lines *nearest = xcalloc(wanted->count, sizeof *nearest);
 	// In a copy that was cut short, the last function would take the time of those after it.
 	bool is_whole = find_nearest_lines(list, any_boot, address_mask, wanted, nearest);
