@@ -16,25 +16,29 @@
 #define MANIFEST RAW_FOLDER "/record.json"
 #define MAX_FOLDER_DEPTH 8
 
-static struct error *list_folder(const char *run, const char *folder, int depth, string_list *names)
+/** The listing stops once @names has @most. */
+static struct error *list_folder(const char *run, const char *folder, int depth, uint32_t most,
+				 string_list *names)
 {
 	AUTO_FREE char *path = xformat("%s/%s", run, folder);
 	AUTO(string_list_fini) string_list entries = {0};
 	TRY(folder_list(path, &entries));
 	ARRAY_EACH(entry, &entries) {
+		if (names->count == most)
+			break;
 		AUTO_FREE char *name = xformat("%s/%s", folder, *entry);
 		AUTO_FREE char *full = xformat("%s/%s", run, name);
 		if (ends_with(name, RAW_SUFFIX))
 			ARRAY_PUSH(names, TAKE(name));
 		else if (depth < MAX_FOLDER_DEPTH && path_is_folder(full))
-			TRY(list_folder(run, name, depth + 1, names));
+			TRY(list_folder(run, name, depth + 1, most, names));
 	}
 	return NULL;
 }
 
 struct error *run_list_raw(const char *run, string_list *names)
 {
-	return list_folder(run, RAW_FOLDER, 0, names);
+	return list_folder(run, RAW_FOLDER, 0, NONE, names);
 }
 
 bool run_has_raw(const char *run)
@@ -43,7 +47,7 @@ bool run_has_raw(const char *run)
 	if (path_is_folder(kept))
 		return true;
 	AUTO(string_list_fini) string_list names = {0};
-	error_free(run_list_raw(run, &names));
+	error_free(list_folder(run, RAW_FOLDER, 0, 1, &names));
 	return names.count > 0;
 }
 

@@ -6,7 +6,6 @@ import random
 import shutil
 import signal
 import sqlite3
-import struct
 import subprocess
 import unittest
 from pathlib import Path
@@ -15,24 +14,13 @@ import pytest
 
 from harness import (SOURCE, build, compare, mpi_build, mpirun, prefix, record, run, start, until,
                      wait)
+from raw_files import RAW_CHUNKS, raw_chunks
 
 pytestmark = pytest.mark.sanitized
 
-HEADER = struct.Struct("<IIHHIQ")
-THREAD_CHUNK = 14
-
-
-def chunks(file: Path) -> list[tuple[int, int, int]]:
-    """The type, start and end of each whole chunk."""
-    data, at, found = file.read_bytes(), 0, []
-    while at + HEADER.size <= len(data):
-        _, _, _, kind, size, _ = HEADER.unpack_from(data, at)
-        found.append((kind, at, at := at + HEADER.size + size))
-    return found
-
 
 def flushes(folder: Path) -> list[int]:
-    return [sum(kind == THREAD_CHUNK for kind, _, _ in chunks(file))
+    return [sum(kind == RAW_CHUNKS["flush"] for kind, _, _ in raw_chunks(file))
             for file in sorted(folder.glob("run/raw/*/*.xpr"))]
 
 
@@ -250,7 +238,8 @@ def test_damaged_raw_file_gives_its_intact_chunks(damage: str, folder: Path) -> 
     run(["crossprof-exec", "-o", "run", "--", build("spin.c"), 2.3], folder)
     file, = folder.glob("run/raw/*/*.xpr")
     data = bytearray(file.read_bytes())
-    threads = [(begin, end) for kind, begin, end in chunks(file) if kind == THREAD_CHUNK]
+    threads = [(begin, end) for kind, begin, end in raw_chunks(file)
+               if kind == RAW_CHUNKS["flush"]]
     if damage == "truncated":
         del data[threads[-1][1] - 5:]
     elif damage == "emptied":

@@ -54,6 +54,16 @@ def test_version_1_raw_files(folder: Path) -> None:
     assert table.row("work")["cells"][0]["events"]["task-clock"] == pytest.approx(1.5e9, rel=0.05)
 
 
+def test_version_2_raw_files(folder: Path) -> None:
+    shutil.copytree(GOLDEN / "v3/unfinished", folder / "run")
+    table = compare(folder, "run", "--view", "functions,timeline,callers")
+    assert table.cpu_s("add_up") == pytest.approx(244 * 2060880e-9)  # samples, and their period
+    assert table.variant["complete"] and table.variant["wall_s"] == pytest.approx(1.29, abs=0.001)
+    assert [caller["name"] for caller in table.data["callers"]] == ["add_up", "start"]
+    steps = table.data["timeline"][0]["cells"][0]["time_s"]
+    assert len(steps) == 65 and steps[2:4] == pytest.approx([0, 0.0105], abs=0.0001)
+
+
 @pytest.mark.parametrize("version", [2, 3])
 def test_later_profiles(version: int, folder: Path) -> None:
     shutil.copytree(GOLDEN / "v1/unfinished", folder / "run")

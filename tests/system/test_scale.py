@@ -12,6 +12,7 @@ import pytest
 
 from harness import (build, compare, environment, generate, mpi_build, mpirun, own_mpirun, record,
                      run, start, tool, wait)
+from raw_files import RAW_CHUNKS, raw_chunks
 
 pytestmark = pytest.mark.sanitized
 
@@ -57,6 +58,34 @@ def test_real_run_with_damage_and_other_programs_is_the_same_whoever_finishes_it
         file.write(b"XPRF and no more")
     assert_every_crew_agrees(folder)
     compare(folder, "run").expect({"uneven": 0.4, "work": 0})
+
+
+@pytest.mark.extended
+def test_samples_are_read_once(folder: Path) -> None:
+    generate(folder / "run", 1, 64)
+    file, = folder.glob("run/raw/*/*.xpr")
+    run([tool("strace"), "-o", "reads", "-P", file, "-e", "trace=read,pread64", "crossprof",
+         *FINISH], folder)
+    read = sum(map(int, re.findall(r"= (\d+)$", (folder / "reads").read_text(), re.M)))
+    assert 1 <= read / file.stat().st_size < 1.2
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize("kind, lost_threads", [("locations", 0), ("nodes", 0), ("flush", 1)])
+def test_damage_that_a_summary_hides_is_found_and_costs_one_chunk(kind: str, lost_threads: int,
+                                                                  folder: Path) -> None:
+    known = generate(folder / "run", 8, 16)
+    file = folder / "run/raw/node0002/node0002.5.xpr"
+    data = bytearray(file.read_bytes())
+    data[next(end for own, _, end in raw_chunks(file) if own == RAW_CHUNKS[kind]) - 1] ^= 1
+    file.write_bytes(data)
+    assert_every_crew_agrees(folder)
+    table = compare(folder, "run")
+    assert "node0002.5.xpr is damaged" in table.warnings and not table.variant["complete"]
+    assert table.cpu_s() == pytest.approx(known.reported("total_s"), rel=1e-9)
+    # A thread of the 128 flushes twice.
+    assert table.cpu_s("unsampled") == pytest.approx(lost_threads * table.cpu_s() / 256, rel=0.2)
+    assert table.variant["complete_paths_pct"] == 100
 
 
 @pytest.mark.extended
