@@ -16,8 +16,13 @@ static uint64_t key_of(const struct interner *interner, const char *string)
 	uint64_t key = length;
 	for (size_t done = 0; done < length; done += sizeof key) {
 		uint64_t word = 0;
-		memcpy(&word, string + done,
-		       length - done < sizeof word ? length - done : sizeof word);
+		// The last word may overlap the one before. A copy of a fixed size needs no call.
+		if (length >= sizeof word)
+			memcpy(&word,
+			       string + (length - done < sizeof word ? length - sizeof word : done),
+			       sizeof word);
+		for (size_t i = 0; length < sizeof word && i < length; i++)
+			word = word << 8 | (uint8_t)string[i];
 		key = (key ^ word) * 0x9e3779b97f4a7c15ull;
 		key ^= key >> 29;
 	}

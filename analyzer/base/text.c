@@ -17,11 +17,18 @@ bool ends_with(const char *string, const char *suffix)
 /** With a @length of SIZE_MAX, a word need only begin @string. */
 static bool find_word(const char *string, size_t length, const char *words)
 {
+	// The words are so short that calls of libc's functions would take most of the time.
 	while (*words) {
-		size_t size = strcspn(words, " ");
-		if ((length == SIZE_MAX || length == size) && strncmp(string, words, size) == 0)
+		size_t same = 0;
+		while (words[same] && words[same] != ' ' && same < length &&
+		       words[same] == string[same])
+			same++;
+		const char *end = words + same;
+		if ((!*end || *end == ' ') && (length == SIZE_MAX || length == same))
 			return true;
-		words += size + (words[size] == ' ');
+		while (*end && *end != ' ')
+			end++;
+		words = end + (*end == ' ');
 	}
 	return false;
 }

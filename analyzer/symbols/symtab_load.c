@@ -34,7 +34,9 @@ static uint8_t preference_of(const char *name, const GElf_Sym *entry)
 
 static const char *intern_name(struct symtab *symtab, const char *name)
 {
-	size_t length = strcspn(name + 1, "@") + 1;
+	size_t length = (size_t)(strchrnul(name + 1, '@') - name);
+	if (length <= MAX_NAME_LENGTH && !name[length])
+		return intern(&symtab->names, name);
 	if (length <= MAX_NAME_LENGTH)
 		return intern_owned(&symtab->names, xstrndup(name, length));
 	return intern_format(&symtab->names, "%.*s#%08lx", MAX_NAME_LENGTH, name,
