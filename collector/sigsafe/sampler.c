@@ -25,6 +25,7 @@ void sampler_open_account(struct sampler *sampler, pid_t tid, bool main_thread)
 	sampler->rates = (struct rates){.slowdown = FULL_RATES};
 	sampler->least_tick_ns = sampler->steady_cpu_ns = 0;
 	sampler->ticked = main_thread;
+	sampler->owes_commit = false;
 	sampler->waited_before_ns = 0;
 	flat_clear(&sampler->flat);
 	calltree_clear(&sampler->tree);
@@ -75,7 +76,8 @@ void sampler_stop(struct sampler *sampler)
 	sys_unlock(&sampler->lock);
 }
 
-void sampler_emit(struct sampler *sampler, uint64_t now_ns)
+/** Unless this @is_last, a later chunk will replace its figures, and so rougher ones will do. */
+static void emit(struct sampler *sampler, uint64_t now_ns, bool is_last)
 {
 	struct thread_state *state = &sampler->state;
 	pid_t tid = (pid_t)state->tid;
@@ -121,16 +123,21 @@ void sampler_emit(struct sampler *sampler, uint64_t now_ns)
 		flat_clear(&sampler->subnormals);
 	}
 	output_usage_if_due(now_ns);
-	uint64_t run_queue_ns;
+	uint64_t run_queue_ns, stale_ns = is_last ? 0 : difference_ns(now_ns, process.start_ns) / 4;
 	if (sys_thread_waited_ns(tid, &run_queue_ns))
-		output_advance(
-			chunk_run_queue(output_reserve(now_ns), now_ns, state->number,
-					difference_ns(run_queue_ns, sampler->waited_before_ns) +
-						steal_estimate_ns(tid, state->cpu_ns, now_ns)));
+		output_advance(chunk_run_queue(
+			output_reserve(now_ns), now_ns, state->number,
+			difference_ns(run_queue_ns, sampler->waited_before_ns) +
+				steal_estimate_ns(tid, state->cpu_ns, now_ns, stale_ns)));
 	flat_clear(&sampler->flat);
 	calltree_clear(&sampler->tree);
 	slices_clear(&sampler->slices);
 	sampler->flushed_ns = now_ns;
+}
+
+void sampler_emit(struct sampler *sampler, uint64_t now_ns)
+{
+	emit(sampler, now_ns, true);
 }
 
 bool sampler_flush(struct sampler *sampler, enum patience patience)
@@ -138,7 +145,7 @@ bool sampler_flush(struct sampler *sampler, enum patience patience)
 	if (!io_lock_acquire(patience))
 		return false;
 	uint64_t now_ns = sys_now_ns();
-	sampler_emit(sampler, now_ns);
+	emit(sampler, now_ns, false);
 	output_commit(now_ns);
 	io_lock_release();
 	return true;
@@ -276,6 +283,22 @@ void sampler_flush_if_due(struct sampler *sampler, uint64_t now_ns)
 	uint64_t due_ns = sampler->flushed_ns + output_interval_ns(now_ns);
 	if (now_ns >= due_ns)
 		sampler_flush(sampler, now_ns > due_ns + OVERDUE_NS ? PATIENT : IMPATIENT);
+}
+
+void sampler_flush_by_steps(struct sampler *sampler, uint64_t now_ns)
+{
+	uint64_t due_ns = sampler->flushed_ns + output_interval_ns(now_ns);
+	// A runtime that handles our signal may end the process unannounced, before the next tick.
+	if (process.signal_moved || now_ns > due_ns + OVERDUE_NS) {
+		sampler_flush_if_due(sampler, now_ns);
+	} else if ((sampler->owes_commit || now_ns >= due_ns) && io_lock_acquire(IMPATIENT)) {
+		if (sampler->owes_commit)
+			output_commit(sys_now_ns());
+		else
+			emit(sampler, sys_now_ns(), false);
+		sampler->owes_commit = !sampler->owes_commit;
+		io_lock_release();
+	}
 }
 
 bool sampler_change_signal(struct sampler *sampler, int signal)

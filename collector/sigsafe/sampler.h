@@ -35,6 +35,7 @@ struct sampler {
 	uint64_t least_tick_ns;  // This is above 0 if the handler has cost too much.
 	uint64_t steady_cpu_ns;  // The engine stays as it is until the thread's clock reads this.
 	bool ticked;             // The thread needs no allowance for a first tick.
+	bool owes_commit;        // Its last tick gathered output, which the next one writes.
 	struct module_cache modules;
 	bool paused;           // see window.h
 	uint64_t pause_cpu_ns; // the thread's clocks at the last pause or resumption
@@ -103,8 +104,14 @@ bool sampler_flush(struct sampler *sampler, enum patience patience);
 /** Write the counts, if that was last done an interval ago. */
 void sampler_flush_if_due(struct sampler *sampler, uint64_t now_ns);
 
+/**
+ * Do the same in two ticks, of which one gathers and the next writes. Among many ranks, a
+ * collective waits for the longest handler of any.
+ */
+void sampler_flush_by_steps(struct sampler *sampler, uint64_t now_ns);
+
 /** Pause or resume the sampler, according to window_is_open(). */
 void sampler_follow_window(struct sampler *sampler);
 
-/** Hand the counts to the output, with the I/O lock held. */
+/** Hand what may be the last counts to the output, with the I/O lock held. */
 void sampler_emit(struct sampler *sampler, uint64_t now_ns);

@@ -128,7 +128,7 @@ static void take_sample(struct sampler *sampler, const ucontext_t *context)
 	if (!sampler->paused)
 		sample(sampler, context, cpu_ns, now_ns);
 	sampler_drain(sampler, IMPATIENT);
-	sampler_flush_if_due(sampler, now_ns);
+	sampler_flush_by_steps(sampler, now_ns);
 	if (!sampler->paused &&
 	    sys_now_ns() - now_ns > sampler->ticker.period_ns / (2 * BUDGET_DIVISOR))
 		keep_to_budget(sampler, cpu_ns);

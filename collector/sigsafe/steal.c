@@ -45,12 +45,12 @@ void steal_start(void)
 	read_at_ns = sys_now_ns();
 }
 
-uint64_t steal_estimate_ns(pid_t tid, uint64_t cpu_ns, uint64_t now_ns)
+uint64_t steal_estimate_ns(pid_t tid, uint64_t cpu_ns, uint64_t now_ns, uint64_t stale_ns)
 {
 	// A machine that has lost nothing since it booted is a real one, or has its CPUs to itself.
 	if (!first.stolen_ns)
 		return 0;
-	if (now_ns > read_at_ns + READING_LIFE_NS) {
+	if (now_ns > read_at_ns + READING_LIFE_NS + stale_ns) {
 		latest = read_times();
 		read_at_ns = now_ns;
 	}

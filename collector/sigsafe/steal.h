@@ -11,5 +11,8 @@
 /** Begin to count, as the process starts. */
 void steal_start(void);
 
-/** What @tid has lost, in using @cpu_ns of CPU time since then. */
-uint64_t steal_estimate_ns(pid_t tid, uint64_t cpu_ns, uint64_t now_ns);
+/**
+ * What @tid has lost, in using @cpu_ns of CPU time since then. A reading of the machine's
+ * figures that is up to @stale_ns old will do.
+ */
+uint64_t steal_estimate_ns(pid_t tid, uint64_t cpu_ns, uint64_t now_ns, uint64_t stale_ns);

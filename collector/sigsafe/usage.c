@@ -17,6 +17,10 @@ static atomic_bool is_paused;
 static _Atomic uint64_t at_pause[TOTALS];
 static _Atomic uint64_t skipped[TOTALS]; // before the start, and in pauses that are over
 
+// The I/O lock guards the last reading of the peak, and the process's page faults by then.
+static uint64_t peak_bytes;
+static uint64_t faults_at_peak;
+
 static void read_totals(uint64_t totals[TOTALS])
 {
 	struct rusage usage = {0};
@@ -30,6 +34,7 @@ void usage_start(bool is_open)
 {
 	for (int i = 0; i < TOTALS; i++)
 		at_pause[i] = skipped[i] = 0;
+	peak_bytes = 0;
 	is_paused = true;
 	if (is_open)
 		usage_resume();
@@ -76,12 +81,17 @@ struct raw_usage usage_read(void)
 {
 	uint64_t totals[TOTALS];
 	read_totals(totals);
+	// Reading the peak takes longer than all the rest of a write, and only faults raise it.
+	if (!peak_bytes || totals[PAGE_FAULTS] != faults_at_peak) {
+		peak_bytes = read_peak_bytes();
+		faults_at_peak = totals[PAGE_FAULTS];
+	}
 	for (int i = 0; i < TOTALS; i++) {
 		uint64_t total = is_paused ? at_pause[i] : totals[i], before = skipped[i];
 		totals[i] = total > before ? total - before : 0;
 	}
 	return (struct raw_usage){.page_faults = totals[PAGE_FAULTS],
 				  .system_ns = totals[SYSTEM_NS],
-				  .peak_bytes = read_peak_bytes(),
+				  .peak_bytes = peak_bytes,
 				  .page_size = sys_page_size};
 }
