@@ -1,13 +1,12 @@
 // How much longer a tight MPI_Allreduce loop takes than it would if nothing interrupted it.
 //
 // A call's own time changes severalfold with where the ranks happen to run. So each window of short
-// batches is judged by itself, as its mean batch over its median, and the median window is printed.
+// batches is judged by itself, as its mean batch over its median, and is one turn (turn.h).
+
+#include "turn.h"
 
 #include <mpi.h>
-#include <stdio.h>
-#include <stdlib.h>
 
-#define WINDOWS 21
 #define BATCHES 2001
 #define CALLS 100
 
@@ -26,6 +25,7 @@ static double median(double *values, size_t count)
 static double measure_window(void)
 {
 	double times[BATCHES], one = 1, sum, total = 0;
+	MPI_Barrier(MPI_COMM_WORLD);
 	for (int batch = 0; batch < BATCHES; batch++) {
 		double start = MPI_Wtime();
 		for (int call = 0; call < CALLS; call++)
@@ -40,11 +40,11 @@ int main(int argc, char **argv)
 	int rank;
 	MPI_Init(&argc, &argv);
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-	double stretches[WINDOWS];
-	for (int window = 0; window < WINDOWS; window++)
-		stretches[window] = measure_window();
-	if (rank == 0)
-		fprintf(stderr, "stretch=%g\n", median(stretches, WINDOWS));
+	for (turns_join(rank); turn_begins();) {
+		double stretch = measure_window();
+		if (rank == 0)
+			dprintf(turn_answers, "cpu_s=%g stretch=%g\n", THREAD_SECONDS(), stretch);
+	}
 	MPI_Finalize();
 	return 0;
 }

@@ -3,97 +3,27 @@
 from __future__ import annotations
 
 import concurrent.futures
-import ctypes.util
 import math
 import mmap
 import shutil
-import sqlite3
 import statistics
 import sys
 import time
 from pathlib import Path
-from typing import Callable, Mapping, Sequence
+from typing import Mapping, Sequence
 
+from estimates import median
 from growth import growth, large_binary
-from harness import (SOURCE, WORKLOADS, Result, Word, build, compare, lack, mpi_build, mpirun,
-                     new_folder, real_program, record, run, start, tool, wait)
+from harness import (SOURCE, WORKLOADS, Word, build, compare, new_folder, real_program, record, run,
+                     start, tool, wait)
 from messages import many_partners, messages
+from overhead import (CROSSPROF, DWARF, against_release, allreduce, first_seconds, gaps,
+                      second_minute)
 from scale import million, scale
 from turns import cold_caches, turn_bias, turns
 from verdicts import judge, missed, show
 
 ROUNDS = 7
-PERF: list[Word] = ["perf", "record", "-q", "-e", "task-clock", "-F", 499, "--no-buildid-cache",
-                    "-o", "perf.data"]
-DWARF: list[Word] = [*PERF, "--call-graph", "dwarf"]
-CROSSPROF: list[Word] = ["crossprof", "record", "--force", "-o", "run"]
-
-
-def gaps() -> Path:
-    return build("../bench/gaps.c", f"-I{SOURCE}/include")
-
-
-def time_taken(folder: Path) -> None:
-    profiler = ctypes.util.find_library("profiler") or lack("gperftools")
-    gperftools: list[Word] = ["env", f"LD_PRELOAD={profiler}", "CPUPROFILE=gperf.out",
-                              "CPUPROFILE_FREQUENCY=250"]
-    setups: dict[str, tuple[Sequence[Word], str]] = {
-        "bare": ([], "one"),
-        "floor": ([], "floor"),
-        "crossprof": ([*CROSSPROF, "--"], "one"),
-        "perf": ([*PERF, "--"], "one"),
-        "perf with DWARF stacks": ([*DWARF, "--"], "one"),
-        "gperftools at 250 Hz": (gperftools, "one"),
-        "crossprof, timer engine": ([*CROSSPROF, "--engine", "timer", "--"], "one"),
-        "bare, 10,000 paths": ([], "many"),
-        "crossprof, 10,000 paths": ([*CROSSPROF, "--"], "many"),
-    }
-    results: dict[str, list[Result]] = {name: [] for name in setups}
-    for _ in range(3 * ROUNDS):
-        for name, (before, mode) in setups.items():
-            results[name].append(run([*before, gaps(), mode, 1.2], folder))
-
-    def over_bare(name: str, figure: str, pick: Callable[[list[float]], float]) -> float:
-        own, bare = (pick([result.reported(figure) for result in results[each]])
-                     for each in [name, "bare, 10,000 paths" if "paths" in name else "bare"])
-        return 100 * (own - bare)
-
-    show("% of a thread's time", "quietest  mean      longest handler")
-    cost = {name: over_bare(name, "quietest", min) for name in setups if "bare" not in name}
-    for name, quietest in cost.items():
-        pauses = [result.reported("pause_us") for result in results[name]]
-        show(name, f"{quietest:<10.3f}{over_bare(name, 'mean', statistics.median):<10.3f}"
-             + (f"{statistics.median(pauses):.0f} us, at worst {max(pauses):.0f}" if any(pauses)
-                else ""))
-    judge("crossprof / floor", cost["crossprof"] / cost["floor"], 1.15)
-    judge("crossprof / perf with DWARF stacks",
-          cost["crossprof"] / cost["perf with DWARF stacks"], 1)
-    judge("crossprof / gperftools", cost["crossprof"] / cost["gperftools at 250 Hz"], 0.4)
-    judge("crossprof with 10,000 paths / floor",
-          cost["crossprof, 10,000 paths"] / cost["floor"], 1.5)
-    judge("their longest handler in the median run, us", statistics.median(
-        result.reported("pause_us") for result in results["crossprof, 10,000 paths"]), 1000)
-    table = compare(folder, "run")
-    kept_ns, = sqlite3.connect(folder / "run/profile.db").execute(
-        "SELECT complete_path_ns FROM run").fetchone()
-    judge("their time that is in complete paths, %",
-          100 * kept_ns / 1e9 / (table.cpu_s() - table.cpu_s("unsampled")), 99, at_least=True)
-
-
-def allreduce(folder: Path) -> None:
-    job: list[Word] = [*mpirun("openmpi"), mpi_build("../bench/allreduce.c", "openmpi")]
-    setups: dict[str, list[Word]] = {"bare": [], "crossprof": [*CROSSPROF, "--"],
-                                     "perf": [*PERF, "--"],
-                                     "perf with DWARF stacks": [*DWARF, "--"]}
-    times: dict[str, list[float]] = {name: [] for name in setups}
-    for _ in range(ROUNDS):
-        for name, before in setups.items():
-            times[name].append(run([*before, *job], folder).reported("stretch"))
-    for name, values in times.items():
-        ratio = statistics.median(values) / statistics.median(times["bare"])
-        show(name, f"{100 * (ratio - 1):+.1f}% against bare")
-    judge("points lost beyond perf's", 100 * (statistics.median(times["crossprof"]) -
-                                              statistics.median(times["perf"])), 0.5)
 
 
 def paired_changes(folder: Path, job: Sequence[Word], setups: Mapping[str, Sequence[Word]],
@@ -109,11 +39,9 @@ def paired_changes(folder: Path, job: Sequence[Word], setups: Mapping[str, Seque
     base, *others = logs
     changes = {}
     for name in others:
-        differences = sorted(own - first for own, first in zip(logs[name], logs[base]))
-        # These order statistics hold the median with 95% confidence, whatever the noise.
-        outer = max(0, math.floor((rounds - 1.96 * math.sqrt(rounds)) / 2) - 1)
-        low, changes[name], high = (100 * math.expm1(value) for value in [
-            differences[outer], statistics.median(differences), differences[-1 - outer]])
+        change = median([own - first for own, first in zip(logs[name], logs[base])])
+        low, changes[name], high = (100 * math.expm1(value)
+                                    for value in [change.low, change.value, change.high])
         show(f"  {name}", f"{changes[name]:+.1f}% [{low:+.1f}, {high:+.1f}] against {base}")
     return changes
 
@@ -238,7 +166,8 @@ def counting(folder: Path) -> None:
         judge(f"counted / bare, {name}", statistics.median(ratios), most)
 
 
-PARTS = {"time": time_taken, "allreduce": allreduce, "table": time_to_table, "memory": memory,
+PARTS = {"time": first_seconds, "release": against_release, "long": second_minute,
+         "allreduce": allreduce, "table": time_to_table, "memory": memory,
          "paths": paths, "size": size, "count": counting, "wall": wall_time, "waits": waits,
          "scale": scale, "million": million, "growth": growth, "binary": large_binary,
          "messages": messages, "partners": many_partners,

@@ -1,8 +1,8 @@
 // gaps MODE SECONDS: how much time is taken from a thread that spins under 30 frames.
 //
-// The thread reads the clock without pause and adds up its gaps of 0.5 to 400 us. It prints their
-// share in the quietest 100 ms window and over the whole run, and the longest gap in which a signal
-// arrived on its alternate stack and no other task ran: the longest pause that a handler caused.
+// The thread reads the clock without pause and adds up its gaps of over 0.5 us in which no other
+// task ran. It keeps apart those in which a signal arrived on its alternate stack, and notes the
+// longest of them. With $TURN_PIPES it spins for SECONDS in each turn, and reports each (turn.h).
 //
 //	one	one call path
 //	many	10,000 call paths in turn, which part at the outermost frames
@@ -10,8 +10,8 @@
 //	memory	`many` in THREADS threads (a third argument); prints resident memory halfway and at
 // the end
 
-#include "../workloads/work.h"
 #include "kernel_support.h"
+#include "turn.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -22,14 +22,21 @@
 
 #define DEPTH 30
 #define PATHS 10000
-#define WINDOW_NS 100000000
 #define VISIT_NS 30000
+
+// A longer gap without a signal is the hypervisor's doing, and a shorter one than this no other
+// task's.
+#define LONGEST_INTERRUPT_NS 400000
+#define SHORTEST_SWITCH_NS 20000
 
 static char signal_stack[1 << 16];
 
-static __thread struct {
-	int64_t last_ns, window_start_ns, window_gaps_ns, gaps_ns, longest_pause_ns;
-	double quietest;
+static __thread struct meter {
+	int64_t last_ns;
+	int64_t away_ns; // in gaps that are not counted
+	int64_t interrupts_ns;
+	int64_t signals_ns;
+	int64_t longest_signal_ns;
 	long switches;
 } meter;
 
@@ -51,22 +58,28 @@ static bool signal_arrived(void)
 	return arrived;
 }
 
-static void note_gap(int64_t gap_ns)
+static bool was_switched_out(void)
 {
-	if (gap_ns <= 400000) {
-		meter.window_gaps_ns += gap_ns;
-		meter.gaps_ns += gap_ns;
-	}
-	if (gap_ns < 20000 && meter.longest_pause_ns >= 20000) {
-		signal_arrived();
-		return;
-	}
 	struct rusage usage;
 	getrusage(RUSAGE_THREAD, &usage);
-	if (signal_arrived() && usage.ru_nivcsw == meter.switches &&
-	    gap_ns > meter.longest_pause_ns)
-		meter.longest_pause_ns = gap_ns;
+	long before = meter.switches;
 	meter.switches = usage.ru_nivcsw;
+	return meter.switches != before;
+}
+
+static void note_gap(int64_t gap_ns)
+{
+	bool has_signal = signal_arrived();
+	if ((gap_ns >= SHORTEST_SWITCH_NS && was_switched_out()) ||
+	    (gap_ns > LONGEST_INTERRUPT_NS && !has_signal)) {
+		meter.away_ns += gap_ns;
+	} else if (!has_signal) {
+		meter.interrupts_ns += gap_ns;
+	} else {
+		meter.signals_ns += gap_ns;
+		if (gap_ns > meter.longest_signal_ns)
+			meter.longest_signal_ns = gap_ns;
+	}
 }
 
 static NOINLINE void spin(void)
@@ -79,17 +92,6 @@ static NOINLINE void spin(void)
 		}
 		meter.last_ns = time_ns;
 	}
-	int64_t window_ns = meter.last_ns - meter.window_start_ns;
-	if (window_ns < WINDOW_NS)
-		return;
-	// A window in which the thread hardly ran says nothing.
-	double share = (double)meter.window_gaps_ns / (double)window_ns;
-	static __thread double cpu_s;
-	if (THREAD_SECONDS() - cpu_s > 0.98e-9 * (double)window_ns && share < meter.quietest)
-		meter.quietest = share;
-	cpu_s = THREAD_SECONDS();
-	meter.window_start_ns = meter.last_ns = now_ns();
-	meter.window_gaps_ns = 0;
 }
 
 static void (*const steps[10])(int, int);
@@ -114,11 +116,26 @@ STEP(0) STEP(1) STEP(2) STEP(3) STEP(4) STEP(5) STEP(6) STEP(7) STEP(8) STEP(9)
 
 static void measure(double seconds, int paths)
 {
-	meter.quietest = 1;
-	meter.window_start_ns = meter.last_ns = now_ns();
+	static __thread int path;
+	meter = (struct meter){0};
+	was_switched_out();
+	signal_arrived();
+	meter.last_ns = now_ns();
 	int64_t end_ns = meter.last_ns + (int64_t)(seconds * 1e9);
-	for (int path = 0; meter.last_ns < end_ns; path = (path + 1) % paths)
+	for (; meter.last_ns < end_ns; path = (path + 1) % paths)
 		step_0(DEPTH - 1, path);
+}
+
+static void take_turns(double seconds, int paths)
+{
+	for (turns_join(0); turn_begins();) {
+		int64_t start_ns = now_ns();
+		measure(seconds, paths);
+		double ran_ns = (double)(meter.last_ns - start_ns - meter.away_ns);
+		dprintf(turn_answers, "cpu_s=%g interrupts=%g signals=%g longest_us=%g\n",
+			THREAD_SECONDS(), (double)meter.interrupts_ns / ran_ns,
+			(double)meter.signals_ns / ran_ns, (double)meter.longest_signal_ns / 1e3);
+	}
 }
 
 static void on_tick(int signo)
@@ -181,8 +198,6 @@ int main(int argc, char **argv)
 	sigaltstack(&(stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack}, NULL);
 	if (MODE("floor"))
 		start_floor();
-	measure(seconds, MODE("many") ? PATHS : 1);
-	fprintf(stderr, "quietest=%g\nmean=%g\npause_us=%g\n", meter.quietest,
-		(double)meter.gaps_ns / (seconds * 1e9), (double)meter.longest_pause_ns / 1e3);
+	(getenv("TURN_PIPES") ? take_turns : measure)(seconds, MODE("many") ? PATHS : 1);
 	return 0;
 }
