@@ -214,16 +214,16 @@ bool engine_path_is_due(const struct sampler *sampler, uint64_t cpu_ns)
 }
 
 /**
- * The CPU time that a tick of the timer engine vouches for. A thread whose bursts dodge the
- * kernel's ticks misses signals at the full rate, but at a low one it only gets them late.
+ * A thread whose bursts dodge the kernel's ticks misses the timer engine's signals at the full
+ * rate, but at a low one it only gets them late.
  */
-static uint64_t covered_ns(const struct sampler *sampler, uint64_t cpu_ns)
+static void account_timer(struct sampler *sampler, uint64_t cpu_ns)
 {
+	const struct ticker *ticker = &sampler->ticker;
 	uint64_t full_ns = longer_ns(flat_period_ns(FULL_RATES), process.kernel_tick_ns);
-	if (sampler->ticker.period_ns <= full_ns)
-		return engine_tick_ns(sampler);
-	bool is_punctual = cpu_ns <= sampler->ticker.due_ns + full_ns + process.kernel_tick_ns / 8;
-	return is_punctual ? sampler->ticker.period_ns : 0;
+	bool is_late = ticker->period_ns > full_ns &&
+		       cpu_ns > ticker->due_ns + full_ns + process.kernel_tick_ns / 8;
+	rates_note_signal(&sampler->rates, cpu_ns, engine_tick_ns(sampler), is_late);
 }
 
 void engine_account(struct sampler *sampler, uint64_t gap_ns, uint64_t cpu_ns)
@@ -235,7 +235,7 @@ void engine_account(struct sampler *sampler, uint64_t gap_ns, uint64_t cpu_ns)
 		path_ns = has_ring ? longer_ns(path_ns, tick_ns) : tick_ns;
 	rates_account(&sampler->rates, gap_ns, has_ring ? sampler->ring.period : tick_ns, path_ns);
 	if (!has_ring)
-		sampler->rates.covered_ns += covered_ns(sampler, cpu_ns);
+		account_timer(sampler, cpu_ns);
 }
 
 uint64_t engine_tick_ns(const struct sampler *sampler)

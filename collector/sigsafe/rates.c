@@ -5,6 +5,12 @@
 // At an eighth of the default rates, sampling takes less of a thread than the kernel's own tick.
 #define MOST_SLOWDOWN 8
 
+// The share of late signals is a moving mean of about this many. Beside busy neighbours it was up
+// to 16% in a thread that never sleeps, and 50% in one that worked in bursts of 2 ms.
+#define LATENESS_SIGNALS 64
+#define ALL_LATE 100000
+#define MOST_LATENESS 40000
+
 #define NS_PER_US 1000
 
 static uint32_t factor_due(uint64_t measured_ns, uint32_t falls_ms)
@@ -36,6 +42,15 @@ void rates_account(struct rates *rates, uint64_t cpu_ns, uint64_t flat_ns, uint6
 	rates->weights_us += cpu_us;
 	account(&rates->flat, cpu_us, flat_ns);
 	account(&rates->paths, cpu_us, path_ns);
+}
+
+void rates_note_signal(struct rates *rates, uint64_t cpu_ns, uint64_t period_ns, bool is_late)
+{
+	rates->covered_ns += is_late ? 0 : period_ns;
+	rates->lateness -= rates->lateness / LATENESS_SIGNALS;
+	rates->lateness += is_late ? ALL_LATE / LATENESS_SIGNALS : 0;
+	if (rates->lateness > MOST_LATENESS)
+		rates->start_cpu_ns = cpu_ns;
 }
 
 static struct raw_period period_of(const struct period_account *account, uint64_t weights_us)

@@ -22,6 +22,7 @@ struct slowdown {
 struct rates {
 	struct slowdown slowdown;
 	bool have_fallen;
+	uint32_t lateness;     // the recent share of late signals, in units of rates.c
 	uint64_t start_cpu_ns; // the thread's clock when measuring last began
 	uint64_t weights_us;
 	struct period_account {
@@ -43,5 +44,11 @@ struct slowdown rates_due(const struct rates *rates, uint64_t cpu_ns);
 
 /** Note that @cpu_ns were sampled every @flat_ns, with a path every @path_ns or with none. */
 void rates_account(struct rates *rates, uint64_t cpu_ns, uint64_t flat_ns, uint64_t path_ns);
+
+/**
+ * Note a signal of the timer engine at @cpu_ns, which stands for @period_ns. If many are late, the
+ * full rates return, since only those show for certain whether the samples can be trusted.
+ */
+void rates_note_signal(struct rates *rates, uint64_t cpu_ns, uint64_t period_ns, bool is_late);
 
 struct raw_periods rates_periods(const struct rates *rates);

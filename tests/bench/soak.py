@@ -29,7 +29,7 @@ EMULATED_ONE_IN = 25
 # Each pass over the cases takes the next of these.
 MODES: list[tuple[list[str], str]] = [([], "auto"), ([], "timer"),
                                       (["setarch", "--uname-2.6"], "auto"), ([], "count"),
-                                      ([], "waits")]
+                                      ([], "waits"), ([], "falling")]
 
 
 def attempt_count(case: Case, folder: Path) -> str:
@@ -51,9 +51,12 @@ def attempt(number: int) -> str:
     folder = new_folder()
     if engine == "count":
         return attempt_count(case, folder)
-    options = ["--waits"] if engine == "waits" else ["--engine", engine]
-    process = start(["crossprof", "record", "-o", "run", *TOP_RATE, *options, "--",
-                     *before, *case.shell_command()], folder, {"WORK_SCALE": 0.4}, case.ordinary)
+    options = {"waits": [*TOP_RATE, "--waits"], "falling": []}.get(engine,
+                                                                   [*TOP_RATE, "--engine", engine])
+    # The default rates fall at once, so that rings are replaced in the midst of each case.
+    settings = {"WORK_SCALE": 0.4, "CROSSPROF_TEST_RATES_FALL_MS": 10}
+    process = start(["crossprof", "record", "-o", "run", *options, "--", *before,
+                     *case.shell_command()], folder, settings, case.ordinary)
     try:
         result = wait(process, timeout_s=WATCHDOG_S)
     except subprocess.TimeoutExpired:

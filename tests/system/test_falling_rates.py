@@ -18,10 +18,11 @@ LONGEST_TICK_S = 0.125
 
 
 def record_job(folder: Path, mode: str, unit_s: float, *options: Word,
-               before: tuple[Word, ...] = (), ordinary: bool = True) -> Result:
+               before: tuple[Word, ...] = (), ordinary: bool = True, status: int = 0) -> Result:
     """The rates first fall after `unit_s`, and not after 8 s."""
     return record(folder, [*before, build("long_job.c", "-ldl"), mode, unit_s], *options,
-                  env={"CROSSPROF_TEST_RATES_FALL_MS": round(1000 * unit_s)}, ordinary=ordinary)
+                  env={"CROSSPROF_TEST_RATES_FALL_MS": round(1000 * unit_s)}, ordinary=ordinary,
+                  status=status)
 
 
 def query(folder: Path, sql: str) -> Json:
@@ -126,3 +127,11 @@ def test_a_program_that_forbids_perf_events_keeps_its_ring_and_its_life(folder: 
         record_job(folder, "filter", 0.1, *engine_options("perf"), "--force", before=before)
         compare(folder, "run").expect({"bulk": 0.8})
         assert periods_ms(folder, "period")[1] == pytest.approx(2, rel=0.04)
+
+
+def test_a_killed_job_keeps_what_was_written_at_the_low_rates(engine: list[str],
+                                                              folder: Path) -> None:
+    record_job(folder, "killed", 0.1, *engine, status=137)
+    # Up to a second is not yet due to be written, and each of two steps waits for a tick.
+    assert compare(folder, "run").cpu_s("bulk") > 2.4 - 1 - 3 * LONGEST_TICK_S
+    assert periods_ms(folder, "period")[1] == pytest.approx(16, rel=0.04)

@@ -5,6 +5,7 @@
 //	steady	one phase
 //	call	one phase, with a system call that begins at the full rates and outlasts them
 //	filter	one phase, after forbidding perf_event_open on pain of death
+//	killed	one long phase, which SIGKILL ends
 //	thread, child, pause	a long phase, and then a brief one that begins afresh in that way
 //	sleep	a long sleep, and then the brief phase
 
@@ -13,6 +14,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -63,6 +65,10 @@ int main(int argc, char **argv)
 		PHASE(brief, 1);
 		PHASE(last, 4);
 		return 0;
+	}
+	if (MODE("killed")) {
+		PHASE(bulk, 24);
+		raise(SIGKILL);
 	}
 	if (MODE("filter"))
 		answer_call(SYS_perf_event_open, SECCOMP_RET_KILL_PROCESS);
