@@ -44,9 +44,11 @@ def paths_s(table: Table, name: str) -> float:
 
 def expect_phases(table: Table, job: Result, unit_s: float) -> None:
     """Each phase has its share within a point, and its place in the timeline within a tick."""
-    whole_s, begin_s = unit_s * sum(UNITS.values()), 0.0
+    # On a busy machine, context switches take a point or two from all phases, at any rate.
+    planted_s, begin_s = table.cpu_s("|".join(UNITS)), 0.0
+    table.expect({"|".join(UNITS): unit_s * sum(UNITS.values())})
     for name, units in UNITS.items():
-        expect_near(100 * table.cpu_s(name) / table.cpu_s(), 100 * units * unit_s / whole_s, 1,
+        expect_near(100 * table.cpu_s(name) / planted_s, 100 * units / sum(UNITS.values()), 1,
                     f"the share of {name}", table)
         expect_near(paths_s(table, name), units * unit_s,
                     2 * LONGEST_TICK_S, f"the paths' time in {name}")
