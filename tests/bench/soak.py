@@ -51,8 +51,9 @@ def attempt(number: int) -> str:
     folder = new_folder()
     if engine == "count":
         return attempt_count(case, folder)
-    options = {"waits": [*TOP_RATE, "--waits"], "falling": []}.get(engine,
-                                                                   [*TOP_RATE, "--engine", engine])
+    options = [*TOP_RATE, "--waits"] if engine == "waits" else [*TOP_RATE, "--engine", engine]
+    if engine == "falling":
+        options = []
     # The default rates fall at once, so that rings are replaced in the midst of each case.
     settings = {"WORK_SCALE": 0.4, "CROSSPROF_TEST_RATES_FALL_MS": 10}
     process = start(["crossprof", "record", "-o", "run", *options, "--", *before,
