@@ -8,6 +8,8 @@
 
 #include <pthread.h>
 
+#define OWN_KERNEL_SYMBOLS "/proc/kallsyms"
+
 void address_set_fini(struct address_set *address_set)
 {
 	ARRAY_EACH(entry, &address_set->origins)
@@ -101,7 +103,7 @@ struct own_kernel {
 static void *load_own_kernel(void *argument)
 {
 	struct own_kernel *kernel = argument;
-	kernel->symtab = load_kernel("/proc/kallsyms", kernel->entry);
+	kernel->symtab = load_kernel(OWN_KERNEL_SYMBOLS, kernel->entry);
 	return NULL;
 }
 
@@ -111,12 +113,12 @@ static void own_kernel_start(struct own_kernel *kernel, const struct origin_addr
 	kernel->has_thread = pthread_create(&kernel->thread, NULL, load_own_kernel, kernel) == 0;
 }
 
-static struct symtab own_kernel_take(struct own_kernel *kernel)
+static struct symtab own_kernel_take(struct own_kernel *kernel,
+				     const struct origin_addresses *entry)
 {
-	if (kernel->has_thread)
-		pthread_join(kernel->thread, NULL);
-	else
-		load_own_kernel(kernel);
+	if (!kernel->has_thread)
+		return load_kernel(OWN_KERNEL_SYMBOLS, entry);
+	pthread_join(kernel->thread, NULL);
 	return kernel->symtab;
 }
 
@@ -128,7 +130,7 @@ static uint32_t module_of(struct resolver *resolver, const char *run,
 	if (origin->kind == ORIGIN_NOWHERE || origin->kind == ORIGIN_MARK)
 		return resolver_no_module(resolver);
 	if (origin->kind == ORIGIN_KERNEL_HERE)
-		return resolver_kernel(resolver, KERNEL_HERE, own_kernel_take(own_kernel));
+		return resolver_kernel(resolver, KERNEL_HERE, own_kernel_take(own_kernel, entry));
 	if (origin->kind != ORIGIN_FILE) {
 		AUTO_FREE char *symbols =
 			xformat("%s/" RAW_KEPT_KERNEL "%s", run, recorded->build_id);

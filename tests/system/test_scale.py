@@ -61,8 +61,14 @@ def test_real_run_with_damage_and_other_programs_is_the_same_whoever_finishes_it
 
 
 @pytest.mark.extended
-def test_samples_are_read_once(folder: Path) -> None:
-    generate(folder / "run", 1, 64)
+@pytest.mark.parametrize("is_real", [False, True])
+def test_samples_are_read_once(is_real: bool, folder: Path) -> None:
+    if is_real:
+        # Waits and counts spell out their own locations, which the summary must vouch for too.
+        run(["crossprof-exec", "-o", "run", "--waits", "-e", "page-faults", "--",
+             build("hostile/many_threads.c")], folder, {"WORK_SCALE": 0.1})
+    else:
+        generate(folder / "run", 1, 64)
     file, = folder.glob("run/raw/*/*.xpr")
     run([tool("strace"), "-o", "reads", "-P", file, "-e", "trace=read,pread64", "crossprof",
          *FINISH], folder)
