@@ -32,8 +32,7 @@ struct line_calls {
 	double calls;        // that have bytes
 	double tiny_calls;
 	double cpu_s;
-	double timed_s; // NAN unless all were timed
-	double waiting_s;
+	double own_s; // the elapsed time that is not waiting; NAN unless all calls were timed
 };
 
 /** All that a variant's runs have counted, by line. */
@@ -132,15 +131,16 @@ static void add_site(struct search *search, struct variant_calls *all, uint32_t 
 	}
 	line->ranks = own->ranks > line->ranks ? own->ranks : line->ranks;
 	line->cpu_s += (double)own->path_ns / 1e9 / runs;
-	line->timed_s += own->timed_ns == UNKNOWN ? NAN : (double)own->timed_ns / 1e9;
-	line->waiting_s += own->waiting_ns == UNKNOWN ? NAN : (double)own->waiting_ns / 1e9;
+	line->own_s += own->timed_ns == UNKNOWN || own->waiting_ns == UNKNOWN
+			       ? NAN
+			       : ((double)own->timed_ns - (double)own->waiting_ns) / 1e9 / runs;
 }
 
 /** The CPU time of all ranks that @line's latency costs. */
 static double latency_cost_s(const struct variant_calls *all, const struct line_calls *line)
 {
-	if (line->timed_s > 0)
-		return line->cpu_s * (1 - line->waiting_s / line->timed_s);
+	if (!isnan(line->own_s))
+		return fmin(line->cpu_s, line->own_s);
 	double most_s = MOST_LATENCY_S * line->calls;
 	// Receives cannot be told apart by their senders, unless one line sends nearly all.
 	if (line->is_send && line->calls >= LEAST_TINY_SHARE * all->sends &&
@@ -158,7 +158,7 @@ static void offer_tiny(struct search *search, const struct line_calls *line, dou
 					     : "Where the values do not depend on each other, "
 					       "reduce them as one array.");
 	char *text = xformat(
-		"%s calls %s %s times a rank with at most %u bytes, which takes %.2f s%s. %s",
+		"%s calls %s %s times a rank with at most %u bytes, which costs %.2f s%s. %s",
 		where, line->call, spoken_count(search, line->tiny_calls / line->ranks),
 		(unsigned)line->most_bytes, stake_s, search_in_variant(search), remedy);
 	struct finding finding = {.stake_s = stake_s, .text = text, .remedy.text = remedy};

@@ -7,6 +7,10 @@
 // Launches that a launcher does not name share a number, and may place one rank on several hosts.
 #define SEVERAL_HOSTS (NONE - 1)
 
+#define PRELOAD_REMEDY                                                                             \
+	"If the program loads MPI and looks up its functions by name, add that library to "        \
+	"LD_PRELOAD."
+
 void message_census_fini(struct message_census *census)
 {
 	free(census->launches.items);
@@ -121,9 +125,7 @@ static struct problem find_problem(const struct message_census *census,
 	if (!census->counted.count)
 		return (struct problem){
 			xstrdup("no process was seen to start MPI from a shared library"),
-			"An MPI that is linked statically, or whose functions are looked up by "
-			"name "
-			"in a library that the program loads, cannot be counted."};
+			PRELOAD_REMEDY};
 	ARRAY_EACH(launch, &census->launches)
 		if (!launch->is_partial && launch->counted_ranks < launch->ranks)
 			return (struct problem){
@@ -133,9 +135,14 @@ static struct problem find_problem(const struct message_census *census,
 	return (struct problem){0};
 }
 
-char *message_census_judge(const struct message_census *census, struct profile *profile)
+char *message_census_judge(const struct message_census *census, const char *bypassed,
+			   struct profile *profile)
 {
 	struct problem problem = find_problem(census, profile);
+	if (!problem.reason && bypassed)
+		problem = (struct problem){
+			xformat("some calls of %s went past the counting", bypassed),
+			PRELOAD_REMEDY};
 	if (problem.reason)
 		warning_advise(warning_add(&profile->warnings, "messages_not_counted",
 					   "MPI's calls and bytes are NA: %s.", problem.reason),

@@ -40,6 +40,8 @@ uint32_t message_census_host(const struct message_census *census, uint32_t launc
 
 /**
  * If the run has no counts, add a warning to @profile and return its reason, which the caller
- * frees. The profile's functions tell whether MPI was linked statically.
+ * frees. The profile's functions tell whether MPI was linked statically. @bypassed is a call that
+ * was seen to go past its wrapper, or NULL.
  */
-char *message_census_judge(const struct message_census *census, struct profile *profile);
+char *message_census_judge(const struct message_census *census, const char *bypassed,
+			   struct profile *profile);

@@ -1,13 +1,20 @@
 #include "finish/write_messages.h"
 
 #include "base/progress.h"
+#include "base/text.h"
 #include "finish/collective_waits.h"
 #include "finish/message_census.h"
+#include "names/libraries.h"
 #include "names/runtimes.h"
 
 #include <math.h>
 
 _Static_assert(MESSAGE_SIZE_CLASSES == SIZE_CLASSES, "a profile has the collector's classes");
+
+// These are wrapped in every MPI, and one of them has time in almost any program.
+#define CHIEF_CALLS                                                                                \
+	"MPI_Send MPI_Isend MPI_Recv MPI_Irecv MPI_Sendrecv MPI_Wait MPI_Waitall MPI_Barrier "     \
+	"MPI_Bcast MPI_Reduce MPI_Allreduce MPI_Alltoall MPI_Alltoallv"
 
 /** One call from one address, over all ranks. */
 struct site_sums {
@@ -159,6 +166,30 @@ static void add_sampled_time(struct adding *adding)
 	}
 }
 
+/**
+ * A call that some path shows to have reached MPI without a wrapper, or NULL. A program can do that
+ * with an address that it looked up before MPI_Init, in a library that it loaded itself.
+ */
+static char *find_bypassed_call(const struct profile_builder *builder)
+{
+	ARRAY_EACH(node, &builder->paths.nodes) {
+		if (node->mpi_call != node->address || !node->complete)
+			continue;
+		const struct profile_function *function =
+			resolver_outermost(&builder->resolver, node->address);
+		const char *module =
+			profile_module_name(&builder->profile->modules.items[function->module]);
+		bool is_from_program = node->parent != NONE &&
+				       builder->paths.nodes.items[node->parent].mpi_call == NONE;
+		AUTO_FREE char *call = is_from_program && library_is_main_mpi(module)
+					       ? mpi_call_name(function->name)
+					       : NULL;
+		if (call && is_one_of(call, strlen(call), CHIEF_CALLS))
+			return TAKE(call);
+	}
+	return NULL;
+}
+
 static void write_site(struct profile_builder *builder, const struct site_sums *sums)
 {
 	uint64_t calls = 0;
@@ -206,7 +237,8 @@ void write_messages(struct profile_builder *builder)
 		return;
 	AUTO(adding_fini) struct adding adding = {.builder = builder};
 	take_census(&adding);
-	AUTO_FREE char *problem = message_census_judge(&adding.census, builder->profile);
+	AUTO_FREE char *bypassed = find_bypassed_call(builder);
+	AUTO_FREE char *problem = message_census_judge(&adding.census, bypassed, builder->profile);
 	uint32_t count = problem ? 0 : adding.census.counted.count;
 	for (uint32_t i = 0; i < count && !problem; i++) {
 		const struct process *process = adding.census.counted.items[i];

@@ -8,6 +8,7 @@
 
 // A binding has up to three frames, and each tool may add a few.
 #define MOST_STEPS 12
+#define MOST_FRAME_BYTES ((uintptr_t)1 << 20)
 
 // Another thread may be deriving a rule, which takes less than a millisecond.
 #define RULE_ATTEMPTS 100
@@ -95,25 +96,23 @@ static inline uintptr_t evaluate(const struct call_frame *frame, const struct ru
 	return is_on_stack ? *(const uintptr_t *)value : 0;
 }
 
-/** Move @frame to its caller's. Only the thread's own stack is read. */
+/** Move @frame to its caller's. Only the stack above this function is read. */
 static inline bool step(struct call_frame *frame, const struct rule *rule)
 {
-	if (rule->kind != RULE_STEP || rule->scalable || !current_sampler)
+	if (rule->kind != RULE_STEP || rule->scalable)
 		return false;
-	// The main thread's known stack ends where it was last sampled, and no other is this near.
-	const struct stack_bounds *stack = &current_sampler->stack;
-	const uintptr_t main_stack_reach = (uintptr_t)8 << 20;
-	uintptr_t low = stack->low - (stack->grows ? main_stack_reach : 0);
-	if ((uintptr_t)frame < low)
-		return false;
-	uintptr_t stack_pointer = evaluate(frame, rule, RULE_SP, 0, stack->high);
+	// The end of a coroutine's stack is not known, but a binding's frames are small.
+	uintptr_t top = (uintptr_t)frame + MOST_FRAME_BYTES;
+	uintptr_t thread_top = current_sampler ? current_sampler->stack.high : 0;
+	top = thread_top > (uintptr_t)frame && thread_top < top ? thread_top : top;
+	uintptr_t stack_pointer = evaluate(frame, rule, RULE_SP, 0, top);
 	if (!stack_pointer)
 		return false;
 	stack_pointer += (uintptr_t)(intptr_t)rule->sp_addend;
 	*frame = (struct call_frame){
-		.return_address = evaluate(frame, rule, RULE_PC, stack_pointer, stack->high),
+		.return_address = evaluate(frame, rule, RULE_PC, stack_pointer, top),
 		.stack_pointer = stack_pointer,
-		.frame_pointer = evaluate(frame, rule, RULE_FOLLOWED, stack_pointer, stack->high)};
+		.frame_pointer = evaluate(frame, rule, RULE_FOLLOWED, stack_pointer, top)};
 	return frame->return_address;
 }
 

@@ -149,6 +149,18 @@ def test_unknown_mpi_is_left_alone(folder: Path) -> None:
     expect_uncounted(folder, "not one that crossprof recognises")
 
 
+@pytest.mark.parametrize("scope, reason", [("own", "no process was seen to start MPI"),
+                                           ("global", "some calls of MPI_Allreduce went past")])
+def test_functions_that_are_looked_up_by_name(scope: str, reason: str, folder: Path) -> None:
+    tool("mpirun.mpich")
+    command: list[Word] = [build("messages/by_name.c"), "libmpich.so.12", scope]
+    record(folder, command, "--messages")
+    expect_uncounted(folder, reason)
+    record(folder, command, "--messages", "--force", env={"LD_PRELOAD": "libmpich.so.12"})
+    calls, size = Messages(folder).callers["main", "MPI_Allreduce"]
+    assert calls and size == 8000000 * calls
+
+
 def test_static_mpi(folder: Path) -> None:
     words = run([tool("mpicc.mpich"), "-show"], folder).out.split()
     program = build("messages/patterns.c", *(word for word in words if word[:2] == "-I"),
