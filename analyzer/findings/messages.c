@@ -194,22 +194,20 @@ void find_tiny_messages(struct search *search)
 void find_hub_rank(struct search *search)
 {
 	const struct hub *hub = &search->measures->messages.hubs[search->variant];
-	// With too few cores, the ranks wait for those.
-	const struct binding *binding =
-		&measures_of_variant(search->measures, search->variant)->binding;
-	if (hub->rank == NONE || (binding->sharing && !binding->shares_only_cores) ||
-	    !is_clear(search, hub->others_s))
+	// A master that only waits for its workers holds nobody up.
+	double busy_s = hub->own_s <= MOST_LATENCY_S * (double)hub->messages ? hub->own_s : 0;
+	double stake_s = fmax(busy_s, hub->others_s);
+	if (hub->rank == NONE || !is_clear(search, stake_s))
 		return;
-	char *remedy =
-		xstrdup("Use a collective, such as MPI_Gather or MPI_Reduce, or give that rank "
-			"fewer and larger tasks to hand out.");
-	char *text = xformat(
-		"Every other rank sends to rank %u%s: it gets %.0f%% of their messages, "
-		"and each spends %.2f s in point-to-point calls. %s",
-		hub->rank, search_in_variant(search), 100 * hub->share, hub->others_s, remedy);
-	search_offer(
-		search, NULL,
-		(struct finding){.stake_s = hub->others_s, .text = text, .remedy.text = remedy});
+	char *remedy = xstrdup("Use a collective, such as MPI_Gather or MPI_Reduce, or send that "
+			       "rank fewer and larger messages.");
+	char *text =
+		xformat("Every other rank sends to rank %u%s: it gets %.0f%% of their messages, "
+			"and %s spends %.2f s in point-to-point calls. %s",
+			hub->rank, search_in_variant(search), 100 * hub->share,
+			busy_s > hub->others_s ? "it" : "each", stake_s, remedy);
+	search_offer(search, NULL,
+		     (struct finding){.stake_s = stake_s, .text = text, .remedy.text = remedy});
 }
 
 enum {

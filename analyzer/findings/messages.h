@@ -6,7 +6,7 @@
 /** One line makes so many sends or reductions of a few bytes that their latency adds up. */
 void find_tiny_messages(struct search *search);
 
-/** All the other ranks send to one, and wait for it. */
+/** All the other ranks send to one, and wait for it or keep it busy. */
 void find_hub_rank(struct search *search);
 
 /** A variant sends more than the baseline, or less, or the same in other portions. */

@@ -58,13 +58,14 @@ static void tally_pair(const struct message_pair_row *pair, void *argument)
 static void add_time(uint32_t rank, const mpi_call_list *calls, void *argument)
 {
 	struct hub_search *search = argument;
-	if (rank == NONE || rank == search->hub->rank)
+	if (rank == NONE)
 		return;
+	double *sum_s = rank == search->hub->rank ? &search->hub->own_s : &search->hub->others_s;
 	ARRAY_EACH(call, calls) {
 		AUTO_FREE char *name =
 			mpi_call_name(profile_outermost(search->profile, call->call)->name);
 		if (name && mpi_call_is_point_to_point(name))
-			search->hub->others_s += (double)call->ns / 1e9;
+			*sum_s += (double)call->ns / 1e9;
 	}
 }
 

@@ -10,6 +10,7 @@ struct hub {
 	uint64_t messages;
 	double share;    // of those that the others send
 	double others_s; // the mean time of the others in point-to-point calls
+	double own_s;    // its own time in those
 };
 
 /** Zeroed, it is empty. */

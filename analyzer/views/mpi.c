@@ -88,6 +88,9 @@ static void weigh_by_counts(struct view *view)
 					     100 * view_value(row, variant, column).number / total);
 		}
 	}
+	// That share orders only the rows whose times are equal.
+	ARRAY_EACH(row, &view->rows)
+		row->order = 1e-9 * row->weight;
 }
 
 /** People are shown only those columns of counts that have something to say. */
@@ -133,8 +136,8 @@ struct error *mpi_add(struct report *report)
 		add_row(site->caller ? callers : calls, site, variants);
 	bool has_messages = messages_were_recorded(messages);
 	for (struct view *view = calls; view <= callers; view++) {
-		view_sort_by_coverage(view, COVERAGE);
 		weigh_by_counts(view);
+		view_sort_by_coverage(view, COVERAGE);
 		choose_columns(view, has_messages);
 	}
 

@@ -101,6 +101,8 @@ messages_count(const struct call *call, const struct invocation *invocation, uin
 	bool is_measured = window_is_open();
 	if (call->shape == SHAPE_INIT || call->shape == SHAPE_SESSION)
 		library_note_start(call->shape == SHAPE_INIT);
+	if (call->shape == SHAPE_END_SESSION)
+		groups_forget_all();
 	// Requests and series are followed through a pause, so that they are right after it.
 	bool has_payload = call->flags & (PERSISTENT | SYNCHRONISES) ||
 			   (is_measured && call->shape >= SHAPE_SEND);

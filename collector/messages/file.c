@@ -154,7 +154,7 @@ static void put_counts(struct writing *out)
 		for (const struct partner *partner = store->partners; partner;
 		     partner = partner->next) {
 			begin_record(out, MESSAGE_PARTNER);
-			put_number(out, (uint64_t)(partner->rank + 1));
+			put_number(out, (uint64_t)partner->rank + 1);
 			put_number(out, partner->route);
 			put_number(out, partner->calls);
 			put_number(out, partner->bytes);

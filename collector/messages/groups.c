@@ -17,6 +17,12 @@ void group_forget(mpi_word handle)
 	epochs[hash_slot(handle, EPOCHS)]++;
 }
 
+void groups_forget_all(void)
+{
+	for (size_t i = 0; i < EPOCHS; i++)
+		epochs[i]++;
+}
+
 static __attribute__((noinline)) bool describe(struct group *group)
 {
 	int is_inter = false;

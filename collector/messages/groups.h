@@ -31,6 +31,7 @@ struct group {
 struct group *group_find(struct store *store, mpi_word handle, enum group_owner owner);
 
 void group_forget(mpi_word handle);
+void groups_forget_all(void);
 
 /** The rank in MPI_COMM_WORLD of @group's peer @rank, or MESSAGE_NO_RANK. */
 int group_world_rank(struct store *store, struct group *group, int rank);

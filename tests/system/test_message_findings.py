@@ -98,13 +98,14 @@ STAR = [(rank, 2, 100) for rank in OTHERS] + [(2, rank, 100) for rank in OTHERS]
 RING = [(rank, (rank + 1) % RANKS, 1000) for rank in range(RANKS)]
 
 
-@pytest.mark.parametrize("pairs, waiters, is_told", [
-    (STAR, OTHERS, True),
-    (STAR, [2], False),  # A master that waits for its workers holds nobody up.
-    (STAR + RING, OTHERS, False),
-    (STAR[1:], OTHERS, False),
+@pytest.mark.parametrize("pairs, waiters, who", [
+    (STAR, OTHERS, "each"),
+    ([(rank, 2, 10 ** 6) for rank in OTHERS], [2], "it"),
+    (STAR, [2], None),  # A master that waits for its workers holds nobody up.
+    (STAR + RING, OTHERS, None),
+    (STAR[1:], OTHERS, None),
 ])
-def test_hub_rank(pairs: list[tuple[int, int, int]], waiters: list[int], is_told: bool,
+def test_hub_rank(pairs: list[tuple[int, int, int]], waiters: list[int], who: str | None,
                   folder: Path) -> None:
     database = planted(folder, "run")
     database.execute("DELETE FROM message_pair")
@@ -116,8 +117,8 @@ def test_hub_rank(pairs: list[tuple[int, int, int]], waiters: list[int], is_told
     database.executemany("UPDATE process SET mpi_calls = ? WHERE rank = ?",
                          [(leb128(address, 0, 9 * 10 ** 9), rank) for rank in waiters])
     assert [finding["text"].partition(". ")[0] for finding in told(folder, "hub_rank", "run")] == [
-        "Every other rank sends to rank 2: it gets 100% of their messages, and each spends 9.00 s "
-        "in point-to-point calls"] * is_told
+        f"Every other rank sends to rank 2: it gets 100% of their messages, and {who} spends "
+        "9.00 s in point-to-point calls"] * bool(who)
 
 
 def sending(call: str, size: int, count: int) -> list[Json]:

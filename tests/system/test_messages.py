@@ -128,13 +128,13 @@ def test_waiting_for_the_last_rank(folder: Path) -> None:
     found = scene(folder, "waiting")
     cells = {row["caller"]: row["cells"][0] for row in found.data["mpi_callers"]
              if row["name"] == "MPI_Allreduce"}
-    assert cells["late_rank"]["waiting_pct"] > 70 and cells["slow_operation"]["waiting_pct"] < 45
+    assert cells["late_rank"]["waiting_pct"] > 55 and cells["slow_operation"]["waiting_pct"] < 45
     # The wrappers lie on every path, and hide neither the call nor its caller.
     slow = cells["slow_operation"]
-    assert slow["calls"] == 6 and slow["sizes"] == [{"up_to_bytes": 1024, "calls": 6}]
+    assert slow["calls"] == 4 and slow["sizes"] == [{"up_to_bytes": 1024, "calls": 4}]
     assert not [row for row in found.data["mpi_callers"] if "crossprof" in row["caller"]
                 or row["caller"].startswith(("messages_", "MPI_"))]
-    assert cells["late_rank"]["cpu_s"] > 0.05
+    assert slow["cpu_s"] > 0.1
 
 
 def expect_uncounted(folder: Path, reason: str) -> None:

@@ -16,12 +16,6 @@ static size_t used_cells(const struct traffic_matrix *matrix)
 	return used;
 }
 
-/** The page has only the first digits of a real number. */
-static json_t *whole_json(double value)
-{
-	return value < 0x1p62 ? json_integer((json_int_t)value) : json_real(value);
-}
-
 static json_t *matrix_json(const struct traffic_matrix *matrix)
 {
 	json_t *cells = json_array();
@@ -29,8 +23,8 @@ static json_t *matrix_json(const struct traffic_matrix *matrix)
 		if (matrix->calls[bin] == 0)
 			continue;
 		json_array_append_new(cells, json_integer((json_int_t)bin));
-		json_array_append_new(cells, whole_json(matrix->bytes[bin]));
-		json_array_append_new(cells, whole_json(matrix->calls[bin]));
+		json_array_append_new(cells, html_number(matrix->bytes[bin]));
+		json_array_append_new(cells, html_number(matrix->calls[bin]));
 	}
 	return json_pack("{s:I, s:I, s:I, s:o}", "ranks", (json_int_t)matrix->ranks,
 			 "ranks_per_bin", (json_int_t)matrix->ranks_per_bin, "side",

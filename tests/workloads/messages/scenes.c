@@ -43,14 +43,15 @@ NAMED static void paused(void)
 
 static void add_slowly(void *from, void *to, int *count, MPI_Datatype *type)
 {
-	spin(0.1);
+	spin(0.06);
+	usleep(400000);
 }
 
-/** One reduction is all waiting, and the other is all work within the call. */
+/** One reduction is all waiting, and the other is all time within the call. */
 NAMED static void late_rank(void)
 {
 	for (int round = 0; round < 2; round++) {
-		spin(rank ? 0.25 : 0);
+		usleep(rank ? 400000 : 0);
 		MPI_Allreduce(out, in, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
 	}
 }
@@ -59,7 +60,7 @@ NAMED static void slow_operation(void)
 {
 	MPI_Op slow;
 	MPI_Op_create(add_slowly, 1, &slow);
-	for (int round = 0; round < 3; round++) {
+	for (int round = 0; round < 2; round++) {
 		MPI_Barrier(MPI_COMM_WORLD);
 		MPI_Allreduce(out, in, 100, MPI_DOUBLE, slow, MPI_COMM_WORLD);
 	}
