@@ -302,4 +302,4 @@ def test_row_opens_to_source_remarks_and_instructions(reader: Reader, folder: Pa
     strict, fast = reader.texts(".side-by-side > div")
     assert "sqrt may set errno" in strict and "control flow in loop" in strict
     assert "Vectorised? yes" in fast and "sqrt" in fast
-    assert "-fno-math-errno" in reader.text("#findings")
+    assert any("-fno-math-errno" in flag for flag in reader.texts("#findings .flag"))

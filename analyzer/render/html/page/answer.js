@@ -2,7 +2,7 @@
 
 import { percentAxis } from "./axis.js";
 import { baseline, comparing, data, followBaseline, viewValue } from "./data.js";
-import { el, fill, legend, note, section, stretch } from "./dom.js";
+import { el, fill, legend, note, prose, section, stretch } from "./dom.js";
 import {
   formatChange, formatInterval, formatMetric, formatValue, verdictLabel, verdictOf,
 } from "./format.js";
@@ -110,7 +110,7 @@ function rankingTable() {
 
 /** @param {string[]} texts */
 function sentences(texts) {
-  return el("ul", { class: "sentences" }, texts.map((text) => el("li", {}, text)));
+  return el("ul", { class: "sentences" }, texts.map((text) => el("li", {}, prose(text))));
 }
 
 /** @param {number} wanted */
@@ -144,7 +144,7 @@ function findingItem({ text, links }) {
       return [part.slice(0, at), rowLink(words, row), part.slice(at + words.length)];
     });
   }
-  return el("li", {}, parts);
+  return el("li", {}, ...parts.map((part) => typeof part === "string" ? prose(part) : part));
 }
 
 function findingLists() {

@@ -71,6 +71,14 @@ export function section(id, title, ...children) {
   return el("section", { id, "aria-label": title, tabindex: -1 }, el("h2", {}, title), ...children);
 }
 
+/**
+ * Text in which a line breaks between flags, and not at their hyphens.
+ * @param {string} text
+ */
+export function prose(text) {
+  return text.split(/((?<!\S)-\S+)/).map((part, at) => at % 2 ? el("span", { class: "flag" }, part) : part);
+}
+
 /** @param {(Child | Child[])[]} children */
 export function note(...children) {
   return el("p", { class: "note" }, ...children);

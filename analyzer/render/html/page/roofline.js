@@ -37,8 +37,8 @@ const [LEAST_RADIUS, MOST_RADIUS] = [4, 12];
 /** The pointer reads out a mark from this many pixels away. */
 const POINTING_REACH = 24;
 
-const MOST_LOOPS = 12;
-const MOST_SHARED_MARKS = 24;
+const MOST_LOOPS = 8;
+const MOST_SHARED_MARKS = 20;
 const HOT_LOOP_PCT = 1;
 const LOOP_LABEL_COLUMNS = 24;
 const COMPUTE_ROOFS = [["vector_gflops", "vector"], ["scalar_gflops", "scalar"]];

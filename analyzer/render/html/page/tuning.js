@@ -2,7 +2,7 @@
 
 import { percentAxis } from "./axis.js";
 import { data } from "./data.js";
-import { el, note, section, stretch } from "./dom.js";
+import { el, note, prose, section, stretch } from "./dom.js";
 import { signed } from "./format.js";
 import { columnHead, plainTable, rowHead, scroller } from "./grid.js";
 
@@ -48,7 +48,7 @@ function attemptsTable(title, detailTitle, attempts) {
     const isSound = soundPct(attempt) !== null;
     const tint = OUTCOME_CLASSES[outcome] ?? "untested";
     return el("tr", {},
-      rowHead(el("bdi", {}, name)),
+      rowHead(el("bdi", {}, prose(name))),
       el("td", { class: "text" }, el("span", { class: `verdict ${tint}` }, outcome)),
       hasRuns && el("td", { "data-label": "runs" }, `${runs}`),
       el("td", { class: isSound ? "strong" : "quiet" }, pct === null ? "" : `${signed(pct, 1)}%`),
@@ -56,17 +56,9 @@ function attemptsTable(title, detailTitle, attempts) {
         stretch(el("i", { class: "zero" }), at(0), at(0)),
         pct !== null && isSound && [stretch(el("i", { class: "stem" }), at(0), at(pct)),
           stretch(el("i", { class: "dot" }), at(pct), at(pct))])),
-      el("td", { class: "text quiet detail" }, detail));
+      el("td", { class: "text quiet detail" }, prose(detail)));
   });
   return scroller(`${title}s`, plainTable(heads, rows, "wide flowing"));
-}
-
-/**
- * A line breaks between these words, and not at a flag's hyphens.
- * @param {string} text
- */
-function commandWords(text) {
-  return el("code", {}, text.split(" ").flatMap((word, at) => [at > 0 && " ", el("span", {}, word)]));
 }
 
 export function tuningSection() {
@@ -74,10 +66,11 @@ export function tuningSection() {
   if (!tuning) return null;
   const tweaks = [...tuning.tweaks].sort(compareAttempts);
   return section("tuning", "Tuning",
-    el("p", { id: "tuning-answer" }, tuning.answer),
+    el("p", { id: "tuning-answer" }, prose(tuning.answer)),
     tuning.settings.length > 0 && el("dl", { id: "tuning-settings" },
-      tuning.settings.flatMap(([label, text]) => [el("dt", {}, label), el("dd", {}, commandWords(text))])),
-    tuning.notes.map((text) => el("p", { class: "tuning-note" }, text)),
+      tuning.settings.flatMap(([label, text]) =>
+        [el("dt", {}, label), el("dd", {}, el("code", {}, prose(text)))])),
+    tuning.notes.map((text) => el("p", { class: "tuning-note" }, prose(text))),
     tuning.tweaks.length > 0 && el("div", { id: "tuning-tweaks" },
       el("h3", {}, "What was tried"), attemptsTable("Choice", "Why it was tried", tweaks)),
     tuning.candidates.length > 0 && [

@@ -4,6 +4,9 @@ import { changeAddress, chosenValues, followAddress } from "./address.js";
 import { data } from "./data.js";
 import { el, menu, offer } from "./dom.js";
 
+/** A name of this many characters is no wider than the figures below it. */
+const UNBROKEN_LABEL = 8;
+
 export const everyVariant = data.variants.map((_, variant) => variant);
 
 /** @param {number} variant */
@@ -22,12 +25,13 @@ export function variantText(variant, form = "label") {
 }
 
 /**
- * In a narrow column, the name may break between its words.
+ * In a narrow column, a long name may break between its words.
  * @param {number} variant
  */
 export function variantName(variant) {
   const { name, label, wrong_answer, faulty, flag } = data.variants[variant];
-  const words = label.split(/(?<=[_+/])(?=..)/).flatMap((word, at) => at ? [el("wbr"), word] : [word]);
+  const words = (label.length > UNBROKEN_LABEL ? label.split(/(?<=[_+/])(?=..)/) : [label])
+    .flatMap((word, at) => at ? [el("wbr"), word] : [word]);
   if (!faulty) return el("bdi", { class: "variant", title: name }, words);
   return el("bdi", { class: `variant ${faultOf(variant)}`, title: `${name}: ${wrong_answer ?? flag}` },
     words);

@@ -1,7 +1,7 @@
 // The analyser's views as tables. They all have one shape.
 
 import { comparing, data, viewValue } from "./data.js";
-import { button, el, fill, note, pageWidth, section } from "./dom.js";
+import { button, el, fill, note, pageWidth, prose, section } from "./dom.js";
 import { counted, formatValue } from "./format.js";
 import {
   columnHead, firstRowCount, groupedHeader, largest, numberCell, plainTable, rowHead, scroller, stackedRows,
@@ -52,7 +52,7 @@ export function columnTitle({ title, unit }) {
 /** @param {View} view */
 export function viewNotes(view) {
   const hidden = view.hidden ? [`${counted(view.hidden, "row")} left out.`] : [];
-  return note([...view.notes, ...hidden].join(" "));
+  return note(prose([...view.notes, ...hidden].join(" ")));
 }
 
 /**
