@@ -54,10 +54,13 @@ static void note_missing_debug(struct table *table)
 		return;
 	AUTO_BUFFER struct buffer names = {0};
 	AUTO(string_list_fini) string_list modules = {0};
+	uint32_t bare_count = 0;
 	for (uint32_t variant = 0; variant < table->variants->count; variant++) {
 		const struct run *run = variant_run(table->variants, variant);
-		if (!run->imported && list_bare_modules(&run->profile, &modules))
+		if (!run->imported && list_bare_modules(&run->profile, &modules)) {
 			list_name(&names, table->variants->items[variant].name);
+			bare_count++;
+		}
 	}
 	AUTO_BUFFER struct buffer files = {0};
 	ARRAY_EACH(module, &modules)
@@ -68,7 +71,9 @@ static void note_missing_debug(struct table *table)
 				    "no debug data in %s, for %s. That limits the match: inlined "
 				    "functions stay with their callers, and a function's "
 				    "OpenMP regions share a row.",
-				    names.bytes, files.bytes),
+				    bare_count == table->variants->count ? "any variant"
+									 : names.bytes,
+				    files.bytes),
 			"Build with -g, which does not slow the code, and do not strip it.");
 }
 

@@ -1,5 +1,7 @@
 #include "render/text/brief_choice.h"
 
+#include "profile/sampling_error.h"
+
 #include <math.h>
 
 #define LEAST_ROW_PCT 1.0
@@ -127,14 +129,19 @@ void brief_cut_rows(brief_rows *rows, uint32_t most, const struct table *table,
 	rows->count = kept;
 }
 
-/** About how many samples @row has in all runs of @variant. An imported table does not say. */
+/** How many equal samples @row's time is worth, in all runs of @variant. A table does not say. */
 static double samples_of(const struct table *table, const struct table_row *row, uint32_t variant)
 {
-	if (variant_run(table->variants, variant)->imported)
+	const struct run *run = variant_run(table->variants, variant);
+	if (run->imported)
 		return INFINITY;
-	return fmax(table_value(row, variant, COLUMN_COVERAGE), 0) / 100 *
-	       (double)table_summary(table, variant)->samples *
-	       table->variants->items[variant].runs;
+	double cpu_s = table_value(row, variant, COLUMN_CPU);
+	if (!(cpu_s > 0))
+		return 0;
+	double variance =
+		sampling_variance(profile_flat_period(&run->profile), cpu_s,
+				  100 * cpu_s / table_value(row, variant, COLUMN_COVERAGE));
+	return variance > 0 ? table->variants->items[variant].runs * cpu_s * cpu_s / variance : 0;
 }
 
 bool brief_change_is_sound(const struct table *table, const struct table_row *row, uint32_t variant)

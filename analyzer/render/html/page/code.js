@@ -19,7 +19,7 @@ function sourceTable(lines) {
       return cell;
     });
     const row = el("tr", { "data-line": line }, cells,
-      el("td", { class: "quiet" }, `${line}`), el("td", { class: "code" }, text));
+      el("td", { class: "quiet" }, line ? `${line}` : ""), el("td", { class: "code" }, text));
     if (previous?.file === file && line <= previous.line + 1) return [row];
     return [el("tr", {}, el("td", { colspan: times.length + 1 }),
       el("td", { class: "code quiet" }, previous?.file === file ? "…" : file)), row];
@@ -33,7 +33,7 @@ function sourceTable(lines) {
  * @param {CodeLoop} loop
  * @param {boolean} open
  */
-function loopListing({ name, time_s: seconds, vectorised, remarks, instructions }, open) {
+function loopListing({ name, time_s: seconds, vectorised, remedy, remarks, instructions }, open) {
   const most = largest(instructions, ([, , pct]) => pct);
   const rows = instructions.map(([address, line, pct, text]) => el("tr", {},
     numberCell(pct ? `${pct.toFixed(1)}%` : "", (pct ?? 0) / most),
@@ -44,6 +44,7 @@ function loopListing({ name, time_s: seconds, vectorised, remarks, instructions 
   return el("details", { open },
     el("summary", {}, `${name ?? "Outside the innermost loops"}, ${formatValue(seconds, "seconds")} s`,
       vectorised !== null && `. Vectorised? ${vectorised}`),
+    remedy !== null && note(remedy),
     el("ul", { class: "remarks" }, remarks.map(({ text, file, line }) =>
       el("li", {}, `${file.split("/").pop()}:${line}: ${text}`))),
     rows.length > 0 && scroller("Instructions", plainTable(heads, rows, "listing")));

@@ -122,6 +122,7 @@ import { chosenValues, followAddress } from "./address.js";
  * @property {string | null} name null for the code outside the innermost loops.
  * @property {number} time_s
  * @property {string | null} vectorised
+ * @property {string | null} remedy
  * @property {{text: string, file: string, line: number}[]} remarks
  * @property {[address: number, line: number, pct: Value, text: string][]} instructions
  *
