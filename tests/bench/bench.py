@@ -20,6 +20,7 @@ from messages import many_partners, messages
 from overhead import (CROSSPROF, DWARF, against_release, allreduce, first_seconds, gaps,
                       second_minute)
 from scale import million, scale
+from short_job import time_to_table
 from turns import cold_caches, turn_bias, turns
 from verdicts import judge, missed, show
 
@@ -70,26 +71,6 @@ def waits(folder: Path) -> None:
     show("two million reads and writes of a byte", "")
     paired_changes(folder, job, {"crossprof": [*CROSSPROF, "--"],
                                  "--waits": [*CROSSPROF, "--waits", "--"]}, 3 * ROUNDS)
-
-
-def time_to_table(folder: Path) -> None:
-    job: list[Word] = [gaps(), "one", 2]
-    setups: dict[str, list[list[Word]]] = {
-        "bare": [job],
-        "crossprof": [[*CROSSPROF, "--", *job], ["crossprof", "report", "run"]],
-        "perf": [[*DWARF, "--", *job], ["perf", "report", "-i", "perf.data", "--stdio"]],
-    }
-    seconds: dict[str, list[float]] = {name: [] for name in setups}
-    for _ in range(ROUNDS):
-        for name, commands in setups.items():
-            began = time.monotonic()
-            for command in commands:
-                run(command, folder)
-            seconds[name].append(time.monotonic() - began)
-    added = {name: statistics.median(seconds[name]) - statistics.median(seconds["bare"])
-             for name in ["crossprof", "perf"]}
-    show("added to a 2 s job", f"crossprof {added['crossprof']:.3f} s, perf {added['perf']:.3f} s")
-    judge("crossprof / perf with DWARF stacks", added["crossprof"] / added["perf"], 0.5)
 
 
 def memory(folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 from pathlib import Path
 from typing import Callable, Sequence
@@ -146,6 +147,17 @@ def stage_costs(maker: Maker, size: int) -> dict[str, Cost]:
     return costs
 
 
+def many_variants(folder: Path) -> None:
+    generated(folder, ["build0", "build1"])
+    names = [f"build{number}" for number in range(1000)]
+    for number, name in enumerate(names[2:]):
+        shutil.copytree(folder / names[number % 2], folder / name, copy_function=os.link)
+    few, many = (least_cost(["crossprof", "compare", *names[:count]], folder)
+                 for count in [100, 1000])
+    judge(f"text for 100 variants and 1,000: {few.seconds:.2f}, {many.seconds:.2f} s",
+          many.seconds / few.seconds, MOST_GROWTH)
+
+
 def growth(folder: Path) -> None:
     for name, maker in MAKERS.items():
         small, large = stage_costs(maker, 1), stage_costs(maker, 10)
@@ -155,6 +167,7 @@ def growth(folder: Path) -> None:
             judge(f"  {stage}: {usual.seconds:.2f}, {more.seconds:.2f} s; "
                   f"{usual.mib:.0f}, {more.mib:.0f} MiB",
                   max(more.seconds / usual.seconds, more.mib / usual.mib), MOST_GROWTH)
+    many_variants(folder)
 
 
 def large_binary(folder: Path) -> None:

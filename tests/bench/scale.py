@@ -9,13 +9,17 @@ import time
 from pathlib import Path
 from typing import Mapping, NamedTuple, Sequence
 
-from harness import BUILD, Word, environment, generate, own_mpirun, start, tool, wait
+from estimates import Estimate, median
+from harness import BUILD, Word, environment, generate, own_mpirun, run, start, tool, wait
+from released import COMMIT, released
 from verdicts import judge, show
 
-ROUNDS = 3
+ROUNDS = 7
 RANKS, THREADS = 2048, 64
 EVERY_VIEW = ["--view", "functions,summary,categories,timeline,waits,mpi,efficiency,threads,"
               "callers,scaling,work,lines,loops"]
+
+Setup = tuple[Sequence[Word], Mapping[str, Word]]  # a command and its variables
 
 
 class Cost(NamedTuple):
@@ -33,8 +37,7 @@ def cost(command: Sequence[Word], folder: Path, env: Mapping[str, Word] | None =
     return Cost(time.monotonic() - began, int(peak.read_text()) / 1024)
 
 
-def best(setups: Mapping[str, tuple[Sequence[Word], Mapping[str, Word]]], folder: Path,
-         rounds: int) -> dict[str, Cost]:
+def best(setups: Mapping[str, Setup], folder: Path, rounds: int) -> dict[str, Cost]:
     """The quickest of each, taken in turn so that noise hits all alike."""
     costs: dict[str, list[Cost]] = {name: [] for name in setups}
     for _ in range(rounds):
@@ -46,40 +49,63 @@ def best(setups: Mapping[str, tuple[Sequence[Word], Mapping[str, Word]]], folder
     return quickest
 
 
-def finishing(name: str, threads: int) -> tuple[Sequence[Word], Mapping[str, Word]]:
-    return ["crossprof", "finish", "--keep-raw", name], {"OMP_NUM_THREADS": threads}
+def finishing(name: str, threads: int, program: Word = "crossprof") -> Setup:
+    return [program, "finish", "--keep-raw", name], {"OMP_NUM_THREADS": threads}
 
 
-def show_sizes(run: Path) -> None:
-    raw = sum(file.stat().st_size for file in run.glob("raw/*/*.xpr"))
-    show("MB", f"raw {raw / 1e6:.0f}, profile.db {(run / 'profile.db').stat().st_size / 1e6:.0f}")
+def raw_bytes(recorded: Path) -> int:
+    return sum(file.stat().st_size for file in recorded.glob("raw/*/*.xpr"))
+
+
+def show_sizes(recorded: Path) -> None:
+    show("MB", f"raw {raw_bytes(recorded) / 1e6:.0f}, "
+               f"profile.db {(recorded / 'profile.db').stat().st_size / 1e6:.0f}")
+
+
+def finish_in_rounds(setups: Mapping[str, Setup], folder: Path) -> dict[str, list[Cost]]:
+    costs: dict[str, list[Cost]] = {name: [] for name in setups}
+    for number in range(ROUNDS):
+        for name in list(setups)[::1 if number % 2 else -1]:
+            for profile in folder.glob("*/profile.db"):
+                profile.unlink()
+            command, env = setups[name]
+            costs[name].append(cost(command, folder, env))
+    for name, each in costs.items():
+        show(name, f"{median([own.seconds for own in each])} s, "
+                   f"{max(own.mib for own in each):.0f} MiB")
+    return costs
 
 
 def scale(folder: Path) -> None:
+    """Each version finishes the same job, in the files that its own collector would write."""
     generate(folder / "whole", RANKS, THREADS)
+    run([released("generate"), "old", RANKS, THREADS], folder)
     os.sync()
     finish: list[Word] = ["crossprof-mpi", "finish", "--keep-raw", "whole"]
-    one_core: list[Word] = ["taskset", "-c", min(os.sched_getaffinity(0))]
-    costs = best({
-        "cat into cksum": ([*one_core, "sh", "-c", "cat whole/raw/*/*.xpr | cksum"], {}),
-        "finish, 1 thread": finishing("whole", 1),
+    before = f"finish of {COMMIT}, 1 thread"
+    costs = finish_in_rounds({
         "finish, 2 threads": finishing("whole", 2),
+        "finish, 1 thread": finishing("whole", 1),
+        before: finishing("old", 1, released()),
         "finish, 1 rank": ([*own_mpirun(1), *finish], {}),
         "finish, 2 ranks": ([*own_mpirun(2), *finish], {}),
-    }, folder, ROUNDS)
+    }, folder)
     show_sizes(folder / "whole")
+
+    def speed_up(slow: str, fast: str) -> Estimate:
+        return median([one.seconds / other.seconds for one, other in zip(costs[slow], costs[fast])])
+
+    judge(f"speed-up against {COMMIT}", speed_up(before, "finish, 1 thread"), 2, True)
+    judge(f"memory / {COMMIT}'s", median(
+        [own.mib / old.mib for own, old in zip(costs["finish, 1 thread"], costs[before])]), 1)
+    judge(f"raw files / {COMMIT}'s", raw_bytes(folder / "whole") / raw_bytes(folder / "old"), 0.5)
+    judge("speed-up on 2 threads", speed_up("finish, 1 thread", "finish, 2 threads"), 1.8, True)
+    judge("speed-up on 2 ranks", speed_up("finish, 1 rank", "finish, 2 ranks"), 1.8, True)
     shutil.rmtree(folder)
-
-    def ratio(slow: str, fast: str) -> float:
-        return costs[slow].seconds / costs[fast].seconds
-
-    judge("finish / cat into cksum", ratio("finish, 1 thread", "cat into cksum"), 5)
-    judge("speed-up on 2 threads", ratio("finish, 1 thread", "finish, 2 threads"), 1.8, True)
-    judge("speed-up on 2 ranks", ratio("finish, 1 rank", "finish, 2 ranks"), 1.8, True)
 
 
 def million(folder: Path) -> None:
-    """This needs 17 GB of disk."""
+    """This needs 8 GB of disk."""
     generate(folder / "eighth", RANKS, THREADS)
     wait(start([BUILD / "tests/generate", "whole", 8 * RANKS, THREADS], folder), timeout_s=3600)
     os.sync()
