@@ -1,4 +1,21 @@
 // Starting the collector in a process, and a sampler in each thread.
+//
+// Flat samples go to a perf ring, since a signal from the kernel's side would cut system calls
+// short, and cost more. A slower CPU timer, which fires only on return to user mode, raises the
+// signal for call paths and empties the ring. The collector has no thread of its own, which would
+// change how a program forks and exits, and take all its time from one pinned core.
+//
+// These headers give the reasons for the other choices:
+//
+//	sigsafe/masks.h		which signal is used
+//	sigsafe/engine.h	a new thread's period, and rates.h the later ones
+//	sigsafe/io_lock.h	why no descriptor is kept
+//	sigsafe/modules.h	why the loader is never asked
+//	sigsafe/unwind_rules.h	how libunwind is used, and libunwind_loader.h how it is loaded
+//	sigsafe/output.h	how the file is written, and dictionary.h what keeps it small
+//	interpose/redirect.h	why no wrapper of libc is exported
+//	interpose/waits.h	--waits
+//	messages/messages.h	--messages
 #pragma once
 
 #include "job.h"

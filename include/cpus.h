@@ -2,6 +2,10 @@
 //
 // Models and codes are those of the kernel's lists in tools/perf/pmu-events. They are raw codes,
 // since libpfm 4.13 lacks recent processors. In every recipe a fused multiply-add counts as two.
+//
+// No recipe has run on hardware. The codes were checked against libpfm4 for Broadwell, Skylake, the
+// processors with AVX-512 up to Sapphire Rapids, and Zen up to 4; and against the kernel's lists
+// for Lunar Lake, Zen 4 and 5, and Arm.
 #pragma once
 
 #include <stdbool.h>

@@ -8,7 +8,11 @@
 #include <stdint.h>
 #include <string.h>
 
-/** An event that notes the instruction address once per @period_ns of a thread's CPU time. */
+/**
+ * An event that notes the instruction address once per @period_ns of a thread's CPU time. It must
+ * not set exclude_idle, which AArch64 refuses, nor be used with PERF_EVENT_IOC_REFRESH, which hangs
+ * Linux 6.16 and 6.17.
+ */
 static inline struct perf_event_attr task_clock_event(uint64_t period_ns, bool with_kernel)
 {
 	return (struct perf_event_attr){

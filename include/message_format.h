@@ -1,6 +1,5 @@
 // The file in which a process that was recorded with --messages leaves its counts, once, as it
-// ends. Its name is that of the raw file, followed by MESSAGE_SUFFIX. docs/formats.md gives the
-// payloads.
+// ends. Its name is that of the raw file, followed by MESSAGE_SUFFIX.
 //
 // The file starts with MESSAGE_MAGIC and a raw_checksum() of the rest, as little-endian words of 32
 // bits. Each record then has a type, a length and a payload. Numbers and strings are written as in
@@ -13,12 +12,20 @@
 #define MESSAGE_SUFFIX ".messages"
 #define MESSAGE_HEADER_SIZE 8
 
+/** Each comment lists a payload. A rank is written plus one, with 0 for none. */
 enum message_record {
+	// State, rank in MPI_COMM_WORLD, its size.
 	MESSAGE_PROCESS = 1,
+	// The same as that of RAW_MODULE.
 	MESSAGE_MODULE = 2,
+	// The call's name, the caller's location, flags, bytes, the number of size classes, the
+	// calls in each.
 	MESSAGE_SITE = 3,
+	// Rank, route, messages, bytes.
 	MESSAGE_PARTNER = 4,
+	// Key, ranks, the number of sampled durations, those durations.
 	MESSAGE_SERIES = 5,
+	// The places of a site and of a series in the file, calls, their elapsed time.
 	MESSAGE_TIMING = 6,
 };
 

@@ -1,8 +1,18 @@
-// The raw file: what one process appends while it runs. docs/formats.md gives each payload.
+// The raw file: what one process appends while it runs.
 //
 // A file is a sequence of chunks. Each has a magic number and a checksum of its own, so that a
 // reader can step over damage. Payloads are LEB128 numbers and length-prefixed strings. Readers
 // skip unknown chunk types and trailing fields: only a change of meaning needs a new version.
+//
+// A location is a module's number, and then an address as that file has it. A thread's samples are
+// those since its previous flush. They refer to the process's dictionary, which RAW_LOCATIONS and
+// RAW_NODES build up, by numbers that count from the flush's bases. A full dictionary starts again
+// at new bases.
+//
+// A process that ends writes its nodes again, and then the tail: the process, modules, usage,
+// locations, end and summary. So damage further up costs no names. There is no summary if the
+// process had over RAW_MAX_NUMBERED locations. Samples whose location is lost all the same become
+// `unsampled`, and a file that has lost a node gives no paths.
 #pragma once
 
 #include <stddef.h>
@@ -32,21 +42,63 @@ struct raw_chunk_header {
 
 #define RAW_CHECKSUM_START offsetof(struct raw_chunk_header, version)
 
+/** Each comment lists a payload. Format 1 has none of the types from RAW_LOCATIONS on. */
 enum raw_chunk_type {
+	// Pairs of strings: host, boot, pid, rank, size, launch, recording, start_ns and so on.
 	RAW_PROCESS = 1,
+	// Number, flags, path, build id, file size, modification time.
 	RAW_MODULE = 2,
-	RAW_THREAD = 3, // only in format 1, where it stands for a flush
+	// Only format 1 has this, in place of RAW_FLUSH:
+	//  - The thread's state, as there.
+	//  - A count of flat entries, each a location and a weight.
+	//  - A count of path nodes. Each has the distance back to its parent, a location, a weight
+	//    and, with a weight, when it was first seen and for how long, in milliseconds.
+	//  - A string of slices, which the first release did not write. Each has its age, length
+	//    and CPU time, and a count of pairs of a flat entry's index and a weight, all times in
+	//    RAW_SLICE_UNIT_NS.
+	RAW_THREAD = 3,
+	// An enum raw_end, the status or signal, the process's CPU time.
 	RAW_END = 4,
+	// A thread's number, its time on a hybrid processor's other cores, and a count of events,
+	// which the facts "event" name. For each, the fields of struct raw_counter_state. A count
+	// of entries, each an event, a location and a count.
 	RAW_EVENT_TOTALS = 5,
+	// A thread's number, and its time so far in waiting for a CPU. That is from the kernel's
+	// schedstat, plus the thread's share of the steal time in /proc/stat.
 	RAW_RUN_QUEUE = 6,
+	// A thread's number, 0, and path nodes as in RAW_THREAD, weighted by the time blocked. The
+	// part in which no thread ran is under the mark `standstill`; see blocking_calls.h.
 	RAW_BLOCKED = 7,
-	RAW_DECLARED = 8, // only in format 1
+	// Only format 1 has this: the locations of the next RAW_THREAD that the file has not listed
+	// lately. That chunk has the flag RAW_THREAD_DECLARED.
+	RAW_DECLARED = 8,
+	// The fields of struct raw_usage.
 	RAW_USAGE = 9,
+	// A thread's number, flat entries as in RAW_THREAD for the ticks that found subnormal
+	// numbers in use, and 0.
 	RAW_SUBNORMALS = 10,
+	// The number of a thread whose rates have fallen, and the fields of struct raw_periods.
 	RAW_PERIODS = 11,
+	// The number of the first, a count, and the locations.
 	RAW_LOCATIONS = 12,
+	// The number of the first, a count, and the base of their locations. For each, the distance
+	// back to its parent or 0, and its location's number in two bytes.
 	RAW_NODES = 13,
+	// A flush has these parts:
+	//  - The thread's state: number, tid, flags, source, obstacle, its errno, start time; the
+	//    totals so far of CPU time, of its parts before sampling began, in the kernel and lost,
+	//    of the samples, and of the elapsed time left out; start routine, affinity.
+	//  - The base and count of the locations, and of the nodes.
+	//  - A count of slices, and the age of the first. Each has the gap before it, its length
+	//    and its CPU time, in RAW_SLICE_UNIT_NS; twice the number of its entries, plus 1 if a
+	//    new unit of weight follows, in nanoseconds; and the entries. The unit is 1 µs at
+	//    first. An entry has two bytes: twice its location's number, plus 1 if a number of
+	//    units follows. Otherwise it weighs one unit.
+	//  - A count of paths, and when the latest was seen. Each has its node's number in two
+	//    bytes, its weight in microseconds, how long before the latest it was last seen, and
+	//    for how long it had been seen. These times are milliseconds.
 	RAW_FLUSH = 14,
+	// A struct raw_summary.
 	RAW_SUMMARY = 15,
 };
 

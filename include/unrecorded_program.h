@@ -2,6 +2,7 @@
 //
 // The process that starts such a program leaves a note in the run: a symbolic link with the name
 // RAW_UNRECORDED and a digest, whose target is "REASON CPU_MS PATH". Nothing here allocates.
+// A program is inspected before it starts, since once it runs nothing of ours can tell of it.
 #pragma once
 
 #include <elf.h>

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+// A loop that reaches this share of the memory roof has little to gain from another build.
 #define NEAR_ROOF_PCT 75
 #define MOST_LOOPS_NAMED 3
 

@@ -2,17 +2,21 @@
 
 #include <math.h>
 
+// A shorter timeline is too coarse to show a pattern.
 #define LEAST_STEPS 25
 
+// A start-up is this part of the run, and passes before the functions of its second half begin.
 #define START_UP_LEAST_SHARE 0.2
 #define START_UP_MOST_SHARE 0.6
 #define START_UP_LEAST_S 0.3
 #define IDLE_START_UP_LEAST_S 0.5 // MPI_Init alone takes a few tenths
 
+// In a slowdown, a function's share grows by degrees, and by this many sampling errors.
 #define SLOWDOWN_PARTS 5
 #define SLOWDOWN_LEAST_GROWTH 0.15
 #define SLOWDOWN_LEAST_ERRORS 3
 
+// Stalls stop the main work at even intervals, this often and for this share of the time.
 #define STALLS_LEAST_COUNT 3
 #define STALLS_LEAST_SHARE 0.05
 #define STALLS_MOST_SHARE 0.5

@@ -53,7 +53,11 @@ enum thread_role {
 /** Longer symbols are cut to this, and given a hash of the rest. */
 #define MAX_NAME_LENGTH 65536
 
-/** Strings other than the name are NULL where unknown. */
+/**
+ * Strings other than the name are NULL where unknown. Symbols with one module and address were
+ * folded, and one of them has the frames. Unsampled clones, regions and namesakes of sampled
+ * functions are listed too.
+ */
 struct profile_function {
 	uint32_t module;
 	enum function_kind kind;

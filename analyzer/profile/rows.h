@@ -1,4 +1,4 @@
-// The rows of profile.db as structs, where profile.h has none. docs/formats.md explains each field.
+// The rows of profile.db as structs, where profile.h has none. docs/formats.md lists the tables.
 //
 // Code outside profile/ writes and reads these, and never names a table or a column. The texts and
 // blobs of a row that was read are valid until the next is read.
@@ -11,6 +11,7 @@
 /** An affinity mask has bits for at most this many CPUs. */
 #define PROFILE_MAX_CPUS 4096
 
+/** A raw file that was read. Its size shows whether it has grown since. */
 struct raw_file_row {
 	const char *name;
 	uint64_t size;
@@ -25,6 +26,11 @@ struct host_row {
 	const char *siblings; // the CPUs of its first core, as the kernel lists them
 };
 
+/**
+ * A process. Its `ending` is exit, signal, exec, mpi_abort or duration, with the status or signal
+ * in `ending_detail`. `paused_ns` is the time left out. `init_end_ns` and `finalize_start_ns` bound
+ * the time between MPI_Init and MPI_Finalize, as far as the paths show it.
+ */
 struct process_row {
 	uint32_t id;
 	uint32_t host;
@@ -44,6 +50,10 @@ struct process_row {
 	uint64_t mpi_paused_ns; // the part of paused_ns between the two calls, or UNKNOWN
 };
 
+/**
+ * A thread. Its `affinity` is a bit mask of CPUs. `useful_ns`, `serial_ns` and `mpi_ns` are for the
+ * POP metrics; see finish/thread_summary.h. docs/formats.md gives the packing of the lists.
+ */
 struct thread_row {
 	uint32_t id;
 	uint32_t process;
@@ -79,7 +89,11 @@ struct address_row {
 	uint64_t subnormal_ns; // the weight of the ticks that found subnormal numbers in use
 };
 
-/** A node of the call tree. */
+/**
+ * A node of the call tree, summed over threads. A caller's address is the last byte of its call.
+ * The tree of blocking calls has the same rows. There a leaf is a nameless function with the call's
+ * name, and the time in which no thread of a process ran is under the nameless root `standstill`.
+ */
 struct path_row {
 	uint32_t parent; // an earlier node, or NONE
 	uint32_t address;

@@ -3,6 +3,14 @@
 //
 // A new format only adds tables and columns, each marked with the version that brought it. A reader
 // skips those that an older file lacks, and migrations.c fills them in, so no file is rewritten.
+//
+// To make a new format:
+//
+// 1. Raise PROFILE_VERSION.
+// 2. Add the fields to the row's struct, and to the end of its table in schema.c, with `.since` set
+//    to the new version. Older files read them as NULL, and a new table as empty.
+// 3. If a field can be worked out from older ones, do so in migrations.c.
+// 4. Finish tests/golden/v1/unfinished into tests/golden/vN/spin.db.
 #pragma once
 
 #include "base/error.h"

@@ -4,6 +4,10 @@
 // A zeroed struct is empty. It owns its arrays. The reader keeps the strings in `strings`, while
 // a caller of the writer may lend its own. A field that a file lacks is zero unless it says
 // otherwise.
+//
+// To add a key, add a field here, read it in reader.c and write it in writer.c. Older files lack
+// it, so its zero must mean what they meant. Raise STORED_SWEEP_VERSION if an older crossprof that
+// ignored the key would give a wrong result, or keep a repeat that it should redo.
 #pragma once
 
 #include "base/interner.h"

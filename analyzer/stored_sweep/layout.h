@@ -1,4 +1,4 @@
-// The names in a sweep's folder. docs/formats.md describes what they hold.
+// The names in a sweep's folder. docs/sweep.md and docs/formats.md describe what they hold.
 //
 //	sweep.json		the variants that have repeats, and why the others have none
 //	VARIANT/variant.json	its metrics, and whether its answer is wrong

@@ -2,8 +2,8 @@
 //
 // To port, with NAME as CMAKE_SYSTEM_PROCESSOR and the suffix of libunwind's library, write
 // arch/NAME.c, arch/NAME_products.c and arch/NAME_stubs.c with these definitions. The build also
-// needs count/arch/NAME.c for counting and roofs/NAME.c for the roofs. "Porting" in docs/aarch64.md
-// has every step.
+// needs count/arch/NAME.c for counting and roofs/NAME.c for the roofs. The section "Porting" in
+// docs/internals.md has every step.
 #pragma once
 
 #include <stdbool.h>

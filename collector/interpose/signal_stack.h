@@ -1,5 +1,6 @@
 // Each thread takes its samples on an alternate stack, so that they need no room on its own.
 // The program's alternate stack replaces ours if it is large enough for a signal frame.
+// Small stacks, full ones and those of coroutines would have no room for that frame.
 #pragma once
 
 #include "sigsafe/sampler.h"

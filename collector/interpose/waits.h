@@ -3,6 +3,7 @@
 // The collector is built twice. The usual one links waits_off.c, and wraps no call for its own
 // sake. The other links waits.c and blocking_calls.c. A sleeping thread is never signalled: the
 // time is charged, and the stack unwound, after a call that really blocked has returned.
+// A signal would cut the sleep short, and the kernel's context-switch events need privileges.
 #pragma once
 
 #include "blocking_calls.h"

@@ -3,7 +3,8 @@
 // Sampling starts on SIGURG, which is ignored by default, so a stray one harms nothing. The signal
 // does not queue, so a tick could swallow one that the program sends. Once the program installs a
 // handler for it, as Go's runtime does, sampling therefore moves to SIGWINCH. Each thread follows
-// at its next tick or its next change of mask.
+// at its next tick or its next change of mask. SIGWINCH is not the first choice, since resizing a
+// terminal sends it. SIGPROF stays the program's.
 //
 // A thread's sampling signal stays unblocked, and what the program asked for is only remembered.
 #pragma once

@@ -1,5 +1,8 @@
 // The process's raw file. Chunks gather in one buffer, and each commit opens the file, appends
 // them and closes it. The file is made by the first commit. Call everything with the I/O lock held.
+//
+// There is one file for each process, written by plain write(), since parallel file systems handle
+// mmap() and many files badly.
 #pragma once
 
 #include "sigsafe/dictionary.h"

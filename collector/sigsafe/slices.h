@@ -3,6 +3,8 @@
 // A slice is a short stretch of elapsed time, with the CPU time and the samples that fell into it.
 // Slices follow the thread's ticks, so one that sleeps makes none. The analyser spreads them over
 // the steps of the run's timeline. Storage is reserved up front.
+//
+// The steps cannot be kept here, since no process knows when the run began or how long it will be.
 #pragma once
 
 #include "raw_format.h"

@@ -3,6 +3,8 @@
 // libunwind is run in its remote mode, on accessors of ours. It takes one step from made-up
 // registers, each holding a tag of its own, and each stack read is answered by a further tag. The
 // tags in the result then show where every value came from. No real stack is read.
+//
+// Its local mode would lock, allocate and keep a pipe open.
 #pragma once
 
 #include "sigsafe/modules.h"

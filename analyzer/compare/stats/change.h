@@ -1,5 +1,5 @@
 // The change in a quantity between two sets of runs, and whether it is more than noise.
-// docs/statistics.md gives the reasons for these tests, and what they achieve.
+// docs/statistics.md says what these tests achieve.
 //
 // Run times vary in proportion to their size, so the tests are on logarithms, or on plain values
 // where one is not above 0. Paired runs get a t-test of their differences, with the variance of
