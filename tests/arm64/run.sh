@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # run.sh [PYTEST_OPTION]...: cross-build into build/arm64, and test that on an emulated machine.
-# build/release must be built: profiles from both processors are compared. See docs/aarch64.md.
+# build/release must be built: profiles from both processors are compared.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 

@@ -1,4 +1,4 @@
-"""The analyser's cost on generated runs. See docs/clusters.md."""
+"""The analyser's cost on generated runs. See docs/overhead.md."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The sources keep to the layout in docs/internals.md."""
+"""The sources keep to the layout that docs/internals.md outlines."""
 
 import graphlib
 import re

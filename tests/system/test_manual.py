@@ -1,4 +1,5 @@
-"""The tutorial's commands, and the examples of every --help, are run as they are written."""
+"""The tutorial's commands, and the examples of every --help, are run as they are written. The
+manual's links lead somewhere, and it has every kind of finding."""
 
 from __future__ import annotations
 
@@ -10,11 +11,40 @@ import pytest
 
 from harness import SOURCE, compare, compile_to, run, tool
 
-pytestmark = [pytest.mark.extended, pytest.mark.alone]
-
 ONE_THREAD = {"OMP_NUM_THREADS": 1}
 
 
+def prose_of(page: Path) -> str:
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+
+
+def anchors_of(page: Path) -> set[str]:
+    """The anchors that GitHub gives to the page's headings."""
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+            for heading in re.findall(r"(?m)^#+ (.*)", prose_of(page))}
+
+
+def test_every_link_leads_to_a_file_and_a_heading() -> None:
+    broken = []
+    for page in [*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose_of(page)):
+            target = page.parent / name if name else page
+            if not target.exists() or anchor and anchor not in anchors_of(target):
+                broken.append(f"{page.name}: {name}#{anchor}")
+    assert broken == []
+    readme = (SOURCE / "README.md").read_text()
+    assert [page for page in SOURCE.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
+
+
+def test_every_kind_of_finding_has_an_example() -> None:
+    table = (SOURCE / "analyzer/findings/kinds.c").read_text()
+    kinds = set(re.findall(r'(?:\.key = |ADVICE\()"(\w+)"', table))
+    assert {"serial", "hot_call"} < kinds
+    assert set(re.findall(r"(?m)^- `(\w+)`", (SOURCE / "docs/findings.md").read_text())) == kinds
+
+
+@pytest.mark.extended
+@pytest.mark.alone
 def test_the_tutorial_leads_from_the_reason_to_the_gain(folder: Path) -> None:
     blocks = re.findall(r"```sh\n(.*?)```", (SOURCE / "docs/tutorial.md").read_text(), re.S)
     shutil.copy(SOURCE / "examples/solver.c", folder)
@@ -47,6 +77,8 @@ def examples_of(command: str, folder: Path) -> list[str]:
     return [line.strip() for line in text.splitlines()]
 
 
+@pytest.mark.extended
+@pytest.mark.alone
 def test_every_example_of_the_help_works(folder: Path) -> None:
     shutil.copy(SOURCE / "examples/solver.c", folder)
     for name in "solver", "solver.gcc", "solver.clang":
