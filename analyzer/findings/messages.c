@@ -18,6 +18,9 @@
 // A call that takes longer than a slow network's latency is waiting for something else.
 #define MOST_LATENCY_S 20e-6
 
+// A slow network moves this many bytes in a second.
+#define LEAST_BANDWIDTH 1e9
+
 // A solver that rounds differently may take a few percent more steps, which is not worth a finding.
 #define LEAST_TRAFFIC_RATIO 1.1
 
@@ -56,7 +59,9 @@ static bool is_counted(const struct search *search, uint32_t variant)
 
 bool has_messages_to_tune(const struct search *search)
 {
-	return has_paths_to_tune(search) && is_counted(search, search->variant);
+	// The counts are those of whole runs.
+	return has_paths_to_tune(search) && is_counted(search, search->variant) &&
+	       !search->table->variants->stretch.is_cut;
 }
 
 /** Whether @seconds of a rank's time, which paths found, are enough to tell of. */
@@ -191,21 +196,36 @@ void find_tiny_messages(struct search *search)
 	}
 }
 
+/** The time for which @hub's messages keep it busy while the others have nothing to do. */
+static double hub_busy_s(const struct hub *hub)
+{
+	double most_s =
+		MOST_LATENCY_S * (double)hub->messages + (double)hub->bytes / LEAST_BANDWIDTH;
+	// A master that only waits for its workers holds nobody up.
+	return hub->own.point_to_point_s <= most_s
+		       ? fmin(hub->own.point_to_point_s, hub->others.mpi_s + hub->lead_s)
+		       : 0;
+}
+
 void find_hub_rank(struct search *search)
 {
 	const struct hub *hub = &search->measures->messages.hubs[search->variant];
-	// A master that only waits for its workers holds nobody up.
-	double busy_s = hub->own_s <= MOST_LATENCY_S * (double)hub->messages ? hub->own_s : 0;
-	double stake_s = fmax(busy_s, hub->others_s);
+	// While the hub is in MPI too, the others may be waiting for any rank.
+	double awaited_s = hub->others.point_to_point_s - hub->own.mpi_s;
+	double stake_s = fmax(hub_busy_s(hub), awaited_s);
 	if (hub->rank == NONE || !is_clear(search, stake_s))
 		return;
-	char *remedy = xstrdup("Use a collective, such as MPI_Gather or MPI_Reduce, or send that "
-			       "rank fewer and larger messages.");
-	char *text =
-		xformat("Every other rank sends to rank %u%s: it gets %.0f%% of their messages, "
-			"and %s spends %.2f s in point-to-point calls. %s",
-			hub->rank, search_in_variant(search), 100 * hub->share,
-			busy_s > hub->others_s ? "it" : "each", stake_s, remedy);
+	bool is_awaited = stake_s == awaited_s;
+	char *remedy = xstrdup(
+		is_awaited ? "They wait while that rank works outside MPI, so share its work among "
+			     "several."
+			   : "Use a collective, such as MPI_Gather or MPI_Reduce, or send that "
+			     "rank fewer messages and less data.");
+	char *text = xformat(
+		"Every other rank sends to rank %u%s: it gets %.0f%% of their messages, "
+		"and %s spends %.2f s in point-to-point calls. %s",
+		hub->rank, search_in_variant(search), 100 * hub->share, is_awaited ? "each" : "it",
+		(is_awaited ? hub->others : hub->own).point_to_point_s, remedy);
 	search_offer(search, NULL,
 		     (struct finding){.stake_s = stake_s, .text = text, .remedy.text = remedy});
 }
@@ -271,15 +291,27 @@ static const char *most_different_call(const struct search *search, struct varia
 	return chief;
 }
 
+/** In a part of a run, whether chosen or cut short, the faster variant gets further and sends more.
+ */
+static bool has_whole_counts(const struct search *search, uint32_t variant)
+{
+	const variant_list *variants = search->table->variants;
+	if (!is_counted(search, variant) || variants->stretch.is_cut)
+		return false;
+	EACH_RUN(run, variants, variant) {
+		const struct profile_summary *summary = &variants->runs.items[run].profile.summary;
+		if (*summary->selection || !summary->complete ||
+		    (summary->status && summary->status != UNKNOWN))
+			return false;
+	}
+	return true;
+}
+
 void find_traffic_difference(struct search *search)
 {
 	uint32_t own = search->variant, base = search_baseline(search);
-	const struct profile_summary *first = table_summary(search->table, own),
-				     *second = table_summary(search->table, base);
-	// In a chosen part of a run, the faster variant gets further and sends more.
-	if (own == base || !is_counted(search, own) || !is_counted(search, base) ||
-	    first->ranks != second->ranks || *first->selection || *second->selection ||
-	    search->table->variants->stretch.is_cut)
+	if (own == base || !has_whole_counts(search, own) || !has_whole_counts(search, base) ||
+	    table_summary(search->table, own)->ranks != table_summary(search->table, base)->ranks)
 		return;
 	for (int amount = BYTES; amount >= CALLS; amount--) {
 		// The pair's slower variant is here the one with more traffic.
@@ -292,7 +324,8 @@ void find_traffic_difference(struct search *search)
 		    more.least[amount] <= less.most[amount])
 			continue;
 		char *text = xformat(
-			"%s moves %s in %s MPI calls, against %s in %s for %s; %s differs most.",
+			"%s moves %s in %s MPI calls with data, against %s in %s for %s; %s "
+			"differs most.",
 			search_name(search, pair.slow), spoken_bytes(search, more.mean[BYTES]),
 			spoken_count(search, more.mean[CALLS]),
 			spoken_bytes(search, less.mean[BYTES]),

@@ -2,6 +2,9 @@
 
 #include "names/runtimes.h"
 #include "profile/call_paths.h"
+#include "profile/thread_list.h"
+
+#include <math.h>
 
 // With three ranks, the middle one of a row is a hub too.
 #define LEAST_HUB_RANKS 4
@@ -18,6 +21,7 @@ struct hub_search {
 		uint32_t last_sender;
 		uint64_t received;
 		uint64_t sent;
+		uint64_t bytes; // both ways
 	})
 	tallies;
 	uint64_t messages;
@@ -48,11 +52,14 @@ static void tally_pair(const struct message_pair_row *pair, void *argument)
 	    pair->sender == pair->receiver)
 		return;
 	search->messages += pair->calls;
-	tally_of(search, pair->sender)->sent += pair->calls;
+	struct rank_tally *sender = tally_of(search, pair->sender);
+	sender->sent += pair->calls;
+	sender->bytes += pair->bytes;
 	struct rank_tally *receiver = tally_of(search, pair->receiver);
 	receiver->senders += receiver->last_sender != pair->sender;
 	receiver->last_sender = pair->sender;
 	receiver->received += pair->calls;
+	receiver->bytes += pair->bytes;
 }
 
 static void add_time(uint32_t rank, const mpi_call_list *calls, void *argument)
@@ -60,13 +67,37 @@ static void add_time(uint32_t rank, const mpi_call_list *calls, void *argument)
 	struct hub_search *search = argument;
 	if (rank == NONE)
 		return;
-	double *sum_s = rank == search->hub->rank ? &search->hub->own_s : &search->hub->others_s;
+	struct hub_times *sums =
+		rank == search->hub->rank ? &search->hub->own : &search->hub->others;
 	ARRAY_EACH(call, calls) {
 		AUTO_FREE char *name =
 			mpi_call_name(profile_outermost(search->profile, call->call)->name);
 		if (name && mpi_call_is_point_to_point(name))
-			*sum_s += (double)call->ns / 1e9;
+			sums->point_to_point_s += (double)call->ns / 1e9;
+		if (name && mpi_phase_of(name) == MPI_PHASE_NONE)
+			sums->mpi_s += (double)call->ns / 1e9;
 	}
+}
+
+/** The time from @process's start to its MPI_Finalize, or NAN. */
+static double until_finalize_s(const struct listed_process *process)
+{
+	return (process->finalize_start_ns - (double)process->start_ns) / 1e9;
+}
+
+/** Open MPI sleeps in MPI_Finalize, so the samples do not show a rank that waits there. */
+static struct error *find_lead(struct hub *hub, const struct run *run, uint32_t ranks)
+{
+	AUTO(thread_list_fini) struct thread_list list = {0};
+	TRY(thread_list_load(&list, run->path));
+	double own_s = NAN;
+	ARRAY_EACH(process, &list.processes)
+		if (process->rank == hub->rank)
+			own_s = fmax(own_s, until_finalize_s(process));
+	ARRAY_EACH(process, &list.processes)
+		if (process->rank != NONE && process->rank != hub->rank)
+			hub->lead_s += fmax(own_s - until_finalize_s(process), 0) / (ranks - 1);
+	return NULL;
 }
 
 static struct error *find_hub(struct hub *hub, const struct run_messages *messages,
@@ -80,14 +111,17 @@ static struct error *find_hub(struct hub *hub, const struct run_messages *messag
 	ARRAY_EACH(tally, &search.tallies) {
 		double share = (double)tally->received / (double)(search.messages - tally->sent);
 		if (tally->rank != NONE && tally->senders == ranks - 1 && share >= LEAST_HUB_SHARE)
-			*hub = (struct hub){
-				.rank = tally->rank, .messages = tally->received, .share = share};
+			*hub = (struct hub){.rank = tally->rank,
+					    .share = share,
+					    .messages = tally->received + tally->sent,
+					    .bytes = tally->bytes};
 	}
 	if (hub->rank == NONE)
 		return NULL;
 	TRY(mpi_calls_visit(run->path, &run->profile, add_time, &search));
-	hub->others_s /= ranks - 1;
-	return NULL;
+	hub->others.point_to_point_s /= ranks - 1;
+	hub->others.mpi_s /= ranks - 1;
+	return find_lead(hub, run, ranks);
 }
 
 struct error *messages_load(struct messages *messages, const variant_list *variants)
@@ -143,6 +177,16 @@ bool messages_are_counted(const struct messages *messages, const variant_list *v
 			  uint32_t variant)
 {
 	return !messages_problem(messages, variants, variant);
+}
+
+bool messages_lack_bytes(const struct messages *messages, const variant_list *variants,
+			 uint32_t variant)
+{
+	EACH_RUN(run, variants, variant)
+		ARRAY_EACH(site, &messages->runs[run].sites)
+			if (site->row.bytes == UNKNOWN || site->row.fetched_bytes == UNKNOWN)
+				return true;
+	return false;
 }
 
 void traffic_matrix_fini(struct traffic_matrix *matrix)

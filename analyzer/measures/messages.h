@@ -6,11 +6,15 @@
 
 /** A rank to which all the others send most of their point-to-point messages. */
 struct hub {
-	uint32_t rank; // NONE if there is none
-	uint64_t messages;
-	double share;    // of those that the others send
-	double others_s; // the mean time of the others in point-to-point calls
-	double own_s;    // its own time in those
+	uint32_t rank;     // NONE if there is none
+	double share;      // of the messages that the others send
+	uint64_t messages; // to it and from it
+	uint64_t bytes;
+	struct hub_times {
+		double point_to_point_s;
+		double mpi_s; // in any call between MPI_Init and MPI_Finalize
+	} own, others;        // The latter are means.
+	double lead_s;        // how long before it the others reach MPI_Finalize, on average
 };
 
 /** Zeroed, it is empty. */
@@ -27,6 +31,11 @@ void messages_fini(struct messages *messages);
 /** Whether every run of @variant has counts. */
 bool messages_are_counted(const struct messages *messages, const variant_list *variants,
 			  uint32_t variant);
+
+/** Whether the bytes of some call of @variant could not be found, so that its pairs may lack them.
+ */
+bool messages_lack_bytes(const struct messages *messages, const variant_list *variants,
+			 uint32_t variant);
 
 /** Whether any run was recorded with --messages. */
 bool messages_were_recorded(const struct messages *messages);

@@ -96,29 +96,48 @@ def test_tiny_messages(name: str, folder: Path) -> None:
 OTHERS = [rank for rank in range(RANKS) if rank != 2]
 STAR = [(rank, 2, 100) for rank in OTHERS] + [(2, rank, 100) for rank in OTHERS]
 RING = [(rank, (rank + 1) % RANKS, 1000) for rank in range(RANKS)]
+FLOOD = [(rank, 2, 10 ** 6) for rank in OTHERS]
+BUSY = "it spends 9.00 s in point-to-point calls. Use a collective"
+AWAITED = "each spends 9.00 s in point-to-point calls. They wait while that rank works outside MPI"
+
+# Each has the pairs, the calls in which the hub and the others spend 9 s, and the finding.
+HUBS: dict[str, tuple[list[tuple[int, int, int]], str, str, str]] = {
+    "a slow master": (STAR, "", "MPI_Recv", AWAITED),
+    "a flood": (FLOOD, "MPI_Recv", "MPI_Send", BUSY),
+    "a buffered flood": (FLOOD, "MPI_Recv", "MPI_Barrier", BUSY),
+    "a flood at the end": (FLOOD, "MPI_Recv", "asleep", BUSY),
+    "an idle master": (STAR, "MPI_Recv", "", ""),
+    "an idle master of short tasks": (FLOOD, "MPI_Recv", "", ""),
+    "all wait for a collective": (STAR, "MPI_Wait", "MPI_Wait", ""),
+    "a halo beside reports": (STAR + RING, "", "MPI_Recv", ""),
+    "not all send": (STAR[1:], "", "MPI_Recv", ""),
+}
 
 
-@pytest.mark.parametrize("pairs, waiters, who", [
-    (STAR, OTHERS, "each"),
-    ([(rank, 2, 10 ** 6) for rank in OTHERS], [2], "it"),
-    (STAR, [2], None),  # A master that waits for its workers holds nobody up.
-    (STAR + RING, OTHERS, None),
-    (STAR[1:], OTHERS, None),
-])
-def test_hub_rank(pairs: list[tuple[int, int, int]], waiters: list[int], who: str | None,
-                  folder: Path) -> None:
+@pytest.mark.parametrize("name", HUBS)
+def test_hub_rank(name: str, folder: Path) -> None:
+    pairs, own_call, others_call, text = HUBS[name]
     database = planted(folder, "run")
     database.execute("DELETE FROM message_pair")
     database.executemany("INSERT INTO message_pair VALUES (?, ?, 'point-to-point', ?, 8, 1)", pairs)
-    database.execute("UPDATE function SET name = 'MPI_Recv' WHERE name = 'function_399'")
-    address, = database.execute(
-        "SELECT address.id FROM address JOIN frame ON frame.id = address.frame JOIN function "
-        "ON function.id = frame.function WHERE name = 'MPI_Recv'").fetchone()
-    database.executemany("UPDATE process SET mpi_calls = ? WHERE rank = ?",
-                         [(leb128(address, 0, 9 * 10 ** 9), rank) for rank in waiters])
-    assert [finding["text"].partition(". ")[0] for finding in told(folder, "hub_rank", "run")] == [
-        f"Every other rank sends to rank 2: it gets 100% of their messages, and {who} spends "
-        "9.00 s in point-to-point calls"] * bool(who)
+    for function, call, ranks in [("function_398", own_call, [2]),
+                                  ("function_399", others_call, OTHERS)]:
+        if not call.startswith("MPI_"):
+            continue
+        address, = database.execute(
+            "SELECT address.id FROM address JOIN frame ON frame.id = address.frame JOIN function "
+            "ON function.id = frame.function WHERE name = ?", [function]).fetchone()
+        database.execute("UPDATE function SET name = ? WHERE name = ?", [call, function])
+        database.executemany("UPDATE process SET mpi_calls = ? WHERE rank = ?",
+                             [(leb128(address, 0, 9 * 10 ** 9), rank) for rank in ranks])
+    if others_call == "asleep":
+        database.execute("UPDATE process SET mpi_finalize_start_ns = end_ns - (rank != 2) * ?",
+                         [9 * 10 ** 9])
+    findings = told(folder, "hub_rank", "run")
+    assert [finding["stake_s"] for finding in findings] == pytest.approx([9] * bool(text))
+    for finding in findings:
+        assert finding["text"].startswith(
+            f"Every other rank sends to rank 2: it gets 100% of their messages, and {text}")
 
 
 def sending(call: str, size: int, count: int) -> list[Json]:
@@ -127,11 +146,11 @@ def sending(call: str, size: int, count: int) -> list[Json]:
 
 @pytest.mark.parametrize("others, text", [
     ([sending("MPI_Send", 4096, 1000)],
-     "other moves 32.8 MB in 8080 MPI calls, against 8.19 MB in 8080 for base; MPI_Send differs "
-     "most."),
+     "other moves 32.8 MB in 8080 MPI calls with data, against 8.19 MB in 8080 for base; "
+     "MPI_Send differs most."),
     ([sending("MPI_Send", 8192, 125)],
-     "base moves 8.19 MB in 8080 MPI calls, against 8.19 MB in 1080 for other; MPI_Send differs "
-     "most."),
+     "base moves 8.19 MB in 8080 MPI calls with data, against 8.19 MB in 1080 for other; "
+     "MPI_Send differs most."),
     ([sending("MPI_Isend", 1024, 1000) + [dict(call="MPI_Test", calls={0: 10 ** 6})]], None),
     ([sending("MPI_Send", 1024, 1030)], None),
     ([sending("MPI_Send", 1024, 900), sending("MPI_Send", 1024, 2000)], None),
@@ -142,3 +161,10 @@ def test_traffic_difference(others: list[list[Json]], text: str | None, folder: 
         planted(folder, f"other/{number}", *sites).execute("UPDATE run SET date_ns = ?", [number])
     assert [finding["text"] for finding in told(folder, "traffic_difference", "base", "other")] == \
         [text] * bool(text)
+
+
+@pytest.mark.parametrize("ending", ["complete = 0", "status = 143"])
+def test_a_run_that_was_cut_short_does_not_send_less(ending: str, folder: Path) -> None:
+    planted(folder, "base", *sending("MPI_Send", 1024, 1000))
+    planted(folder, "other", *sending("MPI_Send", 1024, 100)).execute(f"UPDATE run SET {ending}")
+    assert not told(folder, "traffic_difference", "base", "other")
