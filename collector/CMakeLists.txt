@@ -64,6 +64,9 @@ file(GLOB message_sources CONFIGURE_DEPENDS messages/*.c)
 list(FILTER message_sources EXCLUDE REGEX "_off\\.c$")
 add_library(collector_counting_mpi OBJECT ${message_sources})
 target_link_libraries(collector_counting_mpi PRIVATE collector_sigsafe)
+# These too run while the loader relocates the library.
+set_source_files_properties(messages/library.c messages/start.c PROPERTIES
+  COMPILE_OPTIONS -fno-stack-protector)
 
 # The collectors for --waits, for --messages and for both have the same name, in folders of their own.
 set(collectors collector collector_waits collector_messages collector_waits_messages)

@@ -63,8 +63,10 @@ static bool has_static_mpi(const struct profile *profile)
 {
 	ARRAY_EACH(function, &profile->functions) {
 		enum module_kind kind = profile->modules.items[function->module].kind;
+		// A program may have a class MPIDomain, or a stub that jumps to a shared MPI.
 		if ((kind == MODULE_BINARY || kind == MODULE_PROGRAM) &&
-		    starts_with_any(function->name, "PMPI_ MPIR_ MPID ompi_ opal_"))
+		    starts_with_any(function->name, "PMPI_ MPIR_ MPID_ MPIDI_ ompi_ opal_") &&
+		    !ends_with(function->name, "@plt"))
 			return true;
 	}
 	return false;

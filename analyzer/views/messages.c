@@ -107,6 +107,13 @@ static void settle(struct view *view, uint32_t variant, uint32_t runs, double al
 	}
 }
 
+static void blank_bytes(struct view *view, uint32_t variant)
+{
+	ARRAY_EACH(row, &view->rows)
+		for (int column = BYTES; row->cells[variant] && column <= SAME_HOST; column++)
+			row->cells[variant][column].number = NAN;
+}
+
 static int compare_pairs(const void *a, const void *b)
 {
 	const struct view_row *left = a, *right = b;
@@ -128,6 +135,14 @@ static struct error *add_variant(struct gathering *gathering, const struct repor
 	double all_bytes = view_value(gathering->totals->rows.items, variant, BYTES).number;
 	settle(gathering->totals, variant, runs, all_bytes);
 	settle(gathering->pairs, variant, runs, all_bytes);
+	if (messages_lack_bytes(messages, variants, variant)) {
+		blank_bytes(gathering->totals, variant);
+		blank_bytes(gathering->pairs, variant);
+		view_note(gathering->totals,
+			  "The bytes of %s are NA, since those of some calls could not be found. "
+			  "The mpi view shows which.",
+			  variants->items[variant].name);
+	}
 	return NULL;
 }
 
@@ -173,8 +188,8 @@ struct error *messages_add(struct report *report)
 	if (gathering.pairs->rows.count)
 		view_note(gathering.pairs, "Ranks are those of MPI_COMM_WORLD.");
 	if (gathering.lacks_rank)
-		view_note(gathering.pairs, NO_RANK
-			  " is a process outside it, or the partners of a collective that has "
-			  "too many to list.");
+		view_note(gathering.pairs, NO_RANK " is a process that has no known rank in it, or "
+						   "the partners of a collective "
+						   "that has too many to list.");
 	return NULL;
 }

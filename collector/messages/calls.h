@@ -13,8 +13,10 @@ enum shape {
 	SHAPE_PLAIN, // The call has no data to send.
 	SHAPE_INIT,
 	SHAPE_SESSION,
+	SHAPE_FINALIZE,
 	SHAPE_END_SESSION, // The call frees the session's communicators.
 	SHAPE_FREE_GROUP,  // The call frees a communicator or a window.
+	SHAPE_FREE_TYPE,   // The call is only watched, and not counted.
 	SHAPE_FREE_REQUEST,
 	SHAPE_START,
 	SHAPE_STARTALL,
@@ -86,7 +88,8 @@ enum call_flags {
 
 #define MPI_CALLS(X) \
 	X(Init, 2, INIT, 0) X(Init_thread, 4, INIT, 0) X(Session_init, 3, SESSION, 0) \
-	X(Finalize, 0, PLAIN, 0) X(Session_finalize, 1, END_SESSION, 0) \
+	X(Finalize, 0, FINALIZE, 0) X(Session_finalize, 1, END_SESSION, 0) \
+	X(Type_free, 1, FREE_TYPE, 0) \
 	\
 	SENDS(X, Send, Isend) SENDS(X, Bsend, Ibsend) SENDS(X, Ssend, Issend) \
 	SENDS(X, Rsend, Irsend) \

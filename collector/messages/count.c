@@ -3,11 +3,15 @@
 
 #include "interpose/quick_clock.h"
 #include "messages/callers.h"
+#include "messages/frees.h"
 #include "messages/groups.h"
 #include "messages/library.h"
 #include "messages/payload.h"
 #include "messages/requests.h"
 #include "sigsafe/window.h"
+
+// A series takes 6 kB, and a program may make ever new groups. Calls beyond these are not timed.
+#define MOST_SERIES 2048
 
 static inline int call_original(const struct call *call, const mpi_word *a)
 {
@@ -69,6 +73,9 @@ static struct timing *timing_of(struct store *store, const struct site *site)
 	uint64_t size_class =
 		shape == SHAPE_ALLGATHERV ? 0 : message_size_class(store->payload.bytes);
 	uint64_t key = signature + 2 * ((uint64_t)shape * MESSAGE_SIZE_CLASSES + size_class);
+	if (store->series && store->series->number + 1 == MOST_SERIES &&
+	    !store_slot(store, key, ENTRY_SERIES)->entry)
+		return NULL;
 	struct timing *timing =
 		store_entry(store, key, entry_tag(ENTRY_TIMING, site->number), sizeof *timing);
 	if (!timing || timing->series)
@@ -91,8 +98,9 @@ static struct timing *timing_of(struct store *store, const struct site *site)
  * Count a call that has succeeded. This is a function of its own so that the thread's store is
  * looked up after the call, in which a user-level thread may have moved to another.
  */
-static __attribute__((noinline)) void
-messages_count(const struct call *call, const struct invocation *invocation, uint64_t ticks)
+static __attribute__((noinline)) void messages_count(const struct call *call,
+						     const struct invocation *invocation,
+						     uint64_t ticks, uint64_t frees_before)
 {
 	struct store *store = store_of_thread();
 	struct site *site = store ? caller_find(store, call, invocation->frame) : NULL;
@@ -101,11 +109,14 @@ messages_count(const struct call *call, const struct invocation *invocation, uin
 	bool is_measured = window_is_open();
 	if (call->shape == SHAPE_INIT || call->shape == SHAPE_SESSION)
 		library_note_start(call->shape == SHAPE_INIT);
+	if (call->shape == SHAPE_FINALIZE)
+		mpi.world_has_ended = true;
 	if (call->shape == SHAPE_END_SESSION)
 		groups_forget_all();
 	// Requests and series are followed through a pause, so that they are right after it.
 	bool has_payload = call->flags & (PERSISTENT | SYNCHRONISES) ||
 			   (is_measured && call->shape >= SHAPE_SEND);
+	store->frees_before = frees_before;
 	if (has_payload)
 		payload_find(store, call, invocation->arguments);
 	if (call->flags & PERSISTENT) {
@@ -114,6 +125,7 @@ messages_count(const struct call *call, const struct invocation *invocation, uin
 		has_payload = false;
 	}
 	struct timing *timing = call->flags & SYNCHRONISES ? timing_of(store, site) : NULL;
+	handles_release(store);
 	if (timing)
 		series_add(timing->series, ticks);
 	if (!is_measured)
@@ -175,12 +187,14 @@ static __attribute__((noinline)) int messages_free_handle(const struct call *cal
 	if (call->shape == SHAPE_FREE_REQUEST)
 		request_forget(handle);
 	else
+		handle_note_free(handle);
+	if (call->shape == SHAPE_FREE_GROUP)
 		group_forget(handle);
 	int result = call_original(call, invocation->arguments);
 	if (call->shape == SHAPE_FREE_GROUP)
 		group_forget(handle);
-	if (result == 0)
-		messages_count(call, invocation, 0);
+	if (result == 0 && call->shape != SHAPE_FREE_TYPE)
+		messages_count(call, invocation, 0, 0);
 	return result;
 }
 
@@ -192,15 +206,21 @@ static inline uint64_t read_ticks(void)
 
 int messages_pass(const struct call *call, const struct invocation *invocation)
 {
+	// Until MPI has been seen to start, some of its constants are not known.
+	if (mpi.state != MESSAGES_COUNTED &&
+	    !(mpi.is_wanted && (call->shape == SHAPE_INIT || call->shape == SHAPE_SESSION)))
+		return call_original(call, invocation->arguments);
 	if (call->shape == SHAPE_START || call->shape == SHAPE_STARTALL)
 		return messages_start_requests(call, invocation);
-	if (call->shape == SHAPE_FREE_GROUP || call->shape == SHAPE_FREE_REQUEST)
+	if (call->shape == SHAPE_FREE_GROUP || call->shape == SHAPE_FREE_TYPE ||
+	    call->shape == SHAPE_FREE_REQUEST)
 		return messages_free_handle(call, invocation);
+	uint64_t frees_before = atomic_load_explicit(&free_count, memory_order_relaxed);
 	bool is_timed = call->flags & SYNCHRONISES;
 	uint64_t start = is_timed ? read_ticks() : 0;
 	int result = call_original(call, invocation->arguments);
 	uint64_t end = is_timed ? read_ticks() : 0;
 	if (result == 0)
-		messages_count(call, invocation, end > start ? end - start : 0);
+		messages_count(call, invocation, end > start ? end - start : 0, frees_before);
 	return result;
 }

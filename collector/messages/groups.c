@@ -54,6 +54,8 @@ struct group *group_find(struct store *store, mpi_word handle, enum group_owner 
 
 static __attribute__((noinline)) int translate(const struct group *group, int rank)
 {
+	if (mpi.world_has_ended)
+		return MESSAGE_NO_RANK;
 	int (*get_peers)(mpi_word, mpi_word *) = group->owner == OWNER_WINDOW ? mpi.Win_get_group
 						 : group->is_inter ? mpi.Comm_remote_group
 								   : mpi.Comm_group;

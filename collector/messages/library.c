@@ -3,7 +3,6 @@
 #include "dynamic.h"
 #include "interpose/overwrite.h"
 #include "interpose/redirect.h"
-#include "sigsafe/io_lock.h"
 #include "sigsafe/process.h"
 
 #include <link.h>
@@ -13,6 +12,8 @@
 // These are their numbers in Fortran, from which MPI gives the right addresses.
 #define OPEN_MPI_FORTRAN_WORLD 0
 #define OPEN_MPI_FORTRAN_NO_OP 14
+
+#define THREAD_MULTIPLE 3 // in both families
 
 #define MOST_TOOLS 8
 
@@ -146,17 +147,16 @@ static void wrap(const struct dynamic *library)
 	if (hides_fortran(library))
 		return;
 	find_tools();
-	sys_sigset mask = sys_block_signals();
-	if (io_lock_acquire(PATIENT)) {
-		if (redirect_calls(library) == 0)
-			mpi.state = MESSAGES_NO_MPI;
-		io_lock_release();
-	}
-	sys_restore_signals(mask);
+	if (redirect_calls(library) == 0)
+		mpi.state = MESSAGES_NO_MPI;
 }
 
 void library_wrap(void)
 {
+	// A program that uses _r_debug has its own copy, which the loader fills after relocating
+	// us.
+	if (!_r_debug.r_map)
+		return;
 	// The first entry is the executable, in which a static MPI cannot be reached.
 	for (const struct link_map *map = _r_debug.r_map->l_next; map && !is_wrapped;
 	     map = map->l_next) {
@@ -174,12 +174,16 @@ void library_note_start(bool has_world)
 {
 	if (mpi.has_pointers)
 		mpi.no_op = operation_from_fortran(OPEN_MPI_FORTRAN_NO_OP);
+	// Each session has a level of its own.
+	int level = THREAD_MULTIPLE;
 	if (has_world) {
+		mpi.Query_thread(&level);
 		if (mpi.has_pointers)
 			mpi.world = communicator_from_fortran(OPEN_MPI_FORTRAN_WORLD);
 		mpi.has_world = mpi.Comm_rank(mpi.world, &mpi.world_rank) == 0 &&
 				mpi.Comm_size(mpi.world, &mpi.world_size) == 0;
 	}
+	mpi.has_threads |= level == THREAD_MULTIPLE;
 	process.sampled = true; // A rank gets its files, however little it does.
 	mpi.starter = process.pid;
 	if (mpi.state == MESSAGES_NO_MPI)
@@ -215,8 +219,8 @@ enum code_role library_role_of(const struct module *module, uintptr_t address,
 	// The collector has wrappers of its own for these calls. Any other comes from the collector
 	// only if one function of MPI has jumped to another.
 	if (module->identity.flags & RAW_MODULE_COLLECTOR)
-		return call->shape == SHAPE_INIT || number == CALL_Finalize ? CODE_BETWEEN
-									    : CODE_MPI;
+		return call->shape == SHAPE_INIT || call->shape == SHAPE_FINALIZE ? CODE_BETWEEN
+										  : CODE_MPI;
 	if (module->layout.bias == library_bias || is_named(module, plugins))
 		return CODE_MPI;
 	for (unsigned tool = 0; tool < MOST_TOOLS; tool++)

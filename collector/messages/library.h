@@ -6,7 +6,8 @@
 // whatever order they were loaded. A function that this MPI lacks stays absent for programs that
 // test for it, and an MPI that is not recognised is left as it is.
 //
-// That happens as the collector starts or, for an MPI that is loaded later, in MPI_Init.
+// That happens while the loader relocates the collector, since other tools look up MPI's functions
+// in their constructors. For an MPI that is loaded later, it happens in MPI_Init.
 #pragma once
 
 #include "message_format.h"
@@ -25,7 +26,7 @@
 	X(Dist_graph_neighbors_count, mpi_word, int *, int *, int *) \
 	X(Graph_neighbors, mpi_word, int, int, int *) X(Graph_neighbors_count, mpi_word, int, int *) \
 	X(Group_free, mpi_word *) X(Group_translate_ranks, mpi_word, int, const int *, mpi_word, int *) \
-	X(Topo_test, mpi_word, int *) X(Type_size_x, mpi_word, int64_t *) X(Win_get_group, mpi_word, mpi_word *)
+	X(Query_thread, int *) X(Topo_test, mpi_word, int *) X(Type_size_x, mpi_word, int64_t *) X(Win_get_group, mpi_word, mpi_word *)
 // clang-format on
 
 #define QUERY_MEMBER(name, ...) int (*name)(__VA_ARGS__);
@@ -34,7 +35,10 @@ struct mpi_library {
 	_Atomic enum message_state state;
 	bool has_pointers; // Handles are pointers, as in Open MPI, and not ints, as in MPICH.
 	bool has_world;    // MPI_Init has returned. A program with sessions need never call it.
-	pid_t starter;     // the process that started MPI
+	bool has_threads;  // Several threads may be in MPI at once.
+	bool is_wanted; // The process is being measured. In any other, the wrappers count nothing.
+	atomic_bool world_has_ended; // MPI_Finalize has returned, but a session may go on.
+	pid_t starter;               // the process that started MPI
 	int world_rank;
 	int world_size;
 
@@ -65,7 +69,10 @@ static inline mpi_word handle_at(mpi_word array, size_t index)
 				: ((const uint32_t *)array)[index];
 }
 
-/** Wrap the process's MPI, if one is loaded and that has not been done. */
+/**
+ * Wrap the process's MPI, if one is loaded and that has not been done. Hold the I/O lock, if the
+ * collector has started. This calls nothing outside our library.
+ */
 void library_wrap(void);
 
 /** Note that the program has started MPI: by MPI_Init if it @has_world, and else by a session. */

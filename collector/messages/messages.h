@@ -7,6 +7,7 @@
 //	callers.c	finds the program's code behind a call, or that MPI made the call itself
 //	payload.c	works out the bytes and partners from the arguments
 //	groups.c	turns a communicator's or window's ranks into those of MPI_COMM_WORLD
+//	frees.c		knows whether another thread has freed a handle during the call
 //	requests.c	remembers what each persistent request sends
 //	store.c		each thread's tables
 //	file.c		writes them as the process ends; see message_format.h

@@ -1,5 +1,6 @@
 #include "messages/payload.h"
 
+#include "messages/frees.h"
 #include "messages/groups.h"
 #include "messages/library.h"
 
@@ -28,9 +29,13 @@ static inline int64_t count_in(const struct reading *reading, int place, int ind
 static inline uint64_t size_of(const struct reading *reading, int64_t count, mpi_word type)
 {
 	int64_t size = 0;
-	if (count > 0 && (mpi.Type_size_x(handle_of(type), &size) != 0 || size < 0))
-		reading->payload->is_unknown = true;
-	return (uint64_t)count * (uint64_t)size;
+	if (count <= 0)
+		return 0;
+	if (handle_hold(reading->store, HELD_TYPE, handle_of(type)) &&
+	    mpi.Type_size_x(handle_of(type), &size) == 0 && size >= 0)
+		return (uint64_t)count * (uint64_t)size;
+	reading->payload->is_unknown = true;
+	return 0;
 }
 
 /** The bytes of the count at @place, and of the type that follows it. */
@@ -42,10 +47,10 @@ static inline uint64_t bytes_at(const struct reading *reading, int place)
 static inline struct group *group_at(const struct reading *reading, int place,
 				     enum group_owner owner)
 {
-	struct group *group =
-		group_find(reading->store, handle_of(reading->arguments[place]), owner);
-	reading->payload->is_unknown |= !group;
-	return group;
+	mpi_word handle = handle_of(reading->arguments[place]);
+	return handle_hold(reading->store, HELD_GROUP, handle)
+		       ? group_find(reading->store, handle, owner)
+		       : NULL;
 }
 
 static inline bool is_in_place(const struct reading *reading)
@@ -204,7 +209,9 @@ static uint64_t read_collective(const struct reading *reading, enum shape shape)
 	};
 	int place = communicators[shape];
 	struct group *group = group_at(reading, place, OWNER_COMMUNICATOR);
-	if (!(reading->payload->group = group) || shape == SHAPE_BARRIER)
+	reading->payload->group = group;
+	reading->payload->is_unknown = !group && shape != SHAPE_BARRIER;
+	if (!group || shape == SHAPE_BARRIER)
 		return 0;
 	if (reading->flags & NEIGHBOURS)
 		return read_pieces(reading, shape, group);

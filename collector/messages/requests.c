@@ -9,18 +9,12 @@ struct request {
 	bool is_to_partner;
 };
 
-static struct store *_Atomic requests;
-static atomic_bool lock;
+static struct shared_store requests;
 
 /** Take the lock, and return the entry of @handle or NULL. */
 static struct request *lock_request(mpi_word handle)
 {
-	while (!sys_lock(&lock, 0))
-		SYS(sched_yield);
-	if (!requests)
-		requests = store_new();
-	return requests ? store_entry(requests, handle, ENTRY_REQUEST, sizeof(struct request))
-			: NULL;
+	return shared_store_lock(&requests, handle, ENTRY_REQUEST, sizeof(struct request));
 }
 
 void request_remember(mpi_word handle, const struct payload *payload)
@@ -28,7 +22,7 @@ void request_remember(mpi_word handle, const struct payload *payload)
 	struct request *request = lock_request(handle);
 	if (request && payload->count > request->capacity) {
 		request->pieces =
-			store_allocate(requests, payload->count * sizeof *request->pieces);
+			store_allocate(requests.store, payload->count * sizeof *request->pieces);
 		request->capacity = request->pieces ? payload->count : 0;
 	}
 	if (request) {
@@ -39,17 +33,17 @@ void request_remember(mpi_word handle, const struct payload *payload)
 		for (uint32_t i = 0; i < request->count; i++)
 			request->pieces[i] = payload->pieces[i];
 	}
-	sys_unlock(&lock);
+	shared_store_unlock(&requests);
 }
 
 void request_forget(mpi_word handle)
 {
-	if (!requests)
+	if (!requests.store)
 		return;
 	struct request *request = lock_request(handle);
 	if (request)
 		request->is_known = false;
-	sys_unlock(&lock);
+	shared_store_unlock(&requests);
 }
 
 void request_recall(mpi_word handle, mpi_word new_handle, struct payload *payload)
@@ -62,7 +56,7 @@ void request_recall(mpi_word handle, mpi_word new_handle, struct payload *payloa
 	payload->count = is_known ? request->count : 0;
 	for (uint32_t i = 0; i < payload->count; i++)
 		payload->pieces[i] = request->pieces[i];
-	sys_unlock(&lock);
+	shared_store_unlock(&requests);
 	if (new_handle != handle) {
 		request_forget(handle);
 		request_remember(new_handle, payload);

@@ -6,17 +6,40 @@
 #include "messages/library.h"
 #include "messages/messages.h"
 #include "messages/store.h"
+#include "sigsafe/io_lock.h"
 #include "sigsafe/process.h"
 
 // This is MPI_ERR_OTHER in Open MPI, and some error in any MPI.
 #define NO_MPI_ERROR 16
 
+// The resolver of an IFUNC runs before any constructor. See interpose/redirect.c.
+typedef void plain_function(void);
+
+__attribute__((used)) static plain_function *resolve_wrap(void)
+{
+	library_wrap();
+	return library_wrap;
+}
+
+plain_function messages_wrap_early __attribute__((ifunc("resolve_wrap"), visibility("hidden")));
+
+static void wrap_under_lock(void)
+{
+	sys_sigset mask = sys_block_signals();
+	if (io_lock_acquire(PATIENT)) {
+		messages_wrap_early();
+		io_lock_release();
+	}
+	sys_restore_signals(mask);
+}
+
 void messages_start(void)
 {
 	message_file_start();
 	process.before_end = message_file_write;
-	if (stores_init())
-		library_wrap();
+	mpi.is_wanted = stores_init();
+	if (mpi.is_wanted)
+		wrap_under_lock();
 	else
 		mpi.state = MESSAGES_NO_MEMORY;
 }
@@ -26,8 +49,8 @@ typedef int init_function(mpi_word, mpi_word, mpi_word, mpi_word);
 static init_function *find_init(const char *name, const void *caller)
 {
 	int saved_errno = errno;
-	if (process_is_ours() && mpi.state != MESSAGES_NO_MEMORY)
-		library_wrap();
+	if (process_is_ours() && mpi.is_wanted)
+		wrap_under_lock();
 	init_function *next = real_find_for(name, caller);
 	errno = saved_errno;
 	return next;

@@ -30,7 +30,7 @@ static void *allocate(size_t size)
 	return memory;
 }
 
-struct store *store_new(void)
+static struct store *store_new(void)
 {
 	struct store *store = allocate(sizeof *store);
 	if (!store || !(store->slots = allocate(FIRST_SLOTS * sizeof *store->slots)))
@@ -101,4 +101,13 @@ void *store_add(struct store *store, uint64_t key, uint64_t tag, size_t size)
 		store->used++;
 	}
 	return entry;
+}
+
+void *shared_store_lock(struct shared_store *shared, uint64_t key, uint64_t tag, size_t size)
+{
+	while (!sys_lock(&shared->lock, 0))
+		SYS(sched_yield);
+	if (!shared->store)
+		shared->store = store_new();
+	return shared->store ? store_entry(shared->store, key, tag, size) : NULL;
 }

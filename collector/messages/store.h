@@ -20,6 +20,7 @@ enum entry_kind {
 	ENTRY_SERIES,
 	ENTRY_TIMING,
 	ENTRY_REQUEST,
+	ENTRY_FREE,
 };
 
 static inline uint64_t entry_tag(enum entry_kind kind, uint64_t number)
@@ -83,6 +84,13 @@ struct payload {
 	} pieces[MESSAGE_MOST_PIECES];
 };
 
+/** A thread asks about one handle of each kind at a time. See frees.h. */
+enum held_kind {
+	HELD_TYPE,
+	HELD_GROUP,
+	HELD_KINDS,
+};
+
 struct store {
 	struct slot {
 		uint64_t key;
@@ -103,6 +111,8 @@ struct store {
 
 	mpi_word *handles; // those that MPI_Startall was given
 	size_t handle_capacity;
+	_Atomic mpi_word held[HELD_KINDS];
+	uint64_t frees_before;  // the call in hand
 	struct payload payload; // of the call in hand
 };
 
@@ -115,9 +125,6 @@ extern atomic_bool stores_are_short;
 bool stores_init(void);
 
 // The functions below that return a pointer return NULL if there is no memory.
-
-/** A store that belongs to no thread, and whose counts are not written. */
-struct store *store_new(void);
 
 struct store *store_take(void);
 
@@ -146,6 +153,20 @@ static inline void *store_entry(struct store *store, uint64_t key, uint64_t tag,
 {
 	void *entry = store_slot(store, key, tag)->entry;
 	return __builtin_expect(entry != NULL, true) ? entry : store_add(store, key, tag, size);
+}
+
+/** A table that all threads use. Zeroed, it is empty. */
+struct shared_store {
+	struct store *_Atomic store;
+	atomic_bool lock;
+};
+
+/** Take the lock, even if the result is NULL, and do as store_entry() does. */
+void *shared_store_lock(struct shared_store *shared, uint64_t key, uint64_t tag, size_t size);
+
+static inline void shared_store_unlock(struct shared_store *shared)
+{
+	sys_unlock(&shared->lock);
 }
 
 /** Put @entry, whose fields are set, at the head of @list. */

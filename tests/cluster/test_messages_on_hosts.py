@@ -7,7 +7,8 @@ import pytest
 
 from harness import WORKLOADS, Word, build, run, tool
 from hosts import NAMES, Hosts, Mpi
-from known_messages import AWKWARD, CALLERS, CALLS, PAIRS, Messages
+from known_messages import (AWKWARD, CALLERS, CALLS, PAIRS, Messages, expect_freed_handles,
+                            expect_session_beside_world)
 
 BINDINGS = {"mpif.h": "-DHEADER", "mpi": "-DMODULE", "mpi_f08": "-DF08"}
 
@@ -75,3 +76,13 @@ def test_awkward_calls(name: str, hosts: Hosts, folder: Path) -> None:
     launch(hosts, folder, mpi, NAMES[:1] * 4, [program])
     assert {key: counts for key, counts in Messages(folder).callers.items()
             if key[0] != "newer_calls"} == AWKWARD
+
+
+@pytest.mark.parametrize("name", ["openmpi5", "intelmpi"])
+def test_handles_that_can_no_longer_be_asked_about(name: str, hosts: Hosts, folder: Path) -> None:
+    mpi = Mpi(name)
+    program = mpi.program(source="messages/scenes.c")
+    hosts.record(folder, [*mpi.on(NAMES[0]), program, "frees"], "--messages", name="frees")
+    expect_freed_handles(Messages(folder, "frees"))
+    launch(hosts, folder, mpi, NAMES[:1] * 2, [program, "session and world"])
+    expect_session_beside_world(Messages(folder))

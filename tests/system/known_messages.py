@@ -103,3 +103,22 @@ class Messages:
         return {key(row): (row["cells"][0]["calls"], row["cells"][0]["bytes"])
                 for row in self.data[view] if row["cells"][0]["calls"] is not None
                 and not row["name"].startswith(("MPI_Init", "MPI_Finalize"))}
+
+
+def expect_freed_handles(found: Messages) -> None:
+    """The scene `frees`. What only a freed handle could have told is NA."""
+    assert {name: (found.cells[name]["calls"], found.cells[name]["bytes"])
+            for name in ["MPI_Ssend", "MPI_Send", "MPI_Sendrecv_replace"]} == {
+        "MPI_Ssend": (1, None), "MPI_Send": (1, 1 << 22), "MPI_Sendrecv_replace": (1, 16)}
+    # Intel MPI may end the large send before its communicator is freed.
+    assert {key[:2]: calls for key, (calls, _) in found.pairs.items()} in (
+        {(0, 0): 2, (0, None): 1}, {(0, 0): 3})
+    assert {size for _, size in found.pairs.values()} == {found.totals["all"]["bytes"]} == {None}
+    assert "could not be found" in " ".join(found.data["notes"]["message_totals"])
+
+
+def expect_session_beside_world(found: Messages) -> None:
+    """The scene `session and world`. After MPI_Finalize, MPI_COMM_WORLD cannot be asked about."""
+    assert found.pairs == {
+        **{(rank, 1 - rank, "point-to-point"): (1, 8) for rank in (0, 1)},
+        **{(rank, None, "point-to-point"): (1, 32) for rank in (0, 1)}}

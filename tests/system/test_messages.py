@@ -2,13 +2,15 @@
 
 import csv
 import io
+import re
 from pathlib import Path
 
 import pytest
 
-from harness import (WORKLOADS, Word, build, compare, library, mpirun, real_program, record, run,
-                     tool)
-from known_messages import AWKWARD, AWKWARD_PAIRS, CALLERS, NEWER, PAIRS, Messages
+from harness import (SOURCE, WORKLOADS, Word, build, compare, library, mpirun, real_program,
+                     record, run, tool)
+from known_messages import (AWKWARD, AWKWARD_PAIRS, CALLERS, NEWER, PAIRS, Messages,
+                            expect_freed_handles, expect_session_beside_world)
 
 pytestmark = pytest.mark.extended
 
@@ -21,6 +23,21 @@ def mpi_program(source: str, *flags: Word, mpi: str = "openmpi") -> Path:
 def counted(folder: Path, command: list[Word], *options: Word) -> Messages:
     record(folder, command, "--messages", *options, ordinary=True)
     return Messages(folder)
+
+
+@pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+def test_table_of_calls_agrees_with_the_header(mpi: str, folder: Path) -> None:
+    (folder / "table.c").write_text(
+        '#include <mpi.h>\n#include "messages/calls.h"\n'
+        "#define ROW(name, words, shape, flags) @name words shape flags;\nMPI_CALLS(ROW)\n")
+    text = run([tool(f"mpicc.{mpi}"), "-E", "-P", f"-I{SOURCE}/collector", "table.c"], folder).out
+    declared = dict(re.findall(r"int\s+PMPI_(\w+)\s*\(([^)]*)\)", text))
+    rows = [row for row in re.findall(r"@(\w+) (\d+) (\w+) ([^;]*);", text) if row[0] in declared]
+    assert len(rows) > 150
+    for name, words, shape, flags in rows:
+        parameters = declared[name]
+        assert int(words) == (0 if parameters == "void" else parameters.count(",") + 1), name
+        assert shape == "PLAIN" or ("LARGE" in flags) == ("MPI_Count" in parameters), name
 
 
 def test_patterns_in_every_format(folder: Path) -> None:
@@ -74,9 +91,11 @@ def test_threads(mpi: str, folder: Path) -> None:
     assert found.pairs == {(rank, rank, "point-to-point"): (3000, 36000) for rank in (0, 1)}
 
 
-@pytest.mark.parametrize("place", ["before", "after", "linked", "within"])
-def test_another_tool(place: str, folder: Path) -> None:
-    other = mpi_program("tool.c", "-shared", "-fPIC")
+@pytest.mark.parametrize("place, flag", [
+    *((place, flag) for place in ["before", "after", "linked"] for flag in ["-UEARLY", "-DEARLY"]),
+    ("within", "-UEARLY")])
+def test_another_tool(place: str, flag: str, folder: Path) -> None:
+    other = mpi_program("tool.c", "-shared", "-fPIC", flag)
     order = {"before": '"$0 $LD_PRELOAD"', "after": '"$LD_PRELOAD $0"'}.get(place)
     extra = {"linked": [other], "within": ["messages/tool.c"]}.get(place, [])
     program = mpi_program("patterns.c", *(WORKLOADS / name for name in extra))
@@ -108,6 +127,11 @@ def test_pauses(folder: Path) -> None:
         "MPI_Sendrecv": (4, 2 * 808), "MPI_Start": (2, 48), "MPI_Recv": (2, 0), "MPI_Wait": (2, 0)}
 
 
+@pytest.mark.parametrize("mpi", ["openmpi", "mpich"])
+def test_handles_freed_during_another_threads_call(mpi: str, folder: Path) -> None:
+    expect_freed_handles(scene(folder, "frees", 1, mpi))
+
+
 def test_forked_child(folder: Path) -> None:
     assert scene(folder, "forks").calls == {"MPI_Sendrecv": (2, 16)}
 
@@ -120,8 +144,12 @@ def test_spawned_ranks_are_outside_the_world(folder: Path) -> None:
 
 def test_session_without_a_world(folder: Path) -> None:
     found = scene(folder, "session", mpi="mpich")
-    assert found.callers["session", "MPI_Sendrecv_replace"] == (2, 64)
+    assert found.callers["swap_in_session", "MPI_Sendrecv_replace"] == (2, 64)
     assert found.pairs == {(None, None, "point-to-point"): (2, 64)}
+
+
+def test_session_that_outlasts_the_world(folder: Path) -> None:
+    expect_session_beside_world(scene(folder, "session and world", mpi="mpich"))
 
 
 def test_waiting_for_the_last_rank(folder: Path) -> None:
@@ -159,6 +187,14 @@ def test_functions_that_are_looked_up_by_name(scope: str, reason: str, folder: P
     record(folder, command, "--messages", "--force", env={"LD_PRELOAD": "libmpich.so.12"})
     calls, size = Messages(folder).callers["main", "MPI_Allreduce"]
     assert calls and size == 8000000 * calls
+
+
+def test_names_like_those_of_a_static_mpi(folder: Path) -> None:
+    """The first of the two is a process without counts."""
+    serial = build("messages/stand_in.c", library("messages/stand_in.c", "-DLIBRARY"))
+    found = counted(folder, [*mpirun("openmpi", 1), "sh", "-c", '"$0" && "$1" names', serial,
+                             mpi_program("scenes.c")])
+    assert found.calls == {"MPI_Sendrecv": (1, 8)}
 
 
 def test_static_mpi(folder: Path) -> None:
@@ -214,7 +250,10 @@ def test_real_programs_agree_with_open_mpi(name: str, folder: Path) -> None:
                   "OMPI_MCA_pml_monitoring_filename": folder / "monitor"}
     command = real_program(name, folder)
     command[1:1] = ["--bind-to", "none", "--mca", "mpi_yield_when_idle", 1]
-    if name == "lammps":
+    if name == "hpcc":
+        text = (folder / "hpccinf.txt").read_text()
+        (folder / "hpccinf.txt").write_text(text.replace("2000     size", "256      size"))
+    else:
         text = (folder / "melt.lammps").read_text()
         (folder / "melt.lammps").write_text(text.rpartition("run ")[0] + "run 50\n")
 

@@ -37,7 +37,8 @@ struct error *html_add_matrices(const struct report *report, size_t bytes, json_
 	const struct messages *messages = &report->measures.messages;
 	for (uint32_t variant = 0; variant < variants->count; variant++) {
 		AUTO(traffic_matrix_fini) struct traffic_matrix matrix = {0};
-		if (messages_are_counted(messages, variants, variant) && !variants->stretch.is_cut)
+		if (messages_are_counted(messages, variants, variant) &&
+		    !messages_lack_bytes(messages, variants, variant) && !variants->stretch.is_cut)
 			TRY(traffic_matrix_load(&matrix, messages, variants,
 						variants->items[variant].first_run, MOST_SIDE));
 		while (matrix.side > 1 &&

@@ -142,9 +142,10 @@ NAMED static void neighbours(void)
 	MPI_Comm row, ring, star;
 	MPI_Cart_create(WORLD, 1, (int[]){4}, (int[]){0}, 0, &row);
 	MPI_Neighbor_alltoall(out, 5, MPI_INT, in, 5, MPI_INT, row);
-	const int weight = 1, seven = 7;
-	MPI_Dist_graph_create_adjacent(WORLD, 1, &left, &weight, 1, &right, &weight, MPI_INFO_NULL,
-				       0, &ring);
+	const int seven = 7;
+	int *volatile unweighted = MPI_UNWEIGHTED; // GCC would warn of reading from this constant.
+	MPI_Dist_graph_create_adjacent(WORLD, 1, &left, unweighted, 1, &right, unweighted,
+				       MPI_INFO_NULL, 0, &ring);
 	MPI_Neighbor_alltoallv(out, &seven, places, MPI_INT, in, &seven, places, MPI_INT, ring);
 	MPI_Graph_create(WORLD, 4, (int[]){3, 4, 5, 6}, (int[]){1, 2, 3, 0, 0, 0}, 0, &star);
 	MPI_Neighbor_allgather(out, 2, MPI_INT, in, 2, MPI_INT, star);

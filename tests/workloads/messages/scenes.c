@@ -1,6 +1,7 @@
 // scenes NAME: short scenes for the tests of --messages.
 
 #include <mpi.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,6 +67,15 @@ NAMED static void slow_operation(void)
 	}
 }
 
+/** The name begins as those of MPICH's own functions do. */
+NAMED static void MPIDomain_exchange(void)
+{
+	for (clock_t end = clock() + CLOCKS_PER_SEC / 10; clock() < end;)
+		for (volatile int i = 0; i < 100000; i++)
+			;
+	ring(1);
+}
+
 /** The child has a copy of the counts, which must not be added to its parent's. */
 static void forks(void)
 {
@@ -93,20 +103,69 @@ NAMED static void spawns(char *program)
 	MPI_Comm_disconnect(&other);
 }
 
-#if MPI_VERSION >= 4
-NAMED static int session(void)
+// Few MPIs buffer a message of this size, so its send lasts until it is received.
+#define LARGE (1 << 22)
+
+static char large[2 * LARGE];
+static MPI_Datatype doomed_type;
+static MPI_Comm doomed_communicator;
+
+NAMED static void *send_with_doomed_handles(void *unused)
 {
-	MPI_Session own;
+	MPI_Ssend(out, 1, doomed_type, 0, 0, MPI_COMM_SELF);
+	MPI_Send(large, LARGE, MPI_CHAR, 0, 0, doomed_communicator);
+	return NULL;
+}
+
+/** Each handle is freed while another thread's call is using it, which MPI allows. */
+NAMED static void frees(void)
+{
+	MPI_Type_contiguous(5, MPI_DOUBLE, &doomed_type);
+	MPI_Type_commit(&doomed_type);
+	MPI_Comm_dup(MPI_COMM_SELF, &doomed_communicator);
+	pthread_t sender;
+	pthread_create(&sender, NULL, send_with_doomed_handles, NULL);
+	MPI_Probe(0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+	MPI_Type_free(&doomed_type);
+	MPI_Recv(in, 5, MPI_DOUBLE, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+
+	MPI_Message message;
+	MPI_Mprobe(0, 0, doomed_communicator, &message, MPI_STATUS_IGNORE);
+	MPI_Comm_free(&doomed_communicator);
+	MPI_Mrecv(large + LARGE, LARGE, MPI_CHAR, &message, MPI_STATUS_IGNORE);
+	pthread_join(sender, NULL);
+	// The new type may have the old one's handle.
+	MPI_Type_contiguous(2, MPI_DOUBLE, &doomed_type);
+	MPI_Type_commit(&doomed_type);
+	MPI_Sendrecv_replace(out, 1, doomed_type, 0, 0, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE);
+}
+
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
+NAMED static void swap_in_session(MPI_Session own, int count)
+{
 	MPI_Group group;
 	MPI_Comm all;
-	MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &own);
 	MPI_Group_from_session_pset(own, "mpi://WORLD", &group);
 	MPI_Comm_create_from_group(group, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &all);
 	MPI_Comm_rank(all, &rank);
-	MPI_Sendrecv_replace(out, 4, MPI_DOUBLE, !rank, 0, !rank, 0, all, MPI_STATUS_IGNORE);
+	MPI_Sendrecv_replace(out, count, MPI_DOUBLE, !rank, 0, !rank, 0, all, MPI_STATUS_IGNORE);
 	MPI_Barrier(all);
 	MPI_Comm_free(&all);
 	MPI_Group_free(&group);
+}
+
+/** If the session @has_world beside it, it outlasts that. */
+static int session(int has_world)
+{
+	MPI_Session own;
+	if (has_world)
+		MPI_Init(NULL, NULL);
+	MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &own);
+	if (has_world) {
+		swap_in_session(own, 1);
+		MPI_Finalize();
+	}
+	swap_in_session(own, 4);
 	return MPI_Session_finalize(&own);
 }
 #endif
@@ -114,11 +173,14 @@ NAMED static int session(void)
 int main(int argc, char **argv)
 {
 	const char *scene = argv[1];
-#if MPI_VERSION >= 4
-	if (strcmp(scene, "session") == 0)
-		return session();
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
+	if (strstr(scene, "session"))
+		return session(strstr(scene, "world") != NULL);
 #endif
-	MPI_Init(&argc, &argv);
+	int provided;
+	MPI_Init_thread(&argc, &argv,
+			strcmp(scene, "frees") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+			&provided);
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	MPI_Comm_size(MPI_COMM_WORLD, &size);
 	if (strcmp(scene, "paused") == 0)
@@ -127,6 +189,10 @@ int main(int argc, char **argv)
 		late_rank();
 		slow_operation();
 	}
+	if (strcmp(scene, "frees") == 0)
+		frees();
+	if (strcmp(scene, "names") == 0)
+		MPIDomain_exchange();
 	if (strcmp(scene, "forks") == 0)
 		forks();
 	if (strcmp(scene, "spawns") == 0)

@@ -1,14 +1,28 @@
-// Another PMPI tool, which says how many calls it has seen.
+// Another PMPI tool, which says how many calls it has seen. With -DEARLY it looks up the real call
+// as it is loaded, as EZTrace does.
 
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
 
 static int sends;
 
+#ifdef EARLY
+static __typeof__(MPI_Isend) *real_isend;
+
+__attribute__((constructor)) static void look_up(void)
+{
+	real_isend = dlsym(RTLD_NEXT, "MPI_Isend");
+}
+#else
+#define real_isend PMPI_Isend
+#endif
+
 int MPI_Isend(const void *data, int count, MPI_Datatype type, int rank, int tag,
 	      MPI_Comm communicator, MPI_Request *request)
 {
-	int result = PMPI_Isend(data, count, type, rank, tag, communicator, request);
+	int result = real_isend(data, count, type, rank, tag, communicator, request);
 	sends++;
 	return result;
 }
