@@ -8,6 +8,7 @@
 #include "messages/library.h"
 #include "messages/payload.h"
 #include "messages/requests.h"
+#include "sigsafe/process.h"
 #include "sigsafe/window.h"
 
 // A series takes 6 kB, and a program may make ever new groups. Calls beyond these are not timed.
@@ -21,6 +22,14 @@ static inline int call_original(const struct call *call, const mpi_word *a)
 				void (*)(void))call->original)(a[0], a[1], a[2], a[3], a[4], a[5]);
 	return call->original(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10],
 			      a[11], a[12]);
+}
+
+/** A rank that mostly sleeps has few ticks, so its window follows --delay and --duration late. */
+static inline bool is_measuring(void)
+{
+	return process.settings.delay_ms || process.settings.duration_ms
+		       ? window_includes(quick_now_ns())
+		       : window_is_open();
 }
 
 static inline void count_partners(struct store *store, struct site *site)
@@ -106,7 +115,7 @@ static __attribute__((noinline)) void messages_count(const struct call *call,
 	struct site *site = store ? caller_find(store, call, invocation->frame) : NULL;
 	if (!site)
 		return;
-	bool is_measured = window_is_open();
+	bool is_measured = is_measuring();
 	if (call->shape == SHAPE_INIT || call->shape == SHAPE_SESSION)
 		library_note_start(call->shape == SHAPE_INIT);
 	if (call->shape == SHAPE_FINALIZE)
@@ -163,7 +172,7 @@ static __attribute__((noinline)) int messages_start_requests(const struct call *
 
 	int result = call_original(call, arguments);
 	struct site *site = result == 0 ? caller_find(store, call, invocation->frame) : NULL;
-	bool is_measured = site && window_is_open();
+	bool is_measured = site && is_measuring();
 	uint64_t bytes = 0;
 	for (size_t i = 0; site && i < count; i++) {
 		request_recall(handles[i], handle_at(list, i), &store->payload);

@@ -57,6 +57,11 @@ bool window_is_open(void)
 	return is_open;
 }
 
+bool window_includes(uint64_t time_ns)
+{
+	return should_be_open(time_ns);
+}
+
 bool window_ends_by(uint64_t time_ns)
 {
 	return time_ns >= closes_ns;

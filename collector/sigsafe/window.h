@@ -19,6 +19,9 @@ void window_reset_after_fork(void);
 
 bool window_is_open(void);
 
+/** Whether @time_ns is to be measured, even if no tick has yet opened or closed the window. */
+bool window_includes(uint64_t time_ns);
+
 /** Whether --duration is over by @time_ns. */
 bool window_ends_by(uint64_t time_ns);
 

@@ -132,6 +132,12 @@ def test_handles_freed_during_another_threads_call(mpi: str, folder: Path) -> No
     expect_freed_handles(scene(folder, "frees", 1, mpi))
 
 
+def test_duration_ends_the_counts_of_a_sleeping_rank(folder: Path) -> None:
+    command = [*mpirun("mpich", 1), mpi_program("scenes.c", mpi="mpich"), "sleeps"]
+    # On a busy machine the first call too may come after the end.
+    assert counted(folder, command, "--duration", 0.5).calls in ({"MPI_Sendrecv": (1, 8)}, {})
+
+
 def test_forked_child(folder: Path) -> None:
     assert scene(folder, "forks").calls == {"MPI_Sendrecv": (2, 16)}
 

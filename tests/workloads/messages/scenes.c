@@ -67,6 +67,13 @@ NAMED static void slow_operation(void)
 	}
 }
 
+static void sleeps(void)
+{
+	ring(1);
+	usleep(600000);
+	ring(10);
+}
+
 /** The name begins as those of MPICH's own functions do. */
 NAMED static void MPIDomain_exchange(void)
 {
@@ -193,6 +200,8 @@ int main(int argc, char **argv)
 		frees();
 	if (strcmp(scene, "names") == 0)
 		MPIDomain_exchange();
+	if (strcmp(scene, "sleeps") == 0)
+		sleeps();
 	if (strcmp(scene, "forks") == 0)
 		forks();
 	if (strcmp(scene, "spawns") == 0)
