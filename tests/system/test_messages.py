@@ -95,7 +95,7 @@ def test_threads(mpi: str, folder: Path) -> None:
     *((place, flag) for place in ["before", "after", "linked"] for flag in ["-UEARLY", "-DEARLY"]),
     ("within", "-UEARLY")])
 def test_another_tool(place: str, flag: str, folder: Path) -> None:
-    other = mpi_program("tool.c", "-shared", "-fPIC", flag)
+    other = mpi_program("tool.c", "-shared", "-fPIC", "-D_GNU_SOURCE", flag)
     order = {"before": '"$0 $LD_PRELOAD"', "after": '"$LD_PRELOAD $0"'}.get(place)
     extra = {"linked": [other], "within": ["messages/tool.c"]}.get(place, [])
     program = mpi_program("patterns.c", *(WORKLOADS / name for name in extra))

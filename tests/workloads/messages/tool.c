@@ -1,7 +1,6 @@
 // Another PMPI tool, which says how many calls it has seen. With -DEARLY it looks up the real call
 // as it is loaded, as EZTrace does.
 
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
