@@ -41,7 +41,8 @@ enum category category_of(struct code_name name)
 		return CATEGORY_SYSTEM;
 	// The symbols find these libraries when they are linked in statically.
 	if (library_is_mpi(name.library) ||
-	    starts_with_any(name.symbol, "MPI_ PMPI_ pmpi_ MPIR_ MPID ompi_ opal_ pmix_") ||
+	    starts_with_any(name.symbol, "MPI_ PMPI_ pmpi_ MPIR_ MPID_ MPIDI_ MPIDIG_ MPIDIU_ "
+					 "MPIDU_ ompi_ opal_ pmix_") ||
 	    (name.aliases && strstr(name.aliases, "pmpi_")))
 		return CATEGORY_MPI;
 	// Time in counting MPI's calls is no work of the program's.

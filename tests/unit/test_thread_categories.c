@@ -27,5 +27,14 @@ TEST(libraries_and_the_kernel_go_to_their_callers)
 	assert_float_equal(category_ns[CATEGORY_SYSTEM], 0, 1e-6);
 }
 
+TEST(a_name_like_those_of_a_static_mpi_stays_the_users)
+{
+	struct code_name name = {.library = "solver", .symbol = "MPIDI_POSIX_progress"};
+	assert_int_equal(category_of(name), CATEGORY_MPI);
+	name.symbol = "MPIDomain_exchange";
+	assert_int_equal(category_of(name), CATEGORY_APPLICATION);
+}
+
 RUN_TESTS(CASE(flat_samples_correct_paths_that_keep_step),
-	  CASE(libraries_and_the_kernel_go_to_their_callers))
+	  CASE(libraries_and_the_kernel_go_to_their_callers),
+	  CASE(a_name_like_those_of_a_static_mpi_stays_the_users))
