@@ -265,6 +265,7 @@ def mutated(data: bytes, generator: random.Random, start_at: int) -> bytes:
     return bytes(copy[:generator.randrange(len(copy))] if generator.random() < 0.1 else copy)
 
 
+@pytest.mark.extended
 def test_damaged_profile_gives_a_message_not_a_crash(folder: Path) -> None:
     original = (SOURCE / "tests/golden/v1/gcc.db").read_bytes()
     generator, statuses = random.Random(1), set()

@@ -402,7 +402,7 @@ def test_annotate_needs_only_the_profiles(folder: Path) -> None:
         path.unlink()
     text = run(["crossprof", "annotate", "ROOT", "strict", "fast"], folder).out
     assert re.search(r"^[ .\d]+ 0\.\d+ +\d+ +y\[i\] = sqrt\(x\[i\]\);$", text, re.M), text
-    assert "void roots(int n" in text and "double sum(" not in text
+    assert "void roots(int n" in text and "the loop of sum" not in text
     strict, fast = text.split("\nstrict: the loop at ")[1].split("\nfast: the loop at ")
     assert "sqrt may set errno" in strict and "control flow in loop" in strict
     assert re.search("may set errno\n +Try -fno-math-errno", strict) and "Try " not in fast

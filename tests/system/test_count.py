@@ -155,6 +155,7 @@ def test_code_that_cannot_be_made_writable_runs_uncounted(folder: Path) -> None:
     assert result.out == first.out and "ran uncounted" in result.err and "writable" in result.err
 
 
+@pytest.mark.extended
 def test_a_sweep_counts_each_variant_once(folder: Path) -> None:
     shutil.copy(known("-O1"), folder / "solver")
     text = "run: OMP_NUM_THREADS=1 ./solver $N\nrun-matrix: {N: [200, 400]}\nrepeats: 1\n"

@@ -93,6 +93,7 @@ def test_times_changes_and_places_agree_on_a_machine_that_slows(project: Path) -
     assert "may differ from" not in words_of(out)
 
 
+@pytest.mark.extended
 def test_rounds_go_on_until_first_place_is_decided(project: Path) -> None:
     text = timed(base=STEADY, last="20 20.01", good="5.3 5.4 5.5 5.6", best="5.3 4.8 5.1 4.9")
     out = sweep(project, text + "max-repeats: 20").out
@@ -128,6 +129,8 @@ def test_a_run_beside_an_imported_table_has_no_place(project: Path) -> None:
     assert [each["place"] for each in variants] == [None, None]
 
 
+@pytest.mark.alone
+@pytest.mark.extended
 def test_from_gives_no_verdict_where_the_start_ups_differ(folder: Path) -> None:
     shutil.copy(build("spin.c"), folder)
     for name, start_s, work_s in [("a", 0.1, 0.5), ("slow_start", 0.35, 0.5), ("slow", 0.1, 1)]:

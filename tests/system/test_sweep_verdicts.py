@@ -21,6 +21,7 @@ def test_order_varies_and_is_the_same_each_time(project: Path) -> None:
     assert len(rounds) == 5 and len(set(rounds)) >= 4
 
 
+@pytest.mark.extended
 def test_rounds_are_added_for_the_undecided_alone(project: Path) -> None:
     text = timed(base=STEADY, fast="5.01 4.99", same="10.00 10.02", late="8.1 9.4 8.7",
                  open="8.5 11.5") + "max-repeats: 13\n"

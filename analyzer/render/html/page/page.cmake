@@ -3,7 +3,7 @@ set(page_styles theme.css tables.css charts.css phone.css print.css)
 set(page_scripts address.js data.js dom.js names.js format.js variants.js axis.js grid.js places.js
   views.js runs.js answer.js difference.js
   heat.js code.js details.js functions.js stretch.js timeline.js flame.js scaling.js
-  crowding.js roofline.js tuning.js messages.js paper.js main.js)
+  labels.js roofline.js tuning.js messages.js paper.js main.js)
 
 string(REPLACE ";" "," styles "${page_styles}")
 string(REPLACE ";" "," scripts "${page_scripts}")

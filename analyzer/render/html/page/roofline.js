@@ -1,7 +1,7 @@
 // Counted work: each hot loop's rate against its intensity, under the roofs of the machine. Variants with
 // other roofs, as with more threads, have another chart on the same axes, as have those of a crowded one.
 
-import { boxAround, placeLabel, spreadDiscs } from "./crowding.js";
+import { boxAround, placeLabel, spreadDiscs } from "./labels.js";
 import { comparing, data, viewValue } from "./data.js";
 import { el, fill, note, pageWidth, readout, section, svg } from "./dom.js";
 import { decimalsFor, formatValue } from "./format.js";
@@ -13,7 +13,7 @@ import { everyVariant, variantText } from "./variants.js";
 import { viewNotes, viewTable } from "./views.js";
 
 /**
- * @import { Box, Disc } from "./crowding.js"
+ * @import { Box, Disc } from "./labels.js"
  * @import { ViewRow } from "./data.js"
  *
  * @typedef {object} LoopMark
