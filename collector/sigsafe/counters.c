@@ -154,15 +154,15 @@ static void raise_period(struct counters *counters, uint32_t index, uint32_t pmu
 		return;
 	struct ring slower = {0};
 	uint64_t period = (counter->period * PERIOD_STEP) | 1;
-	if (open_ring(&slower, event, pmu, period) == 0) {
+	if (ring_may_be_reopened(&counter->ring) && open_ring(&slower, event, pmu, period) == 0) {
 		ring_add_times(&counter->ring, &counter->enabled_ns, &counter->running_ns);
 		if (was_full && !counter->retired.page) {
 			counter->retired = counter->ring;
 			counter->retired_period = counter->period;
+			counter->ring = slower;
 		} else {
-			ring_close(&counter->ring);
+			ring_replace(&counter->ring, slower);
 		}
-		counter->ring = slower;
 		counter->period = period;
 		state->flags |= event->flags & RAW_EVENT_OWN_PERIOD ? RAW_COUNTER_RAISED : 0;
 	}

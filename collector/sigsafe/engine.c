@@ -140,50 +140,34 @@ bool engine_start_foreign_thread(struct sampler *sampler)
 	return !error;
 }
 
-enum outcome {
-	DONE,
-	BUSY, // Another thread has the I/O lock.
-	REFUSED,
-};
-
 /**
  * An event's period cannot be changed without a descriptor, so a new ring replaces the old. That is
- * emptied first, and so each sample has the weight of the ring that took it.
+ * emptied first, and so each sample has the weight of the ring that took it. Fails as
+ * ticker_change() does.
  */
-static enum outcome replace_ring(struct sampler *sampler, uint64_t period_ns)
+static int change_ring(struct sampler *sampler, uint64_t period_ns)
 {
 	if (!io_lock_acquire(IMPATIENT))
-		return BUSY;
+		return -EBUSY;
 	struct ring fresh = {0};
 	enum raw_obstacle obstacle;
-	// A young thread has only just been allowed its first ring.
-	if (sampler->ring_period_ns == YOUNG_PERIOD_NS || ring_may_be_reopened(&sampler->ring))
+	if (ring_may_be_reopened(&sampler->ring))
 		ring_open(&fresh, 0, ring_vary_period(period_ns), &obstacle);
 	io_lock_release();
 	// A program that has given up its privileges would lose sight of the kernel halfway.
 	if (!fresh.page || fresh.with_kernel != sampler->ring.with_kernel) {
 		ring_close(&fresh);
-		return REFUSED;
+		return -EPERM;
 	}
 	sampler_drain(sampler, PATIENT);
-	ring_close(&sampler->ring);
-	sampler->ring = fresh;
+	ring_replace(&sampler->ring, fresh);
 	sampler->ring_period_ns = period_ns;
-	return DONE;
+	return 0;
 }
 
-static enum outcome change_ticks(struct sampler *sampler, uint64_t period_ns)
+static bool is_refusal(int error)
 {
-	struct ticker *ticker = &sampler->ticker;
-	if (ticker->kind == TICKER_EVENT) {
-		if (!io_lock_acquire(IMPATIENT))
-			return BUSY;
-		bool is_safe = ring_may_be_reopened(&sampler->ring);
-		io_lock_release();
-		if (!is_safe)
-			return REFUSED;
-	}
-	return ticker_change(ticker, ticker->signal, period_ns) ? DONE : REFUSED;
+	return error && error != -EBUSY;
 }
 
 void engine_advance(struct sampler *sampler, uint64_t now_ns, uint64_t cpu_ns)
@@ -194,13 +178,14 @@ void engine_advance(struct sampler *sampler, uint64_t now_ns, uint64_t cpu_ns)
 	struct rates *rates = &sampler->rates;
 	rates->slowdown = sampler->paused ? FULL_RATES : rates_due(rates, cpu_ns);
 	uint64_t ring_ns = flat_period_ns(rates->slowdown);
-	enum outcome ring = sampler->ring.page && ring_ns != sampler->ring_period_ns
-				    ? replace_ring(sampler, ring_ns)
-				    : DONE;
+	bool is_refused = false;
+	if (sampler->ring.page && ring_ns != sampler->ring_period_ns)
+		is_refused = is_refusal(change_ring(sampler, ring_ns));
+	struct ticker *ticker = &sampler->ticker;
 	uint64_t tick_ns = wanted_tick_ns(sampler, now_ns);
-	enum outcome ticks =
-		tick_ns != sampler->ticker.period_ns ? change_ticks(sampler, tick_ns) : DONE;
-	if (ring == REFUSED || ticks == REFUSED)
+	if (tick_ns != ticker->period_ns)
+		is_refused |= is_refusal(ticker_change(ticker, ticker->signal, tick_ns));
+	if (is_refused)
 		sampler->steady_cpu_ns = cpu_ns + RETRY_NS;
 }
 

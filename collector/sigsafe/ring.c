@@ -82,6 +82,17 @@ bool ring_sees_kernel(void)
 	return answer == PERMITTED;
 }
 
+int ring_init(struct ring *ring, long fd, size_t data_size)
+{
+	long memory = ring_map_event(fd, sys_page_size + data_size);
+	if (memory < 0)
+		return (int)memory;
+	// Making the mapping has read the status.
+	*ring = (struct ring){
+		.page = (void *)memory, .data_size = data_size, .filters = count_filters()};
+	return 0;
+}
+
 int ring_open_event(struct ring *ring, struct perf_event_attr *event, pid_t tid, bool roomy,
 		    enum raw_obstacle *obstacle)
 {
@@ -91,17 +102,14 @@ int ring_open_event(struct ring *ring, struct perf_event_attr *event, pid_t tid,
 		return (int)fd;
 	}
 	size_t data_size = roomy && sys_page_size < 8192 ? 8192 : sys_page_size;
-	long memory = ring_map_event(fd, sys_page_size + data_size);
+	int error = ring_init(ring, fd, data_size);
 	SYS(close, fd);
-	if (memory < 0) {
+	if (error) {
 		*obstacle = RAW_OBSTACLE_LOCKED_MEMORY;
-		return (int)memory;
+		return error;
 	}
-	*ring = (struct ring){.page = (void *)memory,
-			      .data_size = data_size,
-			      .period = event->sample_period,
-			      .filters = count_filters(),
-			      .with_kernel = !event->exclude_kernel};
+	ring->period = event->sample_period;
+	ring->with_kernel = !event->exclude_kernel;
 	return 0;
 }
 
@@ -129,6 +137,17 @@ void ring_close(struct ring *ring)
 	if (ring->page)
 		SYS(munmap, ring->page, sys_page_size + ring->data_size);
 	ring->page = NULL;
+}
+
+void ring_replace(struct ring *ring, struct ring fresh)
+{
+	size_t size = sys_page_size + fresh.data_size;
+	if (ring->data_size == fresh.data_size &&
+	    SYS(mremap, fresh.page, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, ring->page) >= 0)
+		fresh.page = ring->page;
+	else
+		ring_close(ring);
+	*ring = fresh;
 }
 
 /** Entries are whole words, so a word never straddles the ring's end. */

@@ -46,7 +46,15 @@ int ring_open(struct ring *ring, pid_t tid, uint64_t period_ns, enum raw_obstacl
 /** This is ring_open() for any @event, with room for twice the samples if @roomy. */
 int ring_open_event(struct ring *ring, struct perf_event_attr *event, pid_t tid, bool roomy,
 		    enum raw_obstacle *obstacle);
+/** Map the event @fd with room for @data_size bytes, as ring_map_event() does. Fails as -errno. */
+int ring_init(struct ring *ring, long fd, size_t data_size);
 void ring_close(struct ring *ring);
+
+/**
+ * Close the open @ring, and move @fresh to its address. A mapping that a handler left elsewhere
+ * could lie in room that the program has found free, and is about to take with MAP_FIXED.
+ */
+void ring_replace(struct ring *ring, struct ring fresh);
 
 /**
  * Whether the calling thread, which opened @ring, may ask for another perf event. A seccomp filter

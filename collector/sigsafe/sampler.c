@@ -305,7 +305,7 @@ bool sampler_change_signal(struct sampler *sampler, int signal)
 {
 	if (!sys_lock(&sampler->lock, NS_PER_S))
 		return false;
-	bool changed = ticker_change(&sampler->ticker, signal, sampler->ticker.period_ns);
+	bool changed = ticker_change(&sampler->ticker, signal, sampler->ticker.period_ns) == 0;
 	sys_unlock(&sampler->lock);
 	return changed;
 }

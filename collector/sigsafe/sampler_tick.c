@@ -81,7 +81,7 @@ static void keep_to_budget(struct sampler *sampler, uint64_t entry_cpu_ns)
 	    (window_ns > BUDGET_WINDOW_NS ? window_ns : BUDGET_WINDOW_NS) / BUDGET_DIVISOR) {
 		struct ticker *ticker = &sampler->ticker;
 		if (ticker->period_ns < NS_PER_S &&
-		    ticker_change(ticker, ticker->signal, 2 * ticker->period_ns)) {
+		    ticker_change(ticker, ticker->signal, 2 * ticker->period_ns) == 0) {
 			sampler->least_tick_ns = ticker->period_ns;
 			sampler->state.flags |= RAW_THREAD_SLOWED;
 		}

@@ -3,7 +3,6 @@
 #include "kernel_support.h"
 #include "sigsafe/io_lock.h"
 #include "sigsafe/process.h"
-#include "sigsafe/ring.h"
 
 #define TIMER_COOKIE ((void *)0x63726f737370726full)
 
@@ -56,12 +55,11 @@ static int start_event(struct ticker *ticker)
 	if (result >= 0)
 		result = SYS(fcntl, fd, F_SETFL, O_ASYNC);
 	if (result >= 0)
-		result = ring_map_event(fd, sys_page_size);
+		result = ring_init(&ticker->event, fd, 0);
 	SYS(close, fd);
 	if (result < 0)
 		return (int)result;
 	ticker->kind = TICKER_EVENT;
-	ticker->event_page = (void *)result;
 	return 0;
 }
 
@@ -76,7 +74,7 @@ void ticker_stop(struct ticker *ticker)
 	if (ticker->kind == TICKER_TIMER)
 		SYS(timer_delete, ticker->timer);
 	if (ticker->kind == TICKER_EVENT)
-		SYS(munmap, ticker->event_page, sys_page_size);
+		ring_close(&ticker->event);
 	ticker->kind = TICKER_OFF;
 }
 
@@ -98,21 +96,39 @@ void ticker_hasten(struct ticker *ticker, uint64_t cpu_ns)
 		arm(ticker, cpu_ns + LEAST_WAIT_NS);
 }
 
-bool ticker_change(struct ticker *ticker, int signal, uint64_t period_ns)
+static int change_timer(struct ticker *ticker, int signal, uint64_t period_ns)
+{
+	struct ticker changed;
+	int error = ticker_start(&changed, TICKER_TIMER, signal, period_ns);
+	ticker_stop(error ? &changed : ticker);
+	if (!error)
+		*ticker = changed;
+	return error;
+}
+
+static int change_event(struct ticker *ticker, int signal, uint64_t period_ns)
+{
+	if (!io_lock_acquire(signal == ticker->signal ? IMPATIENT : PATIENT))
+		return -EBUSY;
+	struct ticker changed;
+	int error = ring_may_be_reopened(&ticker->event)
+			    ? ticker_start(&changed, TICKER_EVENT, signal, period_ns)
+			    : -EPERM;
+	io_lock_release();
+	if (error)
+		return error;
+	ring_replace(&ticker->event, changed.event);
+	ticker->signal = signal;
+	ticker->period_ns = period_ns;
+	return 0;
+}
+
+int ticker_change(struct ticker *ticker, int signal, uint64_t period_ns)
 {
 	if (ticker->kind == TICKER_OFF)
-		return true;
-	bool needs_lock = ticker->kind == TICKER_EVENT;
-	if (needs_lock && !io_lock_acquire(signal == ticker->signal ? IMPATIENT : PATIENT))
-		return false;
-	struct ticker changed;
-	bool started = ticker_start(&changed, ticker->kind, signal, period_ns) == 0;
-	if (needs_lock)
-		io_lock_release();
-	ticker_stop(started ? ticker : &changed);
-	if (started)
-		*ticker = changed;
-	return started;
+		return 0;
+	return (ticker->kind == TICKER_TIMER ? change_timer : change_event)(ticker, signal,
+									    period_ns);
 }
 
 bool ticker_sent(const siginfo_t *info)

@@ -7,6 +7,8 @@
 // and an event gets a period of its own.
 #pragma once
 
+#include "sigsafe/ring.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,7 +21,7 @@ struct ticker {
 	} kind;
 	int signal;
 	int timer;
-	void *event_page;
+	struct ring event; // It has no room for samples.
 	uint64_t period_ns;
 	uint64_t due_ns; // a timer's next deadline, on the thread's CPU clock
 };
@@ -37,8 +39,11 @@ void ticker_advance(struct ticker *ticker, uint64_t cpu_ns);
 /** Have a timer tick soon after @cpu_ns, its thread's present time. Any thread may call this. */
 void ticker_hasten(struct ticker *ticker, uint64_t cpu_ns);
 
-/** Go on with another @signal or @period_ns. False if that is not possible now. */
-bool ticker_change(struct ticker *ticker, int signal, uint64_t period_ns);
+/**
+ * Go on with another @signal or @period_ns. Fails as -errno, which is -EBUSY if another thread has
+ * the I/O lock.
+ */
+int ticker_change(struct ticker *ticker, int signal, uint64_t period_ns);
 
 /** Whether a ticker sent this signal, and not the program or a socket. */
 bool ticker_sent(const siginfo_t *info);

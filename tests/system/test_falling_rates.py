@@ -16,6 +16,9 @@ UNITS = {"first": 1, "second": 1, "third": 2, "bulk": 15, "brief": 1, "last": 4}
 # At the lowest rates, a tick comes within 120 ms and one of the kernel's.
 LONGEST_TICK_S = 0.125
 
+OLD_KERNEL = ("setarch", "--uname-2.6")
+either_kernel = pytest.mark.parametrize("before", [(), OLD_KERNEL], ids=["new", "old"])
+
 
 def record_job(folder: Path, mode: str, unit_s: float, *options: Word,
                before: tuple[Word, ...] = (), ordinary: bool = True, status: int = 0) -> Result:
@@ -65,7 +68,7 @@ def expect_phases(table: Table, job: Result, unit_s: float) -> None:
 def test_early_and_late_phases_keep_their_shares_and_places(kind: str, folder: Path) -> None:
     unit_s = 0.3
     job = record_job(folder, "phases", unit_s, *engine_options(kind.split()[0]),
-                     before=("setarch", "--uname-2.6") if "old" in kind else ())
+                     before=OLD_KERNEL if "old" in kind else ())
     table = compare(folder, "run", "--view", "timeline,callers")
     expect_phases(table, job, unit_s)
     assert "contradict" not in table.warnings and "withheld" not in table.warnings
@@ -124,11 +127,28 @@ def test_samples_that_wait_in_the_ring_keep_their_weight(engine: list[str], fold
                        "the call", share=0.2)
 
 
-def test_a_program_that_forbids_perf_events_keeps_its_ring_and_its_life(folder: Path) -> None:
-    for before in [(), ("setarch", "--uname-2.6")]:
-        record_job(folder, "filter", 0.1, *engine_options("perf"), "--force", before=before)
-        compare(folder, "run").expect({"bulk": 0.8})
+@either_kernel
+@pytest.mark.parametrize("mode", ["filter", "filter_in_thread"])
+def test_a_program_that_forbids_perf_events_keeps_its_ring_and_its_life(
+        mode: str, before: tuple[Word, ...], folder: Path) -> None:
+    record_job(folder, mode, 0.1, *engine_options("perf"), before=before)
+    compare(folder, "run").expect({"bulk": 0.8})
+    if mode == "filter":
         assert periods_ms(folder, "period")[1] == pytest.approx(2, rel=0.04)
+
+
+@either_kernel
+def test_a_new_ring_takes_no_address_that_the_program_has_found_free(before: tuple[Word, ...],
+                                                                     folder: Path) -> None:
+    record_job(folder, "holes", 0.1, *engine_options("perf"), before=before)
+    compare(folder, "run").expect({"bulk": 0.8})
+    assert periods_ms(folder, "period")[1] == pytest.approx(16, rel=0.04)
+
+
+def test_paths_keep_the_time_of_ticks_that_an_old_kernel_skips(folder: Path) -> None:
+    record_job(folder, "kernel", 0.05, *engine_options("perf"), before=OLD_KERNEL)
+    path_ns, = query(folder, "SELECT path_ns FROM run")
+    assert path_ns / 1e9 > 84 * 0.05 - LONGEST_TICK_S
 
 
 def test_a_killed_job_keeps_what_was_written_at_the_low_rates(engine: list[str],

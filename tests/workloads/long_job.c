@@ -5,6 +5,9 @@
 //	steady	one phase
 //	call	one phase, with a system call that begins at the full rates and outlasts them
 //	filter	one phase, after forbidding perf_event_open on pain of death
+//	filter_in_thread	the same in a new thread
+//	holes	one phase, in which addresses that the program has found free must stay so
+//	kernel	a long phase of which a third is in short system calls, and a last one without
 //	killed	one long phase, which SIGKILL ends
 //	thread, child, pause	a long phase, and then a brief one that begins afresh in that way
 //	sleep	a long sleep, and then the brief phase
@@ -52,6 +55,48 @@ static void make_long_call(void)
 	fprintf(stderr, "call_s=%f\n", THREAD_SECONDS() - before_s);
 }
 
+static void *work_behind_filter(void *unused)
+{
+	answer_call(SYS_perf_event_open, SECCOMP_RET_KILL_PROCESS);
+	PHASE(bulk, 8);
+	return NULL;
+}
+
+static void *free_address(void *wanted, size_t size)
+{
+	void *found = mmap(wanted, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	EXPECT(munmap(found, size) == 0);
+	return found;
+}
+
+/** A symmetric heap is placed like this: find room, agree on it, and map it with MAP_FIXED. */
+static void work_beside_holes(void)
+{
+	// These are the first places that would take a mapping of one page, of two and of three.
+	void *holes[3];
+	size_t page = (size_t)getpagesize();
+	for (size_t i = 0; i < 3; i++)
+		holes[i] = free_address(NULL, (i + 1) * page);
+	for (int unit = 0; unit < 8; unit++) {
+		bulk(unit_s);
+		for (size_t i = 0; i < 3; i++)
+			EXPECT(free_address(holes[i], (i + 1) * page) == holes[i]);
+	}
+}
+
+static void work_partly_in_kernel(void)
+{
+	static char block[1 << 16];
+	int fd = open("/dev/urandom", O_RDONLY);
+	FOR_CPU_SECONDS(80 * unit_s) {
+		double before_s = THREAD_SECONDS();
+		for (int i = 0; i < 8; i++)
+			EXPECT(read(fd, block, sizeof block) > 0);
+		bulk(2 * (THREAD_SECONDS() - before_s));
+	}
+	last(4 * unit_s);
+}
+
 int main(int argc, char **argv)
 {
 	EXPECT(argc == 3);
@@ -70,6 +115,14 @@ int main(int argc, char **argv)
 		PHASE(bulk, 24);
 		raise(SIGKILL);
 	}
+	pthread_t thread;
+	if (MODE("filter_in_thread"))
+		return pthread_create(&thread, NULL, work_behind_filter, NULL) ||
+		       pthread_join(thread, NULL);
+	if (MODE("holes") || MODE("kernel")) {
+		(MODE("holes") ? work_beside_holes : work_partly_in_kernel)();
+		return 0;
+	}
 	if (MODE("filter"))
 		answer_call(SYS_perf_event_open, SECCOMP_RET_KILL_PROCESS);
 	if (MODE("call")) {
@@ -81,7 +134,6 @@ int main(int argc, char **argv)
 	else
 		PHASE(bulk, 8);
 
-	pthread_t thread;
 	if (MODE("thread"))
 		EXPECT(!pthread_create(&thread, NULL, begin_afresh, NULL) &&
 		       !pthread_join(thread, NULL));
