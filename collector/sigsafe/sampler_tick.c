@@ -10,6 +10,11 @@
 // User time this long without a tick means that the signal was held up.
 #define LONGEST_GAP_NS (100 * NS_PER_MS)
 
+// A TICKER_EVENT skips the ticks that fall in the kernel. At the full rate, this many fit into the
+// longest gap. A thread that spends less than one part in eight there seldom skips two in a row.
+#define MOST_SKIPPED_TICKS 10
+#define SKIPPING_DIVISOR 8
+
 /**
  * How much of the @gap_ns since the last tick the interrupted code stands for. After a long system
  * call that is all of it. After the signal was held up, what ran meanwhile is unknown.
@@ -22,7 +27,10 @@ static uint64_t credible_ns(struct sampler *sampler, uint64_t gap_ns)
 	uint64_t system_ns = sys_thread_system_ns((pid_t)sampler->state.tid);
 	uint64_t explained_ns = difference_ns(system_ns, sampler->last_gap_system_ns);
 	sampler->last_gap_system_ns = system_ns;
-	return explained_ns >= gap_ns / 2 ? gap_ns : period_ns;
+	bool may_have_skipped = sampler->ticker.kind == TICKER_EVENT &&
+				gap_ns < (MOST_SKIPPED_TICKS + 1) * period_ns;
+	return explained_ns >= gap_ns / (may_have_skipped ? SKIPPING_DIVISOR : 2) ? gap_ns
+										  : period_ns;
 }
 
 static bool locate(struct sampler *sampler, const ucontext_t *context, uint64_t *location)
