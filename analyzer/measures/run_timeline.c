@@ -74,9 +74,9 @@ struct error *run_timeline_load(struct run_timeline *timeline, const struct tabl
 	timeline->step_s = (double)summary->step_ns / 1e9;
 	timeline->end_s =
 		fmin((double)summary->timeline_ns / 1e9, timeline->end * timeline->step_s);
-	timeline->samples_per_step = profile_total_ns(&own->profile) /
-				     (double)profile_flat_period(&own->profile).longest_ns /
-				     (timeline->end - timeline->first);
+	double period_ns = (double)profile_flat_period(&own->profile).longest_ns;
+	double samples = period_ns > 0 ? profile_total_ns(&own->profile) / period_ns : 0;
+	timeline->samples_per_step = samples / (timeline->end - timeline->first);
 	timeline->row_count = table->rows.count;
 	timeline->rows = xcalloc(timeline->row_count, sizeof(double *));
 	struct loading loading = {timeline, &own->profile, table->match.placements[run]};
