@@ -220,6 +220,7 @@ static void leave_low_rates(struct sampler *sampler, uint64_t cpu_ns)
 		return;
 	sampler->last_tick_cpu_ns = sampler->last_path_cpu_ns = cpu_ns;
 	// Only the thread itself can change its engine, which it does at its next tick.
+	sampler->steady_cpu_ns = 0;
 	ticker_hasten(&sampler->ticker, cpu_ns);
 }
 

@@ -113,6 +113,13 @@ def test_work_that_begins_late_begins_at_the_full_rate(mode: str, folder: Path) 
     assert samples > 499 * unit_s * (bulk_units + 0.55)
 
 
+def test_a_pause_restores_the_path_rate_though_a_new_ring_was_refused(folder: Path) -> None:
+    record_job(folder, "filter_and_pause", 0.15, *engine_options("perf"))
+    # The period is 10 ms for 0.15 s, 20 ms until the next attempt a second later, and 80 ms for
+    # 0.05 s at most. The mean is up to 20 ms with the brief phase at 10 ms, and 27 ms at 80 ms.
+    assert periods_ms(folder, "path_period")[0] < 22
+
+
 def test_a_delay_does_not_use_up_the_full_rate(folder: Path) -> None:
     # However busy the machine, the job is measured for at least its last 1.5 s.
     record_job(folder, "steady", 0.25, *engine_options("perf"), "--delay", 0.5)

@@ -6,6 +6,7 @@
 //	call	one phase, with a system call that begins at the full rates and outlasts them
 //	filter	one phase, after forbidding perf_event_open on pain of death
 //	filter_in_thread	the same in a new thread
+//	filter_and_pause	the same as pause, but behind that filter
 //	holes	one phase, in which addresses that the program has found free must stay so
 //	kernel	a long phase of which a third is in short system calls, and a last one without
 //	killed	one long phase, which SIGKILL ends
@@ -18,6 +19,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -123,7 +125,8 @@ int main(int argc, char **argv)
 		(MODE("holes") ? work_beside_holes : work_partly_in_kernel)();
 		return 0;
 	}
-	if (MODE("filter"))
+	bool pauses = MODE("pause") || MODE("filter_and_pause");
+	if (MODE("filter") || MODE("filter_and_pause"))
 		answer_call(SYS_perf_event_open, SECCOMP_RET_KILL_PROCESS);
 	if (MODE("call")) {
 		PHASE(first, 0.9);
@@ -139,14 +142,14 @@ int main(int argc, char **argv)
 		       !pthread_join(thread, NULL));
 	if (MODE("child") && fork() == 0)
 		begin_afresh(NULL);
-	if (MODE("pause")) {
+	if (pauses) {
 		int (*control)(int, ...) = (int (*)(int, ...))dlsym(RTLD_DEFAULT, "MPI_Pcontrol");
 		EXPECT(control);
 		control(0);
 		unmeasured(0.001);
 		control(1);
 	}
-	if (MODE("pause") || MODE("sleep"))
+	if (pauses || MODE("sleep"))
 		begin_afresh(NULL);
 	wait(NULL);
 	return 0;
