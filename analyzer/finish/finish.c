@@ -98,8 +98,8 @@ struct first_pass {
 	const string_list *files;
 	struct processes processes;
 	struct address_set address_set;
-	bool trusts_summaries;
-	bool was_misled;   // by one of those
+	bool is_thorough;  // It trusts no summary, and parses every sample.
+	bool was_misled;   // The second pass found a file to be other than this one had it.
 	bool drops_counts; // the run's present profile has counts that the new one cannot keep
 };
 
@@ -141,7 +141,8 @@ static struct error *scan_all(struct first_pass *first_pass, const struct manife
 	ARRAY_EACH(name, first_pass->files)
 		ARRAY_PUSH(&pass.tasks,
 			   (struct pass_task){.file = *name,
-					      .trusts_summary = first_pass->trusts_summaries});
+					      .trusts_summary = !first_pass->is_thorough,
+					      .is_thorough = first_pass->is_thorough});
 	TRY(pass_run(&pass, first_pass->pool));
 	processes_select(&first_pass->processes, manifest);
 
@@ -162,7 +163,8 @@ static struct error *scan_all(struct first_pass *first_pass, const struct manife
 			ARRAY_PUSH(&pass.tasks,
 				   (struct pass_task){process->file,
 						      .known_size = process->file_size,
-						      .trusts_summary = process->is_from_summary});
+						      .trusts_summary = process->is_from_summary,
+						      .is_thorough = process->damaged_bytes > 0});
 	return pass_run(&pass, first_pass->pool);
 }
 
@@ -290,15 +292,14 @@ static struct error *finish_locked(const char *run, const char *path,
 		.run = run,
 		.pool = options->pool ? options->pool : &thread_pool,
 		.files = &files,
-		.trusts_summaries = true,
 	};
 	bool can_remove_raw = false;
 	struct error *error = run_passes(&first_pass, path, &manifest, options, &can_remove_raw);
 	if (first_pass.was_misled) {
 		error_free(error);
 		first_pass_fini(&first_pass);
-		first_pass =
-			(struct first_pass){.run = run, .pool = first_pass.pool, .files = &files};
+		first_pass = (struct first_pass){
+			.run = run, .pool = first_pass.pool, .files = &files, .is_thorough = true};
 		error = run_passes(&first_pass, path, &manifest, options, &can_remove_raw);
 	}
 	TRY(error);

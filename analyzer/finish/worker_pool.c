@@ -28,7 +28,7 @@ struct worker *worker_new(const struct pass_settings *settings)
 enum task_outcome {
 	TASK_DONE,
 	TASK_FAILED,
-	TASK_MISLED, // The file is not as its summary had it.
+	TASK_MISLED, // The file is not as the first pass had it.
 };
 
 static void begin_answer(struct buffer *answer, enum task_outcome outcome)
@@ -44,13 +44,15 @@ static struct error *scan_task(struct worker *worker, const struct pass_task *ta
 	location_cache_clear(&worker->locations.recent);
 	struct raw_reading reading = {.known_size = task->known_size,
 				      .locations = &worker->locations,
-				      .skims = true,
-				      .trusts_summary = task->trusts_summary};
+				      .skims = !task->is_thorough,
+				      .trusts_summary = task->trusts_summary,
+				      .checks_flushes = task->is_thorough};
 	AUTO_RAW_FILE struct raw_file file;
 	TRY(raw_file_open(&file, worker->settings->run, task->file, reading));
-	if (file.damaged_bytes) {
+	if (file.damaged_bytes && reading.skims) {
 		raw_file_fini(&file);
 		reading.skims = reading.trusts_summary = false;
+		reading.checks_flushes = true;
 		TRY(raw_file_open(&file, worker->settings->run, task->file, reading));
 	}
 	scan_file(&worker->scan, &file, &worker->locations.all, worker->settings->boot, answer);
@@ -61,7 +63,8 @@ static struct error *aggregate_task(struct worker *worker, const struct pass_tas
 				    struct buffer *answer)
 {
 	struct raw_reading reading = {.known_size = task->known_size,
-				      .known_intact = task->known_intact};
+				      .known_intact = task->known_intact,
+				      .checks_flushes = task->is_thorough};
 	AUTO_RAW_FILE struct raw_file file;
 	TRY(raw_file_open(&file, worker->settings->run, task->file, reading));
 	struct error *error =
@@ -78,8 +81,7 @@ void worker_answer(struct worker *worker, const struct pass_task *task, struct b
 		(worker->aggregator ? aggregate_task : scan_task)(worker, task, answer);
 	if (!error)
 		return;
-	begin_answer(answer,
-		     worker->aggregator && task->trusts_summary ? TASK_MISLED : TASK_FAILED);
+	begin_answer(answer, worker->aggregator ? TASK_MISLED : TASK_FAILED);
 	wire_put_text(answer, error->cause);
 	wire_put_text(answer, error->remedy ? error->remedy : "");
 	error_free(error);

@@ -44,7 +44,7 @@ struct pass {
 
 	uint32_t answered;
 	struct error *error; // once this is set, the remaining tasks may be skipped
-	bool was_misled;     // The error may come of trusting a file's summary.
+	bool was_misled;     // The error may come of damage that the first pass did not look for.
 };
 
 struct worker_pool {

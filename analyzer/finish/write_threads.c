@@ -229,6 +229,7 @@ struct error *write_threads(struct profile_builder *builder, const struct worker
 				   .known_intact =
 					   !process->damaged_bytes && !process->is_from_summary,
 				   .trusts_summary = process->is_from_summary,
+				   .is_thorough = process->damaged_bytes > 0,
 				   .bin = axis->bin_by_process[process -
 							       builder->processes->all.items],
 				   .origin_ns = axis->origins_ns[process->host]});

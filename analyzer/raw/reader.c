@@ -100,7 +100,10 @@ static void parse_thread(struct raw_file *file, struct cursor *cursor, uint64_t 
 				  .content = RAW_HOLDS_SAMPLES,
 				  .is_flush = is_flush};
 	note_location(file->reading.locations, latest.start_routine);
-	if (is_flush)
+	if (is_flush && file->reading.checks_flushes &&
+	    !raw_flush_is_sound(*cursor, highest_number(file), &file->checked))
+		cursor->failed = true;
+	else if (is_flush)
 		raw_parse_extents(cursor, &file->dictionary, highest_number(file));
 	else if (!(latest.flags & RAW_THREAD_DECLARED && file->reading.skims))
 		check_samples(file, cursor, chunk.content);

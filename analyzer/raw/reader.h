@@ -74,7 +74,7 @@ struct raw_locations {
 	struct location_cache recent;
 };
 
-/** Options for reading a file. With all of them zero, the whole file is read and checked. */
+/** Options for reading a file. With all of them zero, it is read whole, with its checksums. */
 struct raw_reading {
 	uint64_t known_size; // the size at an earlier reading; later bytes are ignored
 	bool known_intact;   // The earlier reading found no damage, so checks are skipped.
@@ -87,6 +87,9 @@ struct raw_reading {
 	// If the file has a summary, only its tail is read. It then has no threads, and any damage
 	// further up goes unseen.
 	bool trusts_summary;
+	// A flush whose checksum is right is parsed too, and is damage if that fails. A job that
+	// overwrites the collector's memory can leave one.
+	bool checks_flushes;
 };
 
 struct raw_file {

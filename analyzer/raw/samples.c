@@ -257,6 +257,15 @@ parse_leaves(struct cursor *cursor, struct extent nodes, struct raw_samples *sam
 	samples->leaves.count = kept;
 }
 
+bool raw_flush_is_sound(struct cursor cursor, uint32_t limit, struct raw_samples *samples)
+{
+	raw_samples_clear(samples);
+	struct extent locations = read_extent(&cursor, limit), nodes = read_extent(&cursor, limit);
+	parse_slices(&cursor, locations, samples);
+	parse_leaves(&cursor, nodes, samples);
+	return !cursor.failed;
+}
+
 static void leave_out_lost_entries(struct raw_samples *samples)
 {
 	uint32_t kept = 0, next = 0;

@@ -94,6 +94,9 @@ void raw_parse_nodes(struct cursor *cursor, struct raw_dictionary *dictionary, u
 /** The start of a flush's samples, which tells how much the @dictionary should have by then. */
 void raw_parse_extents(struct cursor *cursor, struct raw_dictionary *dictionary, uint32_t limit);
 
+/** Whether those samples can be parsed. This overwrites @samples. */
+bool raw_flush_is_sound(struct cursor cursor, uint32_t limit, struct raw_samples *samples);
+
 /** Count the nodes that are of no use without their location. Call this after the last list. */
 void raw_dictionary_close(struct raw_dictionary *dictionary);
 

@@ -99,6 +99,7 @@ static void assign(struct pass *pass, uint32_t *next, struct worker_queue *queue
 		wire_put_number(message, task->known_size);
 		wire_put_number(message, task->known_intact);
 		wire_put_number(message, task->trusts_summary);
+		wire_put_number(message, task->is_thorough);
 		wire_put_number(message, task->bin);
 		wire_put_number(message, (uint64_t)task->origin_ns);
 	}
@@ -177,6 +178,7 @@ static void work_pass(const struct pass_settings *settings)
 			task.known_size = cursor_number(&cursor, UINT64_MAX);
 			task.known_intact = cursor_number(&cursor, true);
 			task.trusts_summary = cursor_number(&cursor, true);
+			task.is_thorough = cursor_number(&cursor, true);
 			task.bin = (uint32_t)cursor_number(&cursor, NONE);
 			task.origin_ns = (int64_t)cursor_number(&cursor, UINT64_MAX);
 			worker_answer(worker, &task, outbox_next(&outbox));

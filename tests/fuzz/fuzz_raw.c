@@ -39,7 +39,7 @@ static void check_samples(const struct raw_samples *samples)
 	}
 }
 
-static void read_all(const uint8_t *data, size_t size)
+static void read_all(const uint8_t *data, size_t size, bool checks_flushes)
 {
 	int fd = memfd_create("raw", 0);
 	require(write(fd, data, size) == (ssize_t)size);
@@ -47,8 +47,9 @@ static void read_all(const uint8_t *data, size_t size)
 	static struct raw_locations locations;
 	map_clear(&locations.all);
 	location_cache_clear(&locations.recent);
-	struct error *error =
-		raw_file_init(&file, fd, (struct raw_reading){.locations = &locations});
+	struct error *error = raw_file_init(
+		&file, fd,
+		(struct raw_reading){.locations = &locations, .checks_flushes = checks_flushes});
 	if (error) {
 		error_free(error);
 		return;
@@ -62,7 +63,8 @@ static void read_all(const uint8_t *data, size_t size)
 	ARRAY_EACH(thread, &file.threads) {
 		ARRAY_EACH(chunk, &thread->chunks) {
 			error = raw_file_read_samples(&file, chunk, &samples);
-			require(!error || chunk->is_flush); // Others were accepted a moment ago.
+			// What was checked a moment ago cannot fail now.
+			require(!error || (chunk->is_flush && !checks_flushes));
 			if (!error)
 				check_samples(&samples);
 			error_free(error);
@@ -72,7 +74,7 @@ static void read_all(const uint8_t *data, size_t size)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	read_all(data, size);
+	read_all(data, size, false);
 	AUTO_FREE uint8_t *sealed = memcpy(xcalloc(size, 1), data, size);
 	struct raw_chunk_header header;
 	for (size_t at = 0; at + sizeof header <= size; at += sizeof header + header.payload_size) {
@@ -84,6 +86,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 				     sizeof header + header.payload_size - RAW_CHECKSUM_START);
 		memcpy(sealed + at, &header, sizeof header);
 	}
-	read_all(sealed, size);
+	read_all(sealed, size, false);
+	read_all(sealed, size, true);
 	return 0;
 }

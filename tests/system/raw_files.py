@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import struct
 from pathlib import Path
 
@@ -16,3 +17,10 @@ def raw_chunks(file: Path) -> list[tuple[int, int, int]]:
         _, _, _, kind, size, _ = HEADER.unpack_from(data, at)
         found.append((kind, at, at := at + HEADER.size + size))
     return found
+
+
+def seal(data: bytearray, start: int, end: int) -> None:
+    """Give the chunk between these offsets the checksum that raw_checksum() would."""
+    sums = list(itertools.accumulate(data[start + 8:end], initial=1))[1:]
+    mixed = (sum(sums) * 0x9e3779b97f4a7c15 + sums[-1]) * 0xbf58476d1ce4e5b9 % 2**64
+    struct.pack_into("<I", data, start + 4, mixed >> 32)

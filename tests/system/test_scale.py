@@ -12,7 +12,7 @@ import pytest
 
 from harness import (build, compare, environment, generate, mpi_build, mpirun, own_mpirun, record,
                      run, start, tool, wait)
-from raw_files import RAW_CHUNKS, raw_chunks
+from raw_files import RAW_CHUNKS, raw_chunks, seal
 
 pytestmark = pytest.mark.sanitized
 
@@ -92,6 +92,25 @@ def test_damage_that_a_summary_hides_is_found_and_costs_one_chunk(kind: str, los
     # A thread of the 128 flushes twice.
     assert table.cpu_s("unsampled") == pytest.approx(lost_threads * table.cpu_s() / 256, rel=0.2)
     assert table.variant["complete_paths_pct"] == 100
+
+
+@pytest.mark.extended
+@pytest.mark.parametrize("has_summary", [False, True])
+def test_a_bad_flush_with_a_right_checksum_costs_only_itself(has_summary: bool,
+                                                             folder: Path) -> None:
+    known = generate(folder / "run", 8, 16)
+    file = folder / "run/raw/node0002/node0002.5.xpr"
+    data, chunks = bytearray(file.read_bytes()), raw_chunks(file)
+    _, begin, end = next(chunk for chunk in chunks if chunk[0] == RAW_CHUNKS["flush"])
+    seal(data, begin, end)
+    assert data == file.read_bytes()
+    data[end - 1] |= 0x80  # The last number now has no end.
+    seal(data, begin, end)
+    file.write_bytes(data if has_summary else data[:chunks[-1][1]])
+    assert_every_crew_agrees(folder)
+    table = compare(folder, "run")
+    assert "node0002.5.xpr is damaged" in table.warnings and not table.variant["complete"]
+    assert table.cpu_s("unsampled") == pytest.approx(known.reported("total_s") / 256, rel=0.2)
 
 
 @pytest.mark.extended
