@@ -229,7 +229,9 @@ def test_hostile_names_stay_text(reader: Reader) -> None:
     reader.choose("#baseline", variants[1])
     assert {shown or name.decode() for name, shown in names.items()} <= \
         {row[0] for row in reader.rows("#functions")}
-    assert not reader.texts("img, b:not(.readout b)") and len(reader.texts("script")) == 4
+    template = (harness.SOURCE / "analyzer/render/html/page/page.html").read_text()
+    assert len(reader.texts("script")) == template.count("<script")
+    assert not reader.texts("img, b:not(.readout b)")
 
 
 def test_policy_stops_any_other_script(chromium_reader: Reader) -> None:
