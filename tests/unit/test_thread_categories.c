@@ -1,4 +1,5 @@
 #include "finish/thread_categories.h"
+#include "names/category.h"
 #include "unit.h"
 
 TEST(flat_samples_correct_paths_that_keep_step)
