@@ -95,6 +95,9 @@ struct origin {
 /** Returns false if @pc has nothing to do with a counted module. Signal-safe. */
 bool origin_find(uintptr_t pc, struct origin *origin);
 
+/** The same for a @pc that ran earlier. Its module may be gone, so its code is not read. */
+bool origin_of_sample(uintptr_t pc, struct origin *origin);
+
 // pool.c
 
 /** Map the counters, and give the calling thread, which must be the only one, its own. */

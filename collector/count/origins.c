@@ -57,7 +57,7 @@ static const struct count_pun *find_stub(uint32_t index, uintptr_t pc)
 	return NULL;
 }
 
-bool origin_find(uintptr_t pc, struct origin *origin)
+static bool find(uintptr_t pc, bool is_mapped, struct origin *origin)
 {
 	for (uint32_t index = 0; plan && index < plan->module_count; index++) {
 		const struct count_module *module = &plan->modules[index];
@@ -72,7 +72,7 @@ bool origin_find(uintptr_t pc, struct origin *origin)
 		const struct count_patch *relay = find_relay(module, pc - own->bias);
 		*origin = (struct origin){.module = index, .address = pc};
 		// The module may have been unloaded, and another may lie in its place.
-		if (relay && install_has_patch(own, relay))
+		if (relay && (!is_mapped || install_has_patch(own, relay)))
 			set_from_copy(index, relay->target, origin);
 		return true;
 	}
@@ -84,4 +84,14 @@ bool origin_find(uintptr_t pc, struct origin *origin)
 		}
 	}
 	return false;
+}
+
+bool origin_find(uintptr_t pc, struct origin *origin)
+{
+	return find(pc, true, origin);
+}
+
+bool origin_of_sample(uintptr_t pc, struct origin *origin)
+{
+	return find(pc, false, origin);
 }

@@ -108,10 +108,10 @@ void samples_withdraw(struct count_sample *sample)
 static void add_address(uintptr_t pc)
 {
 	struct origin origin, before;
-	if (!origin_find(pc, &origin))
+	if (!origin_of_sample(pc, &origin))
 		return;
 	// A sample falls on the instruction after the one that took the time.
-	bool follows_added = origin.is_ours && origin_find(pc - 1, &before) && before.is_added;
+	bool follows_added = origin.is_ours && origin_of_sample(pc - 1, &before) && before.is_added;
 	samples_add(&origin, !origin.is_ours ? COUNT_SAMPLE_ORIGINAL
 			     : follows_added ? COUNT_SAMPLE_ADDED
 					     : COUNT_SAMPLE_COPY);

@@ -104,11 +104,21 @@ def test_a_library_that_was_left_unpatched_is_not_patched_while_it_may_run(folde
     assert first != second == later
 
 
-def test_a_library_that_takes_an_unloaded_ones_place_unwinds_as_itself(folder: Path) -> None:
+def make_plugin_with_relays(folder: Path) -> None:
     text = (WORKLOADS / "counted/own_text.c").read_text()
     cases = text[text.index("static __attribute__((noinline))"):text.index("int main")]
     plugin(folder, "a.c", "static volatile unsigned sink;" + cases + """
         void run(void) { for (unsigned i = 0; i < 20000000; i++) sink = cases(i); }""")
+
+
+def test_samples_in_a_library_that_was_unloaded_do_no_harm(folder: Path) -> None:
+    make_plugin_with_relays(folder)
+    table = counted(folder, plugins(*["o./a.so"] * 8, *["c./a.so"] * 8))
+    assert work_of(table, "run")["calls"] == 8
+
+
+def test_a_library_that_takes_an_unloaded_ones_place_unwinds_as_itself(folder: Path) -> None:
+    make_plugin_with_relays(folder)
     plugin(folder, "b.c", 'void run(void) { __asm__(".rept 500; nop; .endr"); }')
     command = plugins("o./a.so", "c./a.so", "o./b.so", "u./b.so")
     bare = run(command, folder).out
