@@ -1,6 +1,7 @@
 #include "sweep/job_trees.h"
 
 #include "base/files.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "job.h"
 
@@ -12,6 +13,9 @@
 // A daemon's child shows its mark only once it has started the program. A new process is polled
 // this many times, and one of Slurm's for as long as it has Slurm's name.
 #define UNMARKED_POLLS 20
+
+// Slurm's daemon starts a step's tasks within this long of its srun.
+#define LAUNCH_S 2.0
 
 #define MAX_DEPTH 64
 #define MAX_ENVIRONMENT_SIZE (8 << 20)
@@ -70,7 +74,7 @@ static uint32_t find_by_mark(const struct job_trees *trees, pid_t pid)
 /** The job of @pid, or NONE. A process that is new is added to its job, after its ancestors. */
 static uint32_t classify(struct job_trees *trees, pid_t pid, uint32_t depth)
 {
-	struct job_process process = {.pid = pid};
+	struct job_process process = {.pid = pid, .found_s = clock_s()};
 	if (map_get(&trees->owners, (uint64_t)pid) != NONE)
 		return job_trees_owner(trees, pid);
 	if (depth > MAX_DEPTH || !process_status_read(pid, &process.status))
@@ -154,14 +158,30 @@ struct error *job_trees_stop(struct job_trees *trees, uint32_t job)
 	return NULL;
 }
 
+bool job_trees_expect_tasks(const struct job_trees *trees)
+{
+	ARRAY_EACH(job, &trees->jobs)
+		ARRAY_EACH(process, &job->processes)
+			if (job->is_stopped && strcmp(process->status.name, "srun") == 0 &&
+			    clock_s() < process->found_s + LAUNCH_S)
+				return true;
+	return false;
+}
+
+struct error *job_trees_stop_newcomers(struct job_trees *trees)
+{
+	for (uint32_t job = 0; job < trees->jobs.count; job++)
+		if (trees->jobs.items[job].is_stopped)
+			TRY(job_trees_stop(trees, job));
+	return NULL;
+}
+
 struct error *job_trees_settle(struct job_trees *trees, uint32_t job, const char **running)
 {
 	// A process that forked just before it stopped has a child that runs, and may fork again.
 	*running = NULL;
 	bool has_new = job_trees_poll(trees);
-	for (uint32_t other = 0; other < trees->jobs.count; other++)
-		if (trees->jobs.items[other].is_stopped)
-			TRY(job_trees_stop(trees, other));
+	TRY(job_trees_stop_newcomers(trees));
 	ARRAY_EACH(process, &trees->jobs.items[job].processes) {
 		if (!process_status_read(process->pid, &process->status) || !process->is_stopped ||
 		    !process_is_running(process->pid, &process->status))

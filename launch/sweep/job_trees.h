@@ -15,6 +15,7 @@
 struct job_process {
 	pid_t pid;
 	struct process_status status; // as it was last read
+	double found_s;
 	bool is_stopped;
 };
 
@@ -48,6 +49,12 @@ uint32_t job_trees_owner(const struct job_trees *trees, pid_t pid);
 
 /** Signal the known processes of @job to stop. An error names one that may not be signalled. */
 struct error *job_trees_stop(struct job_trees *trees, uint32_t job);
+
+/** Whether Slurm may still start tasks for a stopped job, whose srun is new. */
+bool job_trees_expect_tasks(const struct job_trees *trees);
+
+/** Signal the processes that a poll has added to any stopped job to stop. */
+struct error *job_trees_stop_newcomers(struct job_trees *trees);
 
 /**
  * Stop what has started in any stopped job, and read the status of the processes of @job.

@@ -241,12 +241,28 @@ static struct error *check_files(struct taking *taking, struct taker *taker)
 		"Let each run write in its own folder, \"$RUN_DIR\", or remove `turns`.");
 }
 
+/** Let @taker run for @length_s, while stopping the tasks that Slurm starts for the others. */
+static struct error *let_run_alone(struct taking *taking, struct taker *taker, double length_s)
+{
+	double end_s = clock_s() + length_s;
+	while (phase_of(taker) == PHASE_COMMAND && !is_cut_short(taking) && clock_s() < end_s) {
+		if (!job_trees_expect_tasks(&taking->trees)) {
+			let_run(taking, taker, end_s - clock_s(), 1);
+			break;
+		}
+		job_trees_poll(&taking->trees);
+		TRY(job_trees_stop_newcomers(&taking->trees));
+		let_run(taking, taker, POLL_S, POLL_S);
+	}
+	return NULL;
+}
+
 static struct error *take_turn(struct taking *taking, struct taker *taker)
 {
 	double length_s = turn_length_s(taking, taker);
 	taker->run->turns.count++;
 	resume(taking, taker);
-	let_run(taking, taker, length_s, 1);
+	TRY(let_run_alone(taking, taker, length_s));
 	bool is_blocked = wait_while_blocked(taking, taker);
 	if (is_cut_short(taking))
 		return NULL;
