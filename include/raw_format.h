@@ -154,6 +154,7 @@ enum raw_thread_flags {
 	RAW_THREAD_SLOWED = 4,     // the handler cost too much, and its rate was lowered
 	RAW_THREAD_OVERFLOWED = 8, // The ring was found full, perhaps with losses not yet counted.
 	RAW_THREAD_DECLARED = 16,  // In format 1, earlier chunks declare its locations.
+	RAW_THREAD_BURSTS = 32,    // Under the timer, it slept more often than the kernel ticked.
 };
 
 /** Where a thread's flat samples come from, which decides how kernel time is seen. */

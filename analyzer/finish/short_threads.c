@@ -6,9 +6,11 @@
 #define SHARED_CPU_WAIT_SHARE 0.05
 
 // Beside busy neighbours, a thread that never sleeps got 74 to 95% of the samples that its CPU time
-// called for, and one that worked in bursts of 2 ms got 40%. Chance does not explain such a
-// shortfall once this many are due.
+// called for, and one that worked in bursts of 2 ms got 40 to 76%. Chance does not explain such a
+// shortfall once this many are due. The ranges meet, so a thread that is known to sleep often must
+// get more.
 #define DODGING_SAMPLE_SHARE 0.6
+#define BURSTS_SAMPLE_SHARE 0.85
 #define LEAST_DUE_SAMPLES 25
 
 uint64_t file_tick_ns(const struct raw_file *file)
@@ -77,8 +79,9 @@ static bool dodges_ticks(const struct short_threads *threads, const struct raw_t
 	// A slow timer gets all its signals in the end, so their lateness must tell.
 	double covered_ns = thread->periods.flat.longest_ns ? (double)thread->periods.covered_ns
 							    : (double)thread->samples * period_ns;
-	return open_ns >= LEAST_DUE_SAMPLES * period_ns &&
-	       covered_ns < DODGING_SAMPLE_SHARE * open_ns;
+	double least_share =
+		thread->flags & RAW_THREAD_BURSTS ? BURSTS_SAMPLE_SHARE : DODGING_SAMPLE_SHARE;
+	return open_ns >= LEAST_DUE_SAMPLES * period_ns && covered_ns < least_share * open_ns;
 }
 
 bool short_threads_withhold(const struct short_threads *threads, const struct raw_thread *thread)

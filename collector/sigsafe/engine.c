@@ -2,6 +2,8 @@
 
 #include "sigsafe/window.h"
 
+#include <sys/resource.h>
+
 // Ticks empty the ring well before it is full: the smallest holds 255 samples.
 #define MAX_SAMPLES_PER_TICK 32
 #define RAREST_DRAIN_NS (100 * NS_PER_MS)
@@ -18,6 +20,8 @@
 
 // A change of the engine that failed is tried again after this much CPU time.
 #define RETRY_NS NS_PER_S
+
+#define SAMPLES_PER_BURST_CHECK 8
 
 static uint64_t flat_period_ns(struct slowdown slowdown)
 {
@@ -211,6 +215,18 @@ static void account_timer(struct sampler *sampler, uint64_t cpu_ns)
 	rates_note_signal(&sampler->rates, cpu_ns, engine_tick_ns(sampler), is_late);
 }
 
+/** Call this on @sampler's own thread. See analyzer/finish/short_threads.h. */
+static void note_bursts(struct sampler *sampler, uint64_t cpu_ns)
+{
+	if (sampler->state.samples % SAMPLES_PER_BURST_CHECK)
+		return;
+	struct rusage usage = {0};
+	SYS(getrusage, RUSAGE_THREAD, &usage);
+	sampler->state.flags &= ~(uint32_t)RAW_THREAD_BURSTS;
+	if ((uint64_t)usage.ru_nvcsw * process.kernel_tick_ns > cpu_ns)
+		sampler->state.flags |= RAW_THREAD_BURSTS;
+}
+
 void engine_account(struct sampler *sampler, uint64_t gap_ns, uint64_t cpu_ns)
 {
 	bool has_ring = sampler->ring.page;
@@ -219,8 +235,10 @@ void engine_account(struct sampler *sampler, uint64_t gap_ns, uint64_t cpu_ns)
 	if (path_ns)
 		path_ns = has_ring ? longer_ns(path_ns, tick_ns) : tick_ns;
 	rates_account(&sampler->rates, gap_ns, has_ring ? sampler->ring.period : tick_ns, path_ns);
-	if (!has_ring)
+	if (!has_ring) {
 		account_timer(sampler, cpu_ns);
+		note_bursts(sampler, cpu_ns);
+	}
 }
 
 uint64_t engine_tick_ns(const struct sampler *sampler)
