@@ -12,6 +12,13 @@ _Atomic pid_t program_waiters[NSIG];
 static THREAD_LOCAL siginfo_t pending_info;
 static THREAD_LOCAL pid_t pending_in; // a forked child inherits no pending signal
 
+// Whether a tick has come as this thread opened its mask for a handler of the program's.
+static THREAD_LOCAL volatile enum {
+	NOT_OPENING,
+	OPENING,
+	TICK_PUT_OFF
+} mask_opening;
+
 bool signal_is_fatal(int signo)
 {
 	static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP, SIGABRT,
@@ -37,6 +44,31 @@ static void set_interrupted_mask(ucontext_t *context, sys_sigset mask)
 	memcpy(&context->uc_sigmask, &mask, sizeof mask);
 }
 
+static void take_put_off_tick(void *context)
+{
+	int saved_errno = errno;
+	sampler_tick(current_sampler, context);
+	errno = saved_errno;
+}
+
+/**
+ * Set the @mask of a handler of the program's. A tick that was pending together with its signal
+ * arrives here, but belongs to the code that was @interrupted. On a shared CPU that is common,
+ * since the sender gets to run at the scheduler's tick.
+ */
+static void open_mask(sys_sigset mask, ucontext_t *interrupted)
+{
+	mask_opening = OPENING;
+	sys_restore_signals(mask);
+	bool was_put_off = mask_opening == TICK_PUT_OFF;
+	mask_opening = NOT_OPENING;
+	if (was_put_off && current_sampler && process_is_ours()) {
+		sys_block_signals();
+		call_on_own_stack(take_put_off_tick, interrupted);
+		sys_restore_signals(mask);
+	}
+}
+
 /** Run the program's handler as the kernel would have. */
 static void deliver(int signo, siginfo_t *info, ucontext_t *context)
 {
@@ -50,7 +82,7 @@ static void deliver(int signo, siginfo_t *info, ucontext_t *context)
 		mask |= sys_signal_bit(signo);
 	if ((action.sa_flags & SA_ONSTACK) && process.has_cramped_stack)
 		mask |= sample_signals();
-	sys_restore_signals(mask);
+	open_mask(mask, context);
 	action.sa_sigaction(signo, info, context);
 }
 
@@ -108,7 +140,9 @@ static void tick(void *context)
 void on_sample_signal(int signo, siginfo_t *info, void *context)
 {
 	if (!program_signal_recover(info)) {
-		if (current_sampler)
+		if (mask_opening == OPENING)
+			mask_opening = TICK_PUT_OFF;
+		else if (current_sampler)
 			call_on_own_stack(tick, context);
 		return;
 	}

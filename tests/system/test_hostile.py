@@ -46,6 +46,14 @@ def test_program_is_unharmed(case: Case, engine: list[str], folder: Path) -> Non
     check(case, folder, engine + ["--waits"] * times_waits)
 
 
+def test_a_tick_that_comes_with_a_signal_stays_with_the_program(folder: Path) -> None:
+    case, = (case for case in CASES if case.name == "own-runtime-libc")
+    pinned = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    record(folder, [*pinned, *case.command()], "--engine", "timer")
+    table = compare(folder, "run")
+    assert table.cpu_s(module="libcrossprof.so") < 0.05 * table.cpu_s("work"), table
+
+
 @pytest.mark.extended
 @pytest.mark.parametrize("case", CASES + FALLBACK_CASES + STRANGER_CASES + GO_CASES,
                          ids=lambda case: case.name)
