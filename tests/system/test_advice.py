@@ -185,6 +185,7 @@ def test_a_callee_that_no_sample_saw(is_own: bool, folder: Path) -> None:
     assert not is_own or "calls part through the PLT" in found["plt_call"]["text"]
 
 
+@pytest.mark.extended
 def test_overlap_behind_a_call_that_has_a_vector_version(folder: Path) -> None:
     if platform.machine() != "x86_64":
         pytest.skip("this glibc has a vector maths library only for x86-64")
@@ -331,6 +332,7 @@ def remarks_and_note(folder: Path, program: Path, *options: str) -> tuple[list[s
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.extended
 def test_a_record_goes_only_to_its_own_build(compiler: str, folder: Path) -> None:
     def build(name: str, *flags: str) -> Path:
         make(folder, compiler, "-O0")
@@ -354,6 +356,7 @@ def test_a_record_goes_only_to_its_own_build(compiler: str, folder: Path) -> Non
     assert remarks and not re.search("in-order|reorder", " ".join(remarks))
 
 
+@pytest.mark.extended
 def test_two_builds_in_one_folder_and_records_elsewhere(folder: Path) -> None:
     programs = [make(folder, "gcc", "-O3", RECORDS, *flags, name=name)
                 for name, flags in [("strict", []), ("fast", ["-ffast-math"]),
@@ -381,6 +384,7 @@ def test_a_damaged_record_costs_a_note(compiler: str, pattern: str, folder: Path
         assert remarks == [] and f"{path.name} is left out" in note
 
 
+@pytest.mark.extended
 def test_a_sweep_in_one_source_tree_keeps_each_builds_record(folder: Path) -> None:
     shutil.copytree(WORKLOADS / "causes", folder, dirs_exist_ok=True)
     (folder / "s.yaml").write_text(f"""

@@ -117,6 +117,7 @@ def test_paths_need_no_process_vm_readv(folder: Path) -> None:
     assert table.variant["complete_paths_pct"] > 95
 
 
+@pytest.mark.extended
 def test_short_threads_take_one_file_and_little_memory(engine: list[str], folder: Path) -> None:
     command = case_named("short-threads").command()
     bare_kib = run(command, folder, {"WORK_SCALE": 0.1}).reported("peak_kib")

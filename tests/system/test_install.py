@@ -65,6 +65,7 @@ def test_clone_built_as_the_readme_says(folder: Path) -> None:
 
 
 @pytest.mark.alone
+@pytest.mark.extended
 def test_demo_prints_the_table(folder: Path) -> None:
     # Two rounds, since no verdict is checked.
     file = shutil.copytree(SOURCE / "examples", folder / "examples") / "demo.yaml"

@@ -104,6 +104,7 @@ def test_counts_do_not_cover_a_job_that_is_merged_in(folder: Path) -> None:
 
 @pytest.mark.parametrize("check, complaint", [
     ('cat "$RUN_STDOUT"', "found a wrong answer"), ('grep 42 "$RUN_STDOUT"', "failed with status")])
+@pytest.mark.extended
 def test_a_sweep_checks_its_counting_run(check: str, complaint: str, folder: Path) -> None:
     make(folder)
     (folder / "counted").write_text("41")

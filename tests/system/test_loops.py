@@ -218,6 +218,7 @@ def test_without_debug_data(folder: Path) -> None:
 @pytest.mark.parametrize("script, reason", [
     (None, "No such file"), ("exit 1", "failed"), ("echo nonsense", "did not list"),
     ('objdump "$@" | head -20', "did not list"), ("sleep 100", "did not finish")])
+@pytest.mark.extended
 def test_broken_objdump_costs_only_its_columns(script: str | None, reason: str,
                                                folder: Path) -> None:
     objdump = folder / "stand-in"

@@ -27,6 +27,7 @@ def calm(project: Path) -> None:
             database.execute("UPDATE run SET waited_ns = 0")
 
 
+@pytest.mark.extended
 def test_a_build_that_is_slow_now_and_then_is_erratic_and_fails_the_gate(project: Path) -> None:
     sweep(project, timed(base=STEADY, odd="9.5 9.49 30 9.51 9.5") + "repeats: 10")
     calm(project)
@@ -38,6 +39,7 @@ def test_a_build_that_is_slow_now_and_then_is_erratic_and_fails_the_gate(project
     assert "odd is erratic, and on average 36.0% worse" in result.err
 
 
+@pytest.mark.extended
 def test_slow_rounds_make_nobody_erratic(project: Path) -> None:
     sweep(project, timed(base="10 10.01 30 9.99 10", fast="9 9.01 27 9 8.99") + "repeats: 10")
     assert not any(each["erratic"] for each in variants_of(project).values())
@@ -75,6 +77,7 @@ def test_the_gate_tells_a_renamed_function_from_a_new_one(folder: Path) -> None:
     assert "in other, which old lacks" in gate(folder, "old", "added", status=3, limit_pct=900).err
 
 
+@pytest.mark.extended
 def test_times_changes_and_places_agree_on_a_machine_that_slows(project: Path) -> None:
     text = ("run: ./spin $(awk \"BEGIN { print $S * $(cat slowness) }\")\nrepeats: 3\n"
             "variants:\n  a: {S: 0.1}\n  b: {S: 0.07}\n")

@@ -156,6 +156,7 @@ repeats: 1
     assert not take(project / "runs")
 
 
+@pytest.mark.extended
 def test_hang_is_ended_with_its_ranks(project: Path) -> None:
     (project / "hang").write_text("trap '' TERM; setsid sleep 600 & echo $! >>pids\n"
                                   "echo $$ >>pids; echo stuck; exec sleep 600")
@@ -329,6 +330,7 @@ def test_bad_options_are_refused_before_any_work(options: str, folder: Path) -> 
 
 @pytest.mark.parametrize("name, variants", [("make", ["o2", "o3", "native"]),
                                             ("cmake", ["plain", "tuned"])])
+@pytest.mark.extended
 def test_example_runs(name: str, variants: list[str], folder: Path) -> None:
     tool("mpicc")
     shutil.copytree(SOURCE / "examples", folder, dirs_exist_ok=True)

@@ -11,6 +11,7 @@ from sweeps import (OUT, STEADY, WORK, ran, runs_of, saved, sweep, take, timed, 
                     verdicts)
 
 
+@pytest.mark.extended
 def test_order_varies_and_is_the_same_each_time(project: Path) -> None:
     orders = []
     for folder in ["one", "two"]:
@@ -52,6 +53,7 @@ def test_rounds_are_added_for_the_undecided_alone(project: Path) -> None:
     assert not ran(project)
 
 
+@pytest.mark.extended
 def test_a_sweep_that_is_stopped_takes_no_extra_look(project: Path) -> None:
     text = timed(base=STEADY, open="8.5 11.5").replace(
         "  echo $TIMES", "  [ $SWEEP_REPEAT -lt 7 ] || [ -e mended ]\n  echo $TIMES")

@@ -103,6 +103,7 @@ def test_bars_suit_the_locale_and_csv_has_a_line_for_each_step() -> None:
     ("stalls", [], ""),  # Idle time names no cause.
     ("steady", [], ""),
 ])
+@pytest.mark.extended
 def test_findings_tell_the_patterns(kind: str, wanted: list[str], words: str) -> None:
     table = compare(recorded(kind), "run")
     found = [finding for finding in table.data["findings"]

@@ -151,6 +151,7 @@ def test_a_failure_and_a_time_limit_spare_the_others(taker: Path) -> None:
     assert saved(taker, "c/failed-1/repeat.json")["elapsed_s"] == pytest.approx(3, abs=0.9)
 
 
+@pytest.mark.extended
 def test_an_undecided_sweep_suggests_turns(taker: Path) -> None:
     # Each variant is the slower one in one round.
     text = ("run: case $V$SWEEP_REPEAT in a1|b2) ./taker 0.5;; *) ./taker 0.25;; esac\n"
