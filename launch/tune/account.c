@@ -155,6 +155,17 @@ static void add_tweak(struct account *account, uint32_t tweak)
 							: NAN});
 }
 
+/** Whether the start @index was dropped, though the winner has its compiler and all its flags. */
+static bool is_within_winner(struct account *account, uint32_t index)
+{
+	AUTO(recipe_fini) struct recipe recipe;
+	lab_recipe(account->lab, index, &recipe);
+	return outcome_of(account, index) == TUNING_DROPPED && recipe.toolchain &&
+	       compare_optional(recipe.toolchain, account->tuning->compiler) == 0 &&
+	       winner_has_flags(account, recipe.flags) &&
+	       strcmp(recipe.flags, account->tuning->flags) != 0;
+}
+
 /** A variant of the sweep file is a choice that was tried, just as a tweak is. */
 static void add_start(struct account *account, const struct stored_candidate *candidate)
 {
@@ -280,7 +291,7 @@ void account_fill(struct stored_tuning *tuning, struct lab *lab,
 		    (candidate->state <= CANDIDATE_BUILT && candidate->twin == NONE))
 			continue;
 		add_candidate(&account, index);
-		if (!candidate->tweaks)
+		if (!candidate->tweaks && !is_within_winner(&account, index))
 			add_start(&account,
 				  &tuning->candidates.items[tuning->candidates.count - 1]);
 	}

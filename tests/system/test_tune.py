@@ -101,6 +101,17 @@ env: {CROSSPROF_FLAGS: -fprofile-use -Werror=missing-profile}
     assert list((folder / "out").rglob("*.gcda")) and not list(folder.glob("*.gcda"))
 
 
+@pytest.mark.extended
+def test_a_variant_whose_flags_the_winner_has_was_not_tried_in_vain(folder: Path) -> None:
+    write_project(folder, {"ONE": 0.8, "TWO": 0.5, "OTHER": 2}, sweep=SWEEP + """matrix:
+  CROSSPROF_COMPILER: [gcc]
+  CROSSPROF_FLAGS: {plain: -O2, one: -O2 -DONE, both: -O2 -DONE -DTWO, other: -O2 -DOTHER}
+""")
+    printed = " ".join(tune(folder).out.split())
+    assert tuning(folder)["start"] == "gcc_both"
+    assert "the variant gcc_other" in printed and "the variant gcc_one" not in printed
+
+
 def write_variants(folder: Path, rest: str) -> None:
     """Variants without a build, whose metric is COST."""
     (folder / "log").mkdir()
