@@ -36,11 +36,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	error_free(table_init(&report.table, &variants, 0,
 			      &(struct match_options){size % 4 ? MATCH_SOURCE : MATCH_SYMBOL,
 						      .inlining = INLINE_AUTO}));
-	error_free(report_add_views(&report, ~0u));
-	renderer *const renderers[] = {render_text, render_oneview, render_markdown, render_csv,
-				       render_json};
+	// CSV, which comes last, takes a single view.
+	bool has_all_views = size % 3 != 0;
+	error_free(report_add_views(&report, has_all_views ? ~0u : 1u << size / 3 % VIEW_KINDS));
+	renderer *const renderers[] = {render_text, render_oneview, render_markdown, render_json,
+				       render_csv};
 	AUTO_BUFFER struct buffer out = {0};
-	for (size_t i = 0; i < COUNT_OF(renderers); i++)
+	for (size_t i = 0; i < COUNT_OF(renderers) - has_all_views; i++)
 		renderers[i](
 			&report,
 			&(struct render_options){20 + size % 200, false, true, .has_blocks = true},
