@@ -111,6 +111,15 @@ def play(contestants: Iterable[Contestant], rounds: int) -> None:
             contestant.turns.append(contestant.take_turn())
 
 
+def play_beside(contestants: dict[str, Contestant], peers: Mapping[str, Sequence[Word]],
+                rounds: int, ranks: int = 1) -> None:
+    """perf joins only now, since it takes all the locked memory that a user's rings may have. The
+    collector's rates cannot fall without a new ring."""
+    with contest(peers, ranks) as joined:
+        contestants.update(joined)
+        play(contestants.values(), rounds)
+
+
 def spinning(before: Sequence[Word], mode: str = "one") -> list[Word]:
     return [*before, "taskset", "-c", min(os.sched_getaffinity(0)), gaps(), mode, TURN_S]
 
@@ -186,12 +195,12 @@ def second_minute(folder: Path) -> None:
     """Only crossprof's cost depends on a job's age, so only its jobs need the first minute."""
     with contest({"bare": spinning([]),
                   "crossprof": spinning([*CROSSPROF, "--"]),
-                  "crossprof, timer engine": spinning([*CROSSPROF, "--engine", "timer", "--"]),
-                  "perf": spinning([*PERF, "--"])}) as contestants:
+                  "crossprof, timer engine": spinning([*CROSSPROF, "--engine", "timer", "--"])
+                  }) as contestants:
         for name, contestant in contestants.items():
             if "crossprof" in name:
                 contestant.work_for_a_minute()
-        play(contestants.values(), LATE_ROUNDS)
+        play_beside(contestants, {"perf": spinning([*PERF, "--"])}, LATE_ROUNDS)
     cost = show_costs(contestants)
     judge("crossprof in the second minute, %", mean(cost["crossprof"]), 0.12)
     judge("crossprof / perf without stacks", ratio(cost["crossprof"], cost["perf"]), 1)
@@ -202,11 +211,10 @@ def allreduce(folder: Path) -> None:
     with contest({"bare": job,
                   "crossprof in the second minute": [*CROSSPROF, "--", *job],
                   "crossprof at its first rates": [*CROSSPROF, "--rate", 499, "--path-rate", 100,
-                                                   "--", *job],
-                  "perf": [*PERF, "--", *job],
-                  "perf with DWARF stacks": [*DWARF, "--", *job]}, ranks=2) as contestants:
+                                                   "--", *job]}, ranks=2) as contestants:
         contestants["crossprof in the second minute"].work_for_a_minute()
-        play(contestants.values(), ALLREDUCE_ROUNDS)
+        peers = {"perf": [*PERF, "--", *job], "perf with DWARF stacks": [*DWARF, "--", *job]}
+        play_beside(contestants, peers, ALLREDUCE_ROUNDS, ranks=2)
 
     def points(name: str, base: str) -> list[float]:
         pairs = zip(contestants[name].figures("stretch"), contestants[base].figures("stretch"))
