@@ -3,6 +3,9 @@
 #include "base/text.h"
 #include "compare/stats/verdicts.h"
 
+// A search's estimates come from one or two runs, so a smaller gain may well be noise.
+#define CLEAR_GAIN_PCT 5
+
 struct tuning tuning_of(const struct table *table)
 {
 	const variant_list *variants = table->variants;
@@ -21,4 +24,13 @@ struct tuning tuning_of(const struct table *table)
 	tuning.has_winner = strcmp(tuning.stored->best, tuning.stored->finalist) == 0;
 	tuning.change = verdicts_between(table, tuning.baseline, tuning.finalist);
 	return tuning;
+}
+
+bool tuning_was_outdone(const struct table *table, const struct tuning *tuning,
+			const struct stored_tweak *tweak)
+{
+	bool more_is_better = table->ranked_by_metric &&
+			      table->variants->items[tuning->baseline].more_metric_is_better;
+	return tuning->has_winner && tweak->outcome == TUNING_DROPPED &&
+	       (more_is_better ? tweak->pct : -tweak->pct) >= CLEAR_GAIN_PCT;
 }

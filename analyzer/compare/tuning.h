@@ -13,3 +13,7 @@ struct tuning {
 };
 
 struct tuning tuning_of(const struct table *table);
+
+/** Whether @tweak gained by itself, and was dropped since the winner does better without it. */
+bool tuning_was_outdone(const struct table *table, const struct tuning *tuning,
+			const struct stored_tweak *tweak);

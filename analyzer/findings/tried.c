@@ -67,7 +67,9 @@ static void tell_tuning(const struct table *table, struct topic *topic, const ch
 					       ? xstrdup("")
 					       : xformat("about %+.1f%%, and ", tweak->pct);
 		finding->text = xformat("%s The search has tried that: %s%s.", text, size,
-					ends[tweak->outcome]);
+					tuning_was_outdone(table, &tuning, tweak)
+						? "the winner does not need it"
+						: ends[tweak->outcome]);
 		const struct outcome *base = &table->outcomes[tuning.baseline];
 		finding->tried = (struct change){
 			.exists = !isnan(tweak->pct),

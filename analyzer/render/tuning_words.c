@@ -91,25 +91,33 @@ static void add_settings(struct tuning_words *words, const struct stored_tuning 
 	add_variables(words, "Run with", &stored->env);
 }
 
-static void add_in_vain(struct tuning_words *words, const struct stored_tuning *stored)
+static void add_unused(struct tuning_words *words, const struct table *table,
+		       const struct tuning *tuning)
 {
+	// What was kept is in the settings, so its place in this list is free for what was outdone.
+	enum {
+		OUTDONE = TUNING_KEPT
+	};
 	static const char *const openings[TUNING_OUTCOMES] = {
+		[OUTDONE] = "Helped, but not needed with this",
 		[TUNING_DROPPED] = "Tried in vain",
 		[TUNING_SAME_CODE] = "Changed no code",
 		[TUNING_WRONG_ANSWER] = "Gave a wrong answer",
 		[TUNING_FAILED] = "Failed",
 	};
-	for (enum tuning_outcome outcome = TUNING_DROPPED; outcome < TUNING_OUTCOMES; outcome++) {
+	for (uint32_t group = 0; group < TUNING_OUTCOMES; group++) {
 		AUTO_BUFFER struct buffer list = {0};
-		ARRAY_EACH(tweak, &stored->tweaks) {
-			if (tweak->outcome != outcome)
+		ARRAY_EACH(tweak, &tuning->stored->tweaks) {
+			uint32_t own =
+				tuning_was_outdone(table, tuning, tweak) ? OUTDONE : tweak->outcome;
+			if (tweak->outcome == TUNING_KEPT || own != group)
 				continue;
 			buffer_separate(&list, ", ");
 			buffer_add(&list, tweak->words);
 		}
 		if (list.length)
 			ARRAY_PUSH(&words->in_vain,
-				   xformat("%s: %s.", openings[outcome], list.bytes));
+				   xformat("%s: %s.", openings[group], list.bytes));
 	}
 }
 
@@ -120,7 +128,7 @@ void tuning_words_init(struct tuning_words *words, const struct table *table,
 	*words = (struct tuning_words){.answer = word_answer(table, tuning)};
 	if (tuning->has_winner)
 		add_settings(words, stored);
-	add_in_vain(words, stored);
+	add_unused(words, table, tuning);
 	ARRAY_EACH(note, &stored->notes)
 		ARRAY_PUSH(&words->notes, xstrdup(*note));
 	AUTO_FREE char *elapsed = duration_text(round(stored->elapsed_s));

@@ -102,14 +102,17 @@ env: {CROSSPROF_FLAGS: -fprofile-use -Werror=missing-profile}
 
 
 @pytest.mark.extended
-def test_a_variant_whose_flags_the_winner_has_was_not_tried_in_vain(folder: Path) -> None:
-    write_project(folder, {"ONE": 0.8, "TWO": 0.5, "OTHER": 2}, sweep=SWEEP + """matrix:
+def test_only_what_did_not_help_was_tried_in_vain(folder: Path) -> None:
+    write_project(folder, {"ONE": 0.8, "TWO": 0.5, "RIVAL": 0.7, "OTHER": 2},
+                  sweep=SWEEP + """matrix:
   CROSSPROF_COMPILER: [gcc]
-  CROSSPROF_FLAGS: {plain: -O2, one: -O2 -DONE, both: -O2 -DONE -DTWO, other: -O2 -DOTHER}
+  CROSSPROF_FLAGS: {plain: -O2, one: -O2 -DONE, both: -O2 -DONE -DTWO, rival: -O2 -DRIVAL,
+                    other: -O2 -DOTHER}
 """)
     printed = " ".join(tune(folder).out.split())
     assert tuning(folder)["start"] == "gcc_both"
-    assert "the variant gcc_other" in printed and "the variant gcc_one" not in printed
+    assert "with this: the variant gcc_rival. Tried in vain: the variant gcc_other" in printed
+    assert "the variant gcc_one" not in printed
 
 
 def write_variants(folder: Path, rest: str) -> None:
