@@ -13,6 +13,11 @@ from harness import (Result, Table, build, compare, compile_to, engine_options, 
                      record, run)
 from hostile import CASES, FALLBACK_CASES, GO_CASES, STRANGER_CASES, Case
 
+# With a limit on locked memory, the program takes all the rings that its user may have, and so
+# would leave none for a test beside it.
+FALLBACKS = [pytest.param(case, marks=[pytest.mark.alone] if case.name.startswith("ulimit") else [])
+             for case in FALLBACK_CASES]
+
 
 def check(case: Case, folder: Path, options: list[str], before: list[str] = []) -> Table:
     command = [*before, *case.shell_command()]
@@ -55,7 +60,7 @@ def test_a_tick_that_comes_with_a_signal_stays_with_the_program(folder: Path) ->
 
 
 @pytest.mark.extended
-@pytest.mark.parametrize("case", CASES + FALLBACK_CASES + STRANGER_CASES + GO_CASES,
+@pytest.mark.parametrize("case", CASES + FALLBACKS + STRANGER_CASES + GO_CASES,
                          ids=lambda case: case.name)
 def test_program_is_unharmed_by_counting(case: Case, folder: Path) -> None:
     result = case.count(folder)
@@ -81,7 +86,7 @@ def test_go_gets_its_signals(case: Case, engine: list[str], folder: Path) -> Non
     assert table.cpu_s(r"main\.run\.func1|runtime\.asyncPreempt.*") > table.cpu_s() / 5, str(table)
 
 
-@pytest.mark.parametrize("case", FALLBACK_CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", FALLBACKS, ids=lambda case: case.name)
 @pytest.mark.parametrize("asked", ["auto", "timer"])
 def test_denied_threads_fall_back_with_the_reason(case: Case, asked: str, folder: Path) -> None:
     engine_options("perf")
