@@ -220,5 +220,7 @@ def expect_whole(cwd: Path, seconds: Mapping[str, float], ranks: int = 3, hosts:
     variant = table.variant
     assert (variant["ranks"], variant["hosts"], variant["complete"]) == (ranks, hosts, True), table
     table.expect(seconds)
-    assert table.cpu_s(module=".*(orted|prted|mpirun|hydra|dash|numactl|srun).*") == 0
+    # A rank also loads plug-ins such as mca_state_orted.so.
+    launchers = "(?!mca_).*(orted|prted|mpirun|hydra|dash|numactl|srun).*"
+    assert table.cpu_s(module=launchers) == 0, str(table)
     return table
