@@ -10,7 +10,7 @@
 // shortfall once this many are due. The ranges meet, so a thread that is known to sleep often must
 // get more.
 #define DODGING_SAMPLE_SHARE 0.6
-#define BURSTS_SAMPLE_SHARE 0.85
+#define BURSTS_SAMPLE_SHARE 0.8
 #define LEAST_DUE_SAMPLES 25
 
 uint64_t file_tick_ns(const struct raw_file *file)

@@ -1,5 +1,5 @@
 // Two threads on each rank set up, step and write out. Only the steps are wanted.
-// With "flicker", measuring goes on and off a hundred times; with "late", it only ever goes on.
+// With "flicker", measuring goes on and off twenty times; with "late", it only ever goes on.
 // With "noisy", the pause holds a long system call and another program.
 
 #include "work.h"
@@ -42,7 +42,8 @@ int main(int argc, char **argv)
 		MPI_Pcontrol(0);
 	if (MODE("noisy"))
 		be_noisy(argv[2]);
-	int rounds = MODE("flicker") ? 100 : 1;
+	// With more, the steps would be bursts, which the timer engine withholds on a shared CPU.
+	int rounds = MODE("flicker") ? 20 : 1;
 	for (int round = 0; round < rounds; round++) {
 #pragma omp parallel num_threads(2)
 		set_up(0.15 / rounds);
